@@ -1,0 +1,77 @@
+// Package edits is the vocabulary that the rest of emend shares: an Edit in byte offsets, and
+// the coded Failure that explains why one was refused.
+package edits
+
+import "strings"
+
+// An Edit replaces the bytes [Start, End) of a text with New.
+//
+// A list of edits always refers to one text, is ordered by Start, and has no overlaps.
+type Edit struct {
+	Start, End int
+	New        string
+}
+
+// Growth is the number of bytes by which the edit lengthens the text.
+func (e Edit) Growth() int { return len(e.New) - (e.End - e.Start) }
+
+// Size returns the length that a text of the given length has after the changes.
+func Size(length int, changes []Edit) int {
+	for _, change := range changes {
+		length += change.Growth()
+	}
+	return length
+}
+
+// Apply returns text with the changes made.
+func Apply(text string, changes []Edit) string {
+	if len(changes) == 0 {
+		return text
+	}
+	var result strings.Builder
+	result.Grow(Size(len(text), changes))
+	done := 0
+	for _, change := range changes {
+		result.WriteString(text[done:change.Start])
+		result.WriteString(change.New)
+		done = change.End
+	}
+	result.WriteString(text[done:])
+	return result.String()
+}
+
+// Invert returns the edits that turn Apply(text, changes) back into text.
+func Invert(text string, changes []Edit) []Edit {
+	inverse := make([]Edit, len(changes))
+	shift := 0
+	for i, change := range changes {
+		start := change.Start + shift
+		inverse[i] = Edit{start, start + len(change.New), text[change.Start:change.End]}
+		shift += change.Growth()
+	}
+	return inverse
+}
+
+// Rebase moves ours onto the text that theirs produced; both refer to the same text. An edit
+// that both sides made is dropped. It reports false if the two sides replace a common byte, or
+// insert different text at one place, where no order is the right one.
+func Rebase(ours, theirs []Edit) ([]Edit, bool) {
+	moved := make([]Edit, 0, len(ours))
+	shift := 0
+	for _, our := range ours {
+		for len(theirs) > 0 && precedes(theirs[0], our) {
+			shift += theirs[0].Growth()
+			theirs = theirs[1:]
+		}
+		switch {
+		case len(theirs) == 0 || precedes(our, theirs[0]):
+			moved = append(moved, Edit{our.Start + shift, our.End + shift, our.New})
+		case our != theirs[0]:
+			return nil, false
+		}
+	}
+	return moved, true
+}
+
+// precedes reports whether a lies wholly before b.
+func precedes(a, b Edit) bool { return a.End <= b.Start && a.Start < b.End }
