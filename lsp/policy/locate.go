@@ -1,0 +1,177 @@
+package policy
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"emend/edits"
+)
+
+// A Scope is what one caller may reach. Its paths are canonical.
+type Scope struct {
+	Roots []string
+	Files []string // an editor's open files, used when it has no folders
+}
+
+// A Place is a file that the caller may read and write.
+type Place struct {
+	Path     string // canonical: one file has one Path, however it was spelled
+	Spelled  string // absolute, as the caller named it
+	Relative string // to its root, with slashes
+	Guarded  bool   // writes need review
+}
+
+// DefaultRoots returns the given folders, or else the current one, in canonical form.
+func DefaultRoots(explicit []string) ([]string, error) {
+	if len(explicit) == 0 {
+		return currentRoot()
+	}
+	var roots []string
+	for _, folder := range explicit {
+		root, err := Canonical(folder)
+		if err != nil {
+			return nil, err
+		}
+		if info, err := os.Stat(root); err != nil || !info.IsDir() {
+			return nil, edits.Fail(edits.ValidationFailed, "the root %s is not a folder", folder)
+		}
+		if !slices.Contains(roots, root) {
+			roots = append(roots, root)
+		}
+	}
+	return roots, nil
+}
+
+// currentRoot refuses the folders in which agent hosts start when they have no project.
+func currentRoot() ([]string, error) {
+	current, err := Canonical(".")
+	if err != nil {
+		return nil, err
+	}
+	home, _ := os.UserHomeDir()
+	home, _ = Canonical(home) // "" where there is no home folder
+	if current == home || current == filepath.Dir(current) {
+		return nil, edits.Fail(edits.ValidationFailed, "%s is too wide to be the default root; name the project's folder with --root", current)
+	}
+	return []string{current}, nil
+}
+
+// Locate returns the file that filePath means, if the caller may touch it. Whether an outside
+// or protected file exists makes no difference to the refusal.
+func (p *Policy) Locate(scope Scope, filePath string) (Place, error) {
+	path, err := parsePath(filePath)
+	if err != nil {
+		return Place{}, err
+	}
+	var viable []candidate
+	var refusal *edits.Failure
+	for _, absolute := range scope.meanings(path) {
+		found, failure := p.judge(scope, absolute, filePath)
+		switch {
+		case failure != nil && failure.Code != edits.OutsideWorkspace:
+			return Place{}, failure.In(filePath)
+		case failure != nil:
+			refusal = failure
+		case !slices.ContainsFunc(viable, func(other candidate) bool { return other.Path == found.Path }):
+			viable = append(viable, found)
+		}
+	}
+	viable = likeliest(viable)
+	switch {
+	case len(viable) == 0 || refusal != nil && viable[0].missing > 0:
+		return Place{}, cmp.Or(refusal, scope.outside(filePath)).In(filePath)
+	case len(viable) > 1:
+		return Place{}, edits.Fail(edits.ValidationFailed, "%s could mean %s or %s", filePath, viable[0].Spelled, viable[1].Spelled).
+			Hint("Give the absolute path.").In(filePath)
+	case strings.HasSuffix(path, separator) || strings.HasSuffix(path, separator+"."):
+		return Place{}, edits.Fail(edits.ValidationFailed, "%s names a folder, not a file", filePath).In(filePath)
+	}
+	return viable[0].Place, nil
+}
+
+// A candidate is one thing that a path may mean.
+type candidate struct {
+	Place
+	missing int // as in route
+}
+
+// likeliest keeps the files that exist or, failing that, those whose folder does.
+func likeliest(candidates []candidate) []candidate {
+	for missing := range 2 {
+		absent := func(c candidate) bool { return c.missing > missing }
+		if slices.ContainsFunc(candidates, func(c candidate) bool { return !absent(c) }) {
+			return slices.DeleteFunc(candidates, absent)
+		}
+	}
+	return candidates
+}
+
+// judge resolves an absolute path and applies the roots and the protections to it.
+func (p *Policy) judge(scope Scope, absolute, filePath string) (candidate, *edits.Failure) {
+	found := resolve(absolute)
+	relative, inside := scope.relative(found.path)
+	if !inside {
+		return candidate{}, scope.outside(filePath)
+	}
+	guarded, failure := p.protection(scope, found, filePath)
+	if failure != nil {
+		return candidate{}, failure
+	}
+	if found.err != nil {
+		return candidate{}, unresolved(filePath, found.err)
+	}
+	spelled := filepath.Clean(absolute)
+	if len(found.aliases) > 0 && strings.Contains(absolute, "..") {
+		spelled = found.path // cleaning may have made it another file's name
+	}
+	return candidate{Place{found.path, spelled, filepath.ToSlash(relative), guarded}, found.missing}, nil
+}
+
+// meanings returns the absolute paths that path could stand for.
+func (s Scope) meanings(path string) []string {
+	if filepath.IsAbs(path) {
+		return []string{path}
+	}
+	var paths []string
+	for _, root := range s.Roots {
+		paths = append(paths, root+separator+path)
+	}
+	if len(s.Roots) == 0 {
+		tail := separator + filepath.Clean(path)
+		paths = slices.DeleteFunc(slices.Clone(s.Files), func(file string) bool { return !strings.HasSuffix(file, tail) })
+	}
+	return paths
+}
+
+// relative returns a canonical path relative to the first root that holds it.
+func (s Scope) relative(path string) (string, bool) {
+	for _, root := range s.Roots {
+		if relative, ok := under(root, path, separator); ok {
+			return relative, true
+		}
+	}
+	return filepath.Base(path), len(s.Roots) == 0 && slices.Contains(s.Files, path)
+}
+
+// under returns path relative to folder, if it is that folder or lies within it.
+func under(folder, path, separator string) (string, bool) {
+	if path == folder {
+		return ".", true
+	}
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(folder, separator))
+	if !ok {
+		return "", false
+	}
+	return strings.CutPrefix(rest, separator)
+}
+
+func (s Scope) outside(filePath string) *edits.Failure {
+	failure := edits.Fail(edits.OutsideWorkspace, "%s leads outside the workspace", filePath)
+	if len(s.Roots) == 0 {
+		return failure.Hint("The editor has no folder open, so only its open files can be reached.")
+	}
+	return failure.Hint("Only files under " + strings.Join(s.Roots, ", ") + " can be reached; symbolic links count as their targets.")
+}

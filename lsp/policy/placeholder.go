@@ -1,0 +1,147 @@
+package policy
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"emend/edits"
+)
+
+const (
+	// maxPlaceholderBytes is the longest line that is still a note and not prose.
+	maxPlaceholderBytes = 160
+	// minElidedLines is how many lines must vanish before a bare "..." is taken to stand for them.
+	minElidedLines = 3
+)
+
+// findPlaceholder returns a new line such as "// ... rest of the code unchanged" that stands
+// where the hunks remove lines. The same words beside no removal are an ordinary comment.
+func findPlaceholder(text string, hunks []edits.Edit) (line string, found bool) {
+	for len(hunks) > 0 {
+		// A diff keeps stray blank lines and braces, which may part a note from what it replaced.
+		count := 1
+		for count < len(hunks) && !strings.ContainsFunc(text[hunks[count-1].End:hunks[count].Start], isWordPart) {
+			count++
+		}
+		if line, found := placeholderIn(text, hunks[:count]); found {
+			return line, true
+		}
+		hunks = hunks[count:]
+	}
+	return "", false
+}
+
+// placeholderIn looks at neighbouring hunks as one.
+func placeholderIn(text string, hunks []edits.Edit) (line string, found bool) {
+	var before map[string]bool
+	var lost int
+	for _, hunk := range hunks {
+		for line := range strings.Lines(hunk.New) {
+			line = strings.TrimSpace(line)
+			least := linesClaimed(line)
+			if least == 0 {
+				continue
+			}
+			if before == nil {
+				before, lost = replacedLines(text, hunks)
+			}
+			if lost >= least && !before[line] {
+				return line, true
+			}
+		}
+	}
+	return "", false
+}
+
+// replacedLines returns the trimmed lines that the hunks replace, and how many of them are lost:
+// not blank, not written again with other indentation, and not placeholders themselves.
+func replacedLines(text string, hunks []edits.Edit) (before map[string]bool, lost int) {
+	before, after := map[string]bool{}, map[string]bool{"": true}
+	for _, hunk := range hunks {
+		for line := range strings.Lines(hunk.New) {
+			after[strings.TrimSpace(line)] = true
+		}
+	}
+	for _, hunk := range hunks {
+		for line := range strings.Lines(text[hunk.Start:hunk.End]) {
+			line = strings.TrimSpace(line)
+			before[line] = true
+			if lost < minElidedLines && !after[line] && linesClaimed(line) == 0 {
+				lost++
+			}
+		}
+	}
+	return before, lost
+}
+
+func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+// linesClaimed returns how many removed lines make line a placeholder, or 0 if it reads as none.
+func linesClaimed(line string) int {
+	note, ok := noteOf(line)
+	if !ok {
+		return 0
+	}
+	words := strings.Join(strings.FieldsFunc(strings.ToLower(note), func(r rune) bool { return !isWordPart(r) }), " ")
+	elides := startsWithEllipsis(note)
+	switch {
+	case elides && words == "":
+		return minElidedLines
+	case elides && elisionWords().MatchString(words), omissionNote().MatchString(words):
+		return 1
+	}
+	return 0
+}
+
+func startsWithEllipsis(note string) bool {
+	return strings.HasPrefix(note, "...") || strings.HasPrefix(note, "…")
+}
+
+// noteOf returns the words of a line that is a comment or an aside, or whose block holds only one.
+func noteOf(line string) (note string, ok bool) {
+	if len(line) > maxPlaceholderBytes {
+		return "", false
+	}
+	for _, opener := range []string{"{ /*", "{ //", "{ ...", "[ /*", ": #"} {
+		if i := strings.Index(line, opener); i > 0 && !strings.ContainsAny(line[:i], "\"`/#") {
+			line = line[i+2:]
+			break
+		}
+	}
+	note = strings.TrimLeft(line, "/*#-;%<!{([\"' \t")
+	if rest := strings.TrimLeft(note, ".…"); note == line && rest != line {
+		// "...rest" is a spread in JavaScript; a note has a space there.
+		return note, rest == "" || rest[0] == ' ' || strings.HasSuffix(rest, "...")
+	}
+	marker := strings.TrimSpace(line[:len(line)-len(note)])
+	isString := (marker == `"` || marker == `'`) && strings.ContainsAny(note, marker)
+	return note, marker != "" && !isString && (strings.Trim(marker, "{([") != "" || strings.Contains(strings.TrimSpace(note), " "))
+}
+
+// The patterns are compiled on first use, because every start of the program would pay for them.
+var (
+	// elisionWords make a note that starts with an ellipsis a placeholder.
+	elisionWords = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`\b(existing|rest|remain\w*|unchanged|untouched|omitted|truncated|snip\w*|same|previous|original|other|more|keep|etc|so on|code)\b`)
+	})
+	// omissionNote matches a whole note that says nothing but that text was left out.
+	omissionNote = sync.OnceValue(func() *regexp.Regexp {
+		const (
+			lead  = `(?:(?:keep|leave|insert|the|all|your|and) )*`
+			which = `(?:(?:rest|remainder) of|remaining|existing|other|previous|original|unchanged|everything)`
+			what  = `(?:code|file|contents?|implementations?|logic|functions?|methods?|class(?:es)?|imports|body|lines|tests|cases|fields|` +
+				`components?|module|script|config\w*|styles|routes|handlers|sections?|document)`
+			verb  = `(?:(?:is|are|remains?|stays?|kept|left) )*(?:exactly )?`
+			state = `(?:unchanged|unmodified|untouched|omitted|elided|(?:the )?same(?: as (?:before|above))?|as (?:is|before|it was))`
+			where = `(?: (?:here|above|below|for brevity))?`
+		)
+		return regexp.MustCompile(`^` + lead + `(?:` +
+			which + ` (?:\w+ ){0,5}` + verb + `(?:` + state + `|(?:go|goes|remains?|continues?) here)|` +
+			`(?:(?:rest|remainder) of (?:\w+ ){0,3}|(?:remaining|existing|previous|original|unchanged) (?:\w+ )?)` + what + `(?: follows| continues)?|` +
+			`(?:\w+ ){0,2}(?:rest|` + what + `) ` + verb + state + `|` +
+			`unchanged|same as before|no changes(?: (?:needed|made))?|(?:\w+ ){1,6}for brevity` +
+			`)` + where + `$`)
+	})
+)

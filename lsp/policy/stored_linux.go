@@ -1,0 +1,4 @@
+package policy
+
+// asStored has nothing to correct where names are compared byte for byte.
+func asStored(path string, _ int) string { return path }
