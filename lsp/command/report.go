@@ -1,0 +1,151 @@
+package command
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"emend/buffers/disk"
+	"emend/edits"
+	"emend/edits/diff"
+)
+
+// preview fills in the result of a dry run.
+func (c *call) preview() {
+	for _, f := range c.shown() {
+		if f.exists {
+			f.version = c.versions.keep(f.text)
+		}
+		if c.IncludeContent && f.present {
+			f.final = new(f.proposed())
+		}
+	}
+	files := c.changedFiles()
+	c.result.DiffPreview = unified(files)
+	if c.caller.InEditor && len(files) > 0 {
+		c.result.WorkspaceEdit = c.editor.WorkspaceEdit(c.fileChanges(files))
+	}
+	c.describe()
+}
+
+// report fills in the result of a call that has landed.
+func (c *call) report() {
+	if files := c.changedFiles(); c.caller.InEditor && len(files) > 0 {
+		c.result.AppliedEdit = c.editor.WorkspaceEdit(c.fileChanges(files))
+	}
+	c.describe()
+	var notes []string
+	for _, f := range c.shown() {
+		if f.notSaved != nil {
+			c.result.UnsavedFiles = append(c.result.UnsavedFiles, f.place.Spelled)
+			notes = append(notes, fmt.Sprintf("The buffer is not saved, so the disk still holds the older text: %v.", f.notSaved))
+		}
+		if c.IncludeDiagnostics && f.present && f.changed() && !f.diagnosed {
+			notes = append(notes, "Diagnostics are known only for files that are open in an editor with emend's plugin.")
+		}
+	}
+	if c.result.TransactionID == "" || len(c.changedFiles()) == 0 {
+		notes = append(notes, "Nothing needed to change.")
+	}
+	slices.Sort(notes)
+	c.result.Message = strings.Join(slices.Compact(notes), " ")
+	if c.several {
+		c.result.Message = strings.ReplaceAll(c.result.Message, "The buffer is", "A buffer in unsaved_files is")
+	} else {
+		c.result.UnsavedFiles = nil
+	}
+}
+
+func (c *call) describe() {
+	r := c.result
+	r.DryRun, r.Undone = &c.DryRun, c.undoes
+	files := c.shown()
+	if !c.several && len(files) == 1 {
+		r.FileResult = c.describeFile(files[0])
+		return
+	}
+	r.FilesEdited, r.Summary = new(len(c.changedFiles())), &Totals{TotalFiles: len(files)}
+	for _, f := range files {
+		r.FileResults = append(r.FileResults, c.describeFile(f))
+		r.Summary.TotalEdits += f.count
+	}
+}
+
+func (c *call) describeFile(f *file) FileResult {
+	r := FileResult{
+		FilePath: f.place.Spelled, AppliedTo: where(f.inBuffer()), Created: f.kind() == Create, Deleted: !f.present,
+		Merged: f.merged || f.whole && f.overtaken, Version: f.version, EditsApplied: f.count, BackupPath: f.backupPath, Diagnostics: f.fresh,
+	}
+	text, hunks := f.difference()
+	r.ChangesSummary = new(diff.Summarize(text, hunks))
+	if f.kind() == Move {
+		r.MovedFrom = f.from.place.Spelled
+	}
+	if !c.DryRun {
+		r.Saved = new(f.notSaved == nil)
+	}
+	if c.IncludeContent {
+		r.FinalContent = f.final
+	}
+	for _, outcome := range f.outcomes {
+		r.Edits = append(r.Edits, EditResult{true, outcome.Occurrences, outcome.Line, outcome.MatchedBy})
+	}
+	return r
+}
+
+// difference returns the hunks that a person sees, and the text that they refer to.
+func (f *file) difference() (string, []edits.Edit) {
+	switch {
+	case !f.present:
+		return f.text, diff.Lines(f.text, "")
+	case f.kind() == Create && f.from != nil:
+		return "", diff.Lines("", f.proposed())
+	}
+	return f.base(), f.hunks
+}
+
+// unified returns the plan as a diff that git applies to the files on disk.
+func unified(files []*file) string {
+	parts := make([]string, len(files))
+	for i, f := range files {
+		oldName, newName := f.origin().place.Relative, f.place.Relative
+		switch f.kind() {
+		case Create:
+			oldName = ""
+		case Delete:
+			newName = ""
+		case Edit, Move:
+		}
+		text, hunks := f.difference()
+		if source := f.origin().disk; oldName != "" && source != nil && source.Encoding == disk.UTF8BOM {
+			after := ""
+			if f.present {
+				after = byteOrderMark + f.proposed()
+			}
+			text, hunks = byteOrderMark+text, diff.Lines(byteOrderMark+text, after)
+		}
+		parts[i] = diff.Unified(oldName, newName, text, hunks)
+	}
+	return strings.Join(parts, "")
+}
+
+func (c *call) fileChanges(files []*file) []FileChange {
+	changes := make([]FileChange, len(files))
+	for i, f := range files {
+		change := FileChange{Kind: f.kind(), Path: f.place.Path, Buffer: f.buffer}
+		if change.Kind == Move {
+			change.Path, change.NewPath, change.Buffer = f.from.place.Path, f.place.Path, f.from.buffer
+		}
+		text, hunks := f.difference()
+		switch {
+		case f.change != nil:
+			change.Text, change.Edits = text, f.change.Edits
+		case f.inBuffer():
+			change.Text, change.Edits = text, c.editor.Fit(f.buffer, hunks)
+		case f.present:
+			change.Text, change.Edits = text, diff.Words(text, hunks)
+		}
+		changes[i] = change
+	}
+	return changes
+}

@@ -1,0 +1,100 @@
+package command
+
+import (
+	"slices"
+
+	"emend/buffers/disk"
+	"emend/edits"
+	"emend/edits/diff"
+)
+
+// undo turns an entry of the history into steps, and runs them like any other write.
+func (c *call) undo() error {
+	entry, err := c.entryToUndo(c.caller, c.transactionID)
+	if err != nil {
+		return err
+	}
+	request := *c.Request
+	c.Request, c.undoes = &request, entry.ID
+	for i, recorded := range entry.Files {
+		request.steps = append(request.steps, step{path: recorded.Path, count: 1, revert: func(f *file) error {
+			return c.revert(entry, i, f)
+		}})
+	}
+	request.several = len(request.steps) > 1
+	return c.write()
+}
+
+// UndoPaths returns the files that the request would touch, if it is an undo.
+func (e *Engine) UndoPaths(caller Caller, request *Request) []string {
+	if request.command.Name != "undo" {
+		return nil
+	}
+	entry, _ := e.entryToUndo(caller, request.transactionID) // running it gives the refusal
+	var paths []string
+	for _, recorded := range entry.Files {
+		paths = append(paths, recorded.Path)
+	}
+	return paths
+}
+
+func (e *Engine) entryToUndo(caller Caller, id string) (disk.Entry, error) {
+	if id != "" {
+		entry, err := e.store.Entry(id)
+		if err == nil && entry.Undone {
+			return disk.Entry{}, invalid("transaction %s is already undone", id).Hint("To bring the change back, undo the undo.")
+		}
+		return entry, err
+	}
+	c := &call{Engine: e, caller: caller}
+	scope := e.scope(caller)
+	outOfReach := func(recorded disk.EntryFile) bool {
+		_, err := c.place(scope, recorded.Path)
+		return err != nil
+	}
+	for entry, err := range e.store.History() {
+		if err != nil {
+			return disk.Entry{}, err
+		}
+		if entry.Undone || entry.Undoes != "" || len(entry.Files) == 0 {
+			continue
+		}
+		if entry.Caller == caller.ID && !caller.Person || caller.Person && !slices.ContainsFunc(entry.Files, outOfReach) {
+			return entry, nil
+		}
+	}
+	return disk.Entry{}, invalid("there is nothing to undo").Hint("To undo another caller's change, give its transaction_id.")
+}
+
+// revert plans the inverse of an entry's change to a file, moved over all that came later.
+func (c *call) revert(entry disk.Entry, index int, f *file) error {
+	recorded := entry.Files[index]
+	laterWork := edits.Fail(edits.Conflict, "%s has been changed since, on lines that the undo would change too; nothing was undone", f.place.Spelled).
+		Hint("Read the file and take the change back with multi_edit.")
+	switch {
+	case recorded.Created && !f.exists:
+		return nil
+	case recorded.Deleted && f.buffer != nil && c.savedText(f) == "" && f.disk != nil && !f.disk.Exists:
+		return edits.Fail(edits.Conflict, "%s is still open in the editor", f.place.Spelled).Hint("Ask the user to save or close it.")
+	case recorded.Deleted && f.exists:
+		return edits.Fail(edits.Conflict, "%s has been created again since it was deleted", f.place.Spelled)
+	case !recorded.Deleted && !f.exists:
+		return edits.Fail(edits.Conflict, "%s has been deleted since", f.place.Spelled)
+	}
+	before, after, err := c.store.Texts(entry, index, f.text)
+	switch {
+	case err != nil:
+		return err
+	case recorded.Created && len(diff.Rewrite(f.text, after)) > 0:
+		return laterWork
+	case recorded.Created:
+		f.present = false
+	case recorded.Deleted:
+		f.propose(before.Text)
+		f.like = before
+	case f.merge(after, f.text, diff.Lines(after, before.Text)) != nil:
+		return laterWork
+	}
+	f.merged = false
+	return nil
+}
