@@ -1,0 +1,60 @@
+// Command emend applies coding agents' edits to the text that the user has in the editor.
+package main
+
+import (
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+)
+
+const (
+	exitRefused = 1
+	exitUsage   = 2
+)
+
+// errReported ends the program with exitRefused after a command has printed its own refusal.
+var errReported = errors.New("refused")
+
+// A usageError is a fault in the command line that only the command itself can see.
+type usageError struct{ error }
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "emend",
+		Short: "Apply coding agents' edits to the text in your editor",
+		Long: `emend applies coding agents' edits to the text that you really have in the editor, with
+undo and unsaved changes intact. Closed files are written atomically, and can be undone too.
+
+Settings, sockets and history live in $EMEND_HOME, by default ~/.emend.
+Exit status: 0 success, 1 refused or failed, 2 wrong usage.`,
+		Version:       buildVersion(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		versionCommand(),
+		toolsCommand(),
+	)
+	return root
+}
+
+func main() {
+	root := rootCommand()
+	started := false // cobra has accepted the command line
+	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
+	cmd, err := root.ExecuteC()
+	_, misused := errors.AsType[usageError](err)
+	switch {
+	case err == nil:
+	case errors.Is(err, errReported):
+		os.Exit(exitRefused)
+	case misused || !started:
+		fmt.Fprintf(os.Stderr, "emend: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
+		os.Exit(exitUsage)
+	default:
+		fmt.Fprintf(os.Stderr, "emend: %v\n", err)
+		os.Exit(exitRefused)
+	}
+}

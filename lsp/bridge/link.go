@@ -1,0 +1,126 @@
+package bridge
+
+import (
+	"context"
+	"errors"
+	"net"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"emend/lsp/command"
+	"emend/lsp/wire"
+)
+
+// patience holds how long a server may take; tests shorten it.
+type patience struct {
+	holder    time.Duration // to greet a call on a file that its editor has open
+	bystander time.Duration // to greet a call that could as well run without it
+	heartbeat time.Duration // between pings while a call runs
+	silence   time.Duration // to answer one of those, or anything that it must ask its editor
+}
+
+var defaultPatience = patience{5 * time.Second, 500 * time.Millisecond, time.Second, 8 * time.Second}
+
+// anyReply is the size limit for what our own servers send, whose limits may differ from ours.
+const anyReply = 1 << 40
+
+var errSilent = errors.New("it does not answer")
+
+// A link is the caller's end of one connection.
+type link struct {
+	socket net.Conn
+	conn   *wire.Conn
+	caller command.Caller
+}
+
+// connect returns a link to a server that has just answered. Until then nothing was sent that a
+// frozen server could act on when it wakes, so a failure here leaves no doubt.
+func connect(ctx context.Context, to address, caller command.Caller, wait time.Duration) (*link, error) {
+	socket, err := to.dial()
+	if err != nil {
+		return nil, err
+	}
+	l := &link{socket, wire.NewConn(socket, anyReply), caller}
+	l.conn.Go(context.WithoutCancel(ctx), l.handle)
+	if err := l.ask(ctx, wait, methodPing, struct{}{}, new(any)); err != nil {
+		l.close()
+		return nil, err
+	}
+	return l, nil
+}
+
+// close ends the connection, and returns once a review that it brought is off the screen.
+func (l *link) close() {
+	_ = l.socket.Close()
+	<-l.conn.Done()
+}
+
+func (l *link) ask(ctx context.Context, wait time.Duration, method string, params, result any) error {
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	err := call(ctx, l.conn, method, params, result)
+	if errors.Is(err, context.DeadlineExceeded) {
+		return errSilent
+	}
+	return err
+}
+
+// run waits for the result even after ctx is done, because only the server knows whether the
+// cancellation came in time. It gives up only on a server that has stopped answering.
+func (l *link) run(ctx context.Context, name string, arguments []byte, wait patience) (Reply, error) {
+	alive, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer giveUp(nil)
+	defer context.AfterFunc(ctx, func() { _ = l.conn.Notify(alive, methodCancel, nil) })()
+	defer time.AfterFunc(wait.heartbeat, func() { giveUp(l.watch(alive, wait)) }).Stop()
+
+	var reply Reply
+	err := call(alive, l.conn, methodRun, runParams{l.caller, name, arguments}, &reply)
+	if err != nil && alive.Err() != nil {
+		err = context.Cause(alive)
+	}
+	return reply, err
+}
+
+// watch returns when the server falls silent or ctx is done.
+func (l *link) watch(ctx context.Context, wait patience) error {
+	for {
+		if err := l.ask(ctx, wait.silence, methodPing, struct{}{}, new(any)); errors.Is(err, errSilent) {
+			return err
+		}
+		select {
+		case <-ctx.Done():
+			return ctx.Err()
+		case <-time.After(wait.heartbeat):
+		}
+	}
+}
+
+func (l *link) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+	switch method := request.Method(); {
+	case method == methodQueued && l.caller.Queued != nil:
+		l.caller.Queued()
+	case method == methodWaiting && l.caller.Waiting != nil:
+		l.caller.Waiting()
+	case method == methodReview && l.caller.Reviewer != nil:
+		return l.review(ctx, request)
+	}
+	return nil, nil
+}
+
+func (l *link) review(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+	var params reviewParams
+	if err := decodeParams(request, &params); err != nil {
+		return nil, err
+	}
+	jsonrpc2.Async(ctx)
+	review := &command.Review{Title: params.Title, Explanation: params.Explanation, Warnings: params.Warnings, Diff: params.Diff}
+	verdict, err := l.caller.Reviewer.Review(ctx, review)
+	switch {
+	case errors.Is(err, command.ErrNoReviewer):
+		return nil, nil
+	case err != nil:
+		return nil, err
+	}
+	return encode(verdict)
+}

@@ -1,0 +1,101 @@
+package bridge
+
+import (
+	"context"
+	"net"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+
+	"emend/lsp/command"
+	"emend/lsp/wire"
+)
+
+// A visit is the server's end of one connection.
+type visit struct {
+	conn *wire.Conn
+	host Host
+
+	cancelled context.Context // done once the caller cancels or the server stops
+	cancel    context.CancelFunc
+}
+
+// serve answers one connection until it ends or ctx is done.
+func serve(ctx context.Context, socket net.Conn, host Host, messageLimit int64) {
+	v := &visit{conn: wire.NewConn(socket, messageLimit), host: host}
+	v.cancelled, v.cancel = context.WithCancel(ctx)
+	defer v.cancel()
+	v.conn.OnDropped(func(dropped wire.Dropped) jsonrpc2.RawMessage {
+		if dropped.Method != methodRun {
+			return nil
+		}
+		encoded, _ := encode(refusal(dropped.Cause)) // without it, the answer is a JSON-RPC error
+		return encoded
+	})
+	v.conn.Go(context.WithoutCancel(ctx), v.handle)
+	select {
+	case <-v.conn.Done():
+	case <-ctx.Done():
+		// A cancelled call ends promptly, and its caller hangs up once it has the result.
+		_ = socket.SetReadDeadline(time.Now().Add(time.Second))
+		<-v.conn.Done()
+	}
+}
+
+func (v *visit) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+	switch request.Method() {
+	case methodPing:
+		return nil, v.cancelled.Err()
+	case methodCancel:
+		v.cancel()
+		return nil, nil
+	case methodUnsaved:
+		return answer(ctx, v, request, v.host.Unsaved)
+	case methodRun:
+		return answer(ctx, v, request, v.run)
+	}
+	return jsonrpc2.MethodNotFoundHandler(ctx, request)
+}
+
+// answer runs a method that takes time, while the connection goes on reading.
+func answer[P, R any](ctx context.Context, v *visit, request *jsonrpc2.Request, method func(context.Context, P) (R, error)) (any, error) {
+	var params P
+	if err := decodeParams(request, &params); err != nil {
+		return nil, err
+	}
+	jsonrpc2.Async(ctx)
+	work, cancel := context.WithCancel(v.cancelled)
+	defer cancel()
+	defer context.AfterFunc(ctx, cancel)()
+	result, err := method(work, params)
+	if err != nil {
+		return nil, err
+	}
+	return encode(result)
+}
+
+func (v *visit) run(ctx context.Context, params runParams) (Reply, error) {
+	request, err := command.Parse(params.Command, params.Arguments)
+	if err != nil {
+		return refusal(err), nil
+	}
+	caller := params.Caller
+	caller.Reviewer = v
+	// If these cannot be sent the caller is gone, and ctx says so.
+	caller.Queued = func() { _ = v.conn.Notify(ctx, methodQueued, nil) }
+	caller.Waiting = func() { _ = v.conn.Notify(ctx, methodWaiting, nil) }
+	return replyOf(v.host.Run(ctx, caller, request)), nil
+}
+
+// Review hands a review that the editor cannot show to the caller's own reviewer.
+func (v *visit) Review(ctx context.Context, review *command.Review) (command.Verdict, error) {
+	var verdict *command.Verdict
+	params := reviewParams{review.Title, review.Explanation, review.Warnings, review.Diff}
+	if err := call(ctx, v.conn, methodReview, params, &verdict); err != nil {
+		return command.Verdict{}, err
+	}
+	if verdict == nil {
+		return command.Verdict{}, command.ErrNoReviewer
+	}
+	return *verdict, nil
+}
