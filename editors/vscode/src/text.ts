@@ -1,0 +1,36 @@
+// What VS Code does to a text on its way between the disk and a document.
+
+import { createHash } from "node:crypto";
+import * as vscode from "vscode";
+
+/** VS Code hands extensions no document that is longer. */
+export const maxDocumentSize = 50 * 1024 * 1024;
+
+export function sha256(content: string | Uint8Array): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
+/** A document has one line ending, to which VS Code converts every other. */
+export function withLineEnding(text: string, eol: vscode.EndOfLine): string {
+  return text.replace(/\r\n?|\n/g, eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n");
+}
+
+export function isUtf8(encoding: string): boolean {
+  return encoding === "utf8" || encoding === "utf8bom";
+}
+
+/** Decodes as VS Code does, which drops the byte order mark. UTF-8 needs no trip to the window. */
+export async function decode(bytes: Uint8Array, encoding: string): Promise<string> {
+  return isUtf8(encoding) ? new TextDecoder().decode(bytes) : vscode.workspace.decode(bytes, { encoding });
+}
+
+/** Whether saving what was decoded from these bytes would write them again. */
+export async function decodesLosslessly(bytes: Buffer, encoding: string): Promise<boolean> {
+  return bytes.equals(await vscode.workspace.encode(await decode(bytes, encoding), { encoding }));
+}
+
+/** Whether a save would keep every character of the text, and not write "?" for it. */
+export async function encodesLosslessly(text: string, encoding: string): Promise<boolean> {
+  if (encoding.startsWith("utf")) return true;
+  return (await decode(await vscode.workspace.encode(text, { encoding }), encoding)) === text;
+}
