@@ -2,11 +2,15 @@
 package buffers
 
 import (
+	"cmp"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 
 	"go.lsp.dev/protocol"
+
+	"emend/edits"
 )
 
 // A Snapshot is a document at one moment.
@@ -20,12 +24,16 @@ type Snapshot struct {
 
 // A Change replaces a range of a document, or without one its whole text.
 type Change struct {
-	Range *protocol.Range `json:"range"`
-	Text  string          `json:"text"`
+	Range *protocol.Range
+	Text  string
 }
 
 // A Store holds the open documents. It is safe for concurrent use.
 type Store struct {
+	// ImpliedFinalNewline, set before use, says that the editor's changes count on a final newline
+	// even in a text that has none.
+	ImpliedFinalNewline bool
+
 	dialect Dialect
 
 	mu     sync.Mutex
@@ -37,6 +45,7 @@ type document struct {
 	path    string
 	version int32
 	text    *rope
+	implied string // the end of text that the editor did not send
 	lost    error
 	watch   *Watch
 }
@@ -46,69 +55,119 @@ func NewStore(dialect Dialect) *Store {
 	return &Store{dialect: dialect, byURI: map[string]*document{}, byPath: map[string][]string{}}
 }
 
-// Open begins to mirror a document that is not open.
-func (s *Store) Open(opened Snapshot) {
+// Open begins to mirror a document. If that was open already, it returns the path that it had.
+func (s *Store) Open(opened Snapshot) (formerPath string, wasOpen bool) {
+	doc := &document{path: opened.Path, version: opened.Version}
+	s.setText(doc, opened.Text)
+	doc.lost = opened.Lost
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.byURI[opened.URI] = &document{path: opened.Path, version: opened.Version, text: newRope(s.dialect, opened.Text), lost: opened.Lost}
+	formerPath, wasOpen = s.forget(opened.URI)
+	s.byURI[opened.URI] = doc
 	s.byPath[opened.Path] = append(s.byPath[opened.Path], opened.URI)
+	return formerPath, wasOpen
+}
+
+func (s *Store) setText(doc *document, text string) {
+	doc.implied = ""
+	if s.ImpliedFinalNewline && !strings.HasSuffix(text, "\n") {
+		doc.implied = cmp.Or(edits.LineEnding(text), "\n")
+	}
+	doc.text, doc.lost = newRope(s.dialect, text+doc.implied), nil
 }
 
 // Close forgets a document, and returns its path if it was open.
 func (s *Store) Close(uri string) (path string, wasOpen bool) {
-	s.update(uri, func(doc *document) {
-		path, wasOpen = doc.path, true
-		delete(s.byURI, uri)
-		s.byPath[path] = slices.DeleteFunc(s.byPath[path], func(other string) bool { return other == uri })
-		if len(s.byPath[path]) == 0 {
-			delete(s.byPath, path)
-		}
-	})
-	return path, wasOpen
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.forget(uri)
 }
 
-// Change applies the changes in order. A bad range loses the document until its whole text comes.
-func (s *Store) Change(uri string, version int32, changes []Change) {
-	s.update(uri, func(doc *document) {
+func (s *Store) forget(uri string) (path string, wasOpen bool) {
+	doc := s.byURI[uri]
+	if doc == nil {
+		return "", false
+	}
+	delete(s.byURI, uri)
+	s.byPath[doc.path] = slices.DeleteFunc(s.byPath[doc.path], func(other string) bool { return other == uri })
+	if len(s.byPath[doc.path]) == 0 {
+		delete(s.byPath, doc.path)
+	}
+	doc.watch.wake(true)
+	return doc.path, true
+}
+
+// Change applies the changes in order, and reports whether the document is open. A bad range
+// loses it until its whole text comes.
+func (s *Store) Change(uri string, version int32, changes []Change) bool {
+	return s.update(uri, func(doc *document) {
 		doc.version = version
 		for _, change := range changes {
 			switch {
 			case change.Range == nil:
-				doc.text, doc.lost = newRope(s.dialect, change.Text), nil
+				s.setText(doc, change.Text)
 			case doc.lost == nil:
 				doc.lost = doc.text.replace(*change.Range, change.Text)
 			}
-			if doc.watch != nil && doc.lost == nil {
+			if doc.lost == nil {
 				doc.watch.compare(doc.text)
 			}
+		}
+		doc.watch.wake(doc.lost != nil)
+	})
+}
+
+// Restore gives a lost document its whole text, and leaves any other alone.
+func (s *Store) Restore(uri, text string) {
+	s.update(uri, func(doc *document) {
+		if doc.lost != nil {
+			s.setText(doc, text)
 		}
 	})
 }
 
-// Lose marks a document as out of sync until its whole text comes.
-func (s *Store) Lose(uri string, cause error) {
-	s.update(uri, func(doc *document) { doc.lost = cause })
+// Lose marks a document as out of sync until its whole text comes, and reports whether it is open.
+func (s *Store) Lose(uri string, cause error) bool {
+	return s.update(uri, func(doc *document) { doc.lose(cause) })
 }
 
-// update runs change on a document if it is open, and wakes its watch.
-func (s *Store) update(uri string, change func(*document)) {
+// LoseAll is Lose for every document.
+func (s *Store) LoseAll(cause error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	if doc := s.byURI[uri]; doc != nil {
-		change(doc)
-		doc.watch.wake()
+	for _, doc := range s.byURI {
+		doc.lose(cause)
 	}
 }
 
-// Snapshot returns a document's present state, if it is open.
-func (s *Store) Snapshot(uri string) (Snapshot, bool) {
+func (doc *document) lose(cause error) {
+	doc.lost = cause
+	doc.watch.wake(true)
+}
+
+// update runs change on a document, and reports whether that is open.
+func (s *Store) update(uri string, change func(*document)) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	doc := s.byURI[uri]
-	if doc == nil {
-		return Snapshot{}, false
+	if doc != nil {
+		change(doc)
 	}
-	return Snapshot{uri, doc.path, doc.version, doc.text.String(), doc.lost}, true
+	return doc != nil
+}
+
+// Snapshot returns a document's present state, if it is open.
+func (s *Store) Snapshot(uri string) (snapshot Snapshot, open bool) {
+	open = s.update(uri, func(doc *document) {
+		snapshot = Snapshot{uri, doc.path, doc.version, strings.TrimSuffix(doc.text.String(), doc.implied), doc.lost}
+	})
+	return snapshot, open
+}
+
+// Size returns the length of a document, or 0.
+func (s *Store) Size(uri string) (size int) {
+	s.update(uri, func(doc *document) { size = doc.text.length })
+	return size
 }
 
 // URIs returns the documents that show a file.

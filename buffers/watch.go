@@ -5,27 +5,42 @@ import "sync/atomic"
 // A Watch tells whether a document has passed through an expected text, however briefly. That is
 // the only proof that an editor applied an edit.
 type Watch struct {
+	// Stop ends the watch.
+	Stop func()
+
 	want       string
 	difference int // the chunk at which the last comparison failed
-	seen       atomic.Bool
 	changed    chan struct{}
+
+	seen, moved, broken atomic.Bool
 }
 
-// Watch looks out for want in a document until stop is called. A document has one watch at a time.
-func (s *Store) Watch(uri, want string) (watch *Watch, stop func()) {
+// Watch looks out for want in a document, and reports whether that is still at version. A document
+// has one watch at a time.
+func (s *Store) Watch(uri string, version int32, want string) (watch *Watch, unchanged bool) {
 	watch = &Watch{want: want, changed: make(chan struct{}, 1)}
-	s.update(uri, func(doc *document) { doc.watch = watch })
-	return watch, func() { s.update(uri, func(doc *document) { doc.watch = nil }) }
+	watch.Stop = func() { s.update(uri, func(doc *document) { doc.watch = nil }) }
+	s.update(uri, func(doc *document) {
+		doc.watch, watch.want = watch, want+doc.implied
+		unchanged = doc.version == version && doc.lost == nil
+	})
+	return watch, unchanged
 }
 
 // Seen reports whether the document has held the expected text.
 func (w *Watch) Seen() bool { return w.seen.Load() }
 
-// Changed receives a value after the document may have changed or closed.
+// Moved reports whether the document has changed in any way.
+func (w *Watch) Moved() bool { return w.moved.Load() }
+
+// Broken reports whether the document was closed, opened anew or lost, so that changes were missed.
+func (w *Watch) Broken() bool { return w.broken.Load() }
+
+// Changed receives a value after the document has changed.
 func (w *Watch) Changed() <-chan struct{} { return w.changed }
 
 func (w *Watch) compare(text *rope) {
-	if w.Seen() || text.length != len(w.want) {
+	if w == nil || w.Seen() || text.length != len(w.want) {
 		return
 	}
 	if w.difference = text.firstDifference(w.want, w.difference); w.difference < 0 {
@@ -34,10 +49,14 @@ func (w *Watch) compare(text *rope) {
 	}
 }
 
-func (w *Watch) wake() {
+func (w *Watch) wake(broken bool) {
 	if w == nil {
 		return
 	}
+	if broken {
+		w.broken.Store(true)
+	}
+	w.moved.Store(true)
 	select {
 	case w.changed <- struct{}{}:
 	default:

@@ -19,13 +19,14 @@ import (
 type Conn struct {
 	jsonrpc2.Conn
 	stream *stream
+	ended  <-chan struct{}
 }
 
 // NewConn returns a connection that refuses messages of more than messageLimit bytes.
 func NewConn(rwc io.ReadWriteCloser, messageLimit int64) *Conn {
 	s := &stream{in: bufio.NewReaderSize(rwc, 64<<10), outbox: newOutbox(rwc)}
 	s.limit.Store(messageLimit)
-	return &Conn{jsonrpc2.NewConn(s, jsonrpc2.WithCodec(codec{})), s}
+	return &Conn{Conn: jsonrpc2.NewConn(s, jsonrpc2.WithCodec(codec{})), stream: s}
 }
 
 // SetLimit changes the largest message that is accepted.
@@ -41,8 +42,12 @@ func (c *Conn) Flush() { c.stream.flush() }
 // Go starts reading.
 func (c *Conn) Go(ctx context.Context, handler jsonrpc2.Handler) {
 	ctx, c.stream.ended = context.WithCancel(ctx)
+	c.ended = ctx.Done()
 	c.Conn.Go(ctx, guard(handler))
 }
+
+// Ended is closed once the input or the context of Go has ended, even while handlers still run.
+func (c *Conn) Ended() <-chan struct{} { return c.ended }
 
 // guard keeps a handler's faults from the connection, which jsonrpc2 would close.
 func guard(handler jsonrpc2.Handler) jsonrpc2.Handler {

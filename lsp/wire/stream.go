@@ -82,6 +82,7 @@ func (s *stream) readHeader(ctx context.Context) (int64, error) {
 		if err != nil && !errors.Is(err, bufio.ErrBufferFull) {
 			return 0, err
 		}
+		spelled := line
 		line = bytes.ToLower(bytes.TrimSpace(line))
 		at := bytes.LastIndex(line, []byte(name))
 		if at >= 0 {
@@ -93,10 +94,15 @@ func (s *stream) readHeader(ctx context.Context) (int64, error) {
 			return length, nil
 		}
 		bad := at > 0 || length < 0 && len(line) > 0 && !bytes.HasPrefix(line, []byte("content-type:"))
-		if bad && !garbage {
+		if !bad {
+			continue
+		}
+		dropped := Dropped{Excerpt: spelled, Cause: edits.Fail(edits.ValidationFailed, "a message must begin with a valid Content-Length header")}
+		if !garbage {
 			garbage = true
-			cause := edits.Fail(edits.ValidationFailed, "a message must begin with a valid Content-Length header")
-			s.drop(ctx, Dropped{Cause: cause}, jsonrpc2.ParseError)
+			s.drop(ctx, dropped, jsonrpc2.ParseError)
+		} else if s.onDropped != nil {
+			s.onDropped(dropped) // one answer is enough, but any line may be the body
 		}
 	}
 }
