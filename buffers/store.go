@@ -50,6 +50,8 @@ type document struct {
 	watch   *Watch
 }
 
+func (doc *document) String() string { return strings.TrimSuffix(doc.text.String(), doc.implied) }
+
 // NewStore returns an empty store for an editor that counts in the given dialect.
 func NewStore(dialect Dialect) *Store {
 	return &Store{dialect: dialect, byURI: map[string]*document{}, byPath: map[string][]string{}}
@@ -159,7 +161,7 @@ func (s *Store) update(uri string, change func(*document)) bool {
 // Snapshot returns a document's present state, if it is open.
 func (s *Store) Snapshot(uri string) (snapshot Snapshot, open bool) {
 	open = s.update(uri, func(doc *document) {
-		snapshot = Snapshot{uri, doc.path, doc.version, strings.TrimSuffix(doc.text.String(), doc.implied), doc.lost}
+		snapshot = Snapshot{uri, doc.path, doc.version, doc.String(), doc.lost}
 	})
 	return snapshot, open
 }

@@ -15,14 +15,15 @@ type Watch struct {
 	seen, moved, broken atomic.Bool
 }
 
-// Watch looks out for want in a document, and reports whether that is still at version. A document
+// Watch looks out for want in a document, and reports whether that is still as in from. A document
 // has one watch at a time.
-func (s *Store) Watch(uri string, version int32, want string) (watch *Watch, unchanged bool) {
+func (s *Store) Watch(from Snapshot, want string) (watch *Watch, unchanged bool) {
 	watch = &Watch{want: want, changed: make(chan struct{}, 1)}
-	watch.Stop = func() { s.update(uri, func(doc *document) { doc.watch = nil }) }
-	s.update(uri, func(doc *document) {
+	watch.Stop = func() { s.update(from.URI, func(doc *document) { doc.watch = nil }) }
+	s.update(from.URI, func(doc *document) {
 		doc.watch, watch.want = watch, want+doc.implied
-		unchanged = doc.version == version && doc.lost == nil
+		// The version alone would not do: it starts again when a document is reopened.
+		unchanged = doc.version == from.Version && doc.lost == nil && doc.String() == from.Text
 	})
 	return watch, unchanged
 }

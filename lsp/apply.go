@@ -66,7 +66,7 @@ func (e *editor) deliver(ctx context.Context, changes []*command.BufferChange) e
 	files := make([]command.FileChange, len(changes))
 	size := 0
 	for i, change := range changes {
-		watch, unchanged := e.store.Watch(change.Buffer.URI, change.Buffer.Version, change.After)
+		watch, unchanged := e.store.Watch(buffers.Snapshot{URI: change.Buffer.URI, Version: change.Buffer.Version, Text: change.Buffer.Text}, change.After)
 		defer watch.Stop()
 		if !unchanged {
 			return command.ErrStale

@@ -18,7 +18,7 @@ func lspCommand() *cobra.Command {
 			return lsp.Serve(command.Context(), struct {
 				io.Reader
 				io.WriteCloser
-			}{os.Stdin, os.Stdout}, version)
+			}{os.Stdin, os.Stdout}, buildVersion())
 		},
 	}
 	command.Flags().Bool("stdio", true, "talk over standard input and output, as it always does")

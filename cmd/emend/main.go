@@ -34,6 +34,7 @@ Exit status: 0 success, 1 refused or failed, 2 wrong usage.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		lspCommand(),
 		versionCommand(),
 		toolsCommand(),
 	)
