@@ -99,12 +99,12 @@ func (p *Policy) protection(scope Scope, found route, filePath string) (isGuarde
 		return edits.Fail(edits.ProtectedPath, "%s is protected: %s", filePath, reason)
 	}
 	target := fold(found.path)
-	names := []string{target}
+	var names []string
 	for _, alias := range found.aliases {
 		names = append(names, fold(alias))
 	}
-	// The order is the caller's own, so that the reason does not tell where a link leads.
-	for _, name := range append(names[1:], target) {
+	// The caller's own spelling comes first, so that its refusal does not depend on the disk.
+	for _, name := range append(names, target) {
 		level := tierOf(name)
 		switch {
 		case level == sealed || p.owns(name):

@@ -67,8 +67,19 @@ func resolve(path string) route {
 			}
 		}
 	}
-	found.path = asStored(found.path, found.missing)
+	found.respell()
 	return found
+}
+
+// respell gives one file one path on disks that take many spellings for a name.
+func (r *route) respell() {
+	existing := r.path
+	for range r.missing {
+		existing = filepath.Dir(existing)
+	}
+	if stored := asStored(existing); stored != existing {
+		r.path = filepath.Join(stored, r.path[len(existing):])
+	}
 }
 
 // enter adds a name to the route, and reports whether it is a link.

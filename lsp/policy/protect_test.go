@@ -1,0 +1,74 @@
+package policy
+
+import (
+	"strings"
+	"testing"
+)
+
+func TestBuiltInProtection(t *testing.T) {
+	want := map[string]string{}
+	for _, path := range []string{
+		".git", ".git/config", "sub/.GIT/hooks/pre-commit", ".hg/hgrc", ".svn/wc.db", ".emend/config.json",
+		".git./config", ".git /config", ".git::$INDEX_ALLOCATION/config", "GIT~1/config", ".g\u200cit/config",
+		".env", ".ENV", "api/.env.local", ".env.production", "prod.env", ".env.", ".env::$DATA", ".env.bak", ".env~",
+		"release.jks", "debug.keystore", "tls/server.KEY", "server.\u212Aey", "cert.p12", "id_rsa", "id_rsa.bak.1",
+		".ssh/config", ".\u017Fsh/config", ".aws/credentials", ".netrc", ".npmrc", ".pypirc", ".config/gcloud/x",
+		"local.properties", "gradlew", "gradlew.bat", "app/gradle/wrapper/gradle-wrapper.properties",
+	} {
+		want[path] = protected
+	}
+	for _, path := range []string{
+		"Makefile", "sub/makefile", "CMakeLists.txt", "go.mod", "web/PACKAGE.JSON", "pom.xml", "app/build.gradle",
+		"settings.gradle.kts", "Cargo.toml", "pyproject.toml", ".github/workflows/ci.yml", ".gitlab-ci.yml",
+		".vscode/tasks.json", ".vscode/settings.json", ".claude/settings.local.json", ".mcp.json", ".nvim.lua", ".envrc",
+	} {
+		want[path] = "guarded " + path
+	}
+	for _, path := range []string{
+		".gitignore", ".gitattributes", "repo.git.go", ".github/CODEOWNERS", "workflows/ci.yml", ".env.example", ".env.local.sample",
+		"example.env", ".env/lib/site.py", "env.go", "environment.ts", "id_rsa.pub", "key.go", "monkey", "keys/list.txt",
+		"gradle/libs.versions.toml", "script.kts", "Makefile.md", "Makefile.bak", "go.sum", "settings.json", "wrapper/a.go",
+		".claude/worktrees/fix/main.go", "makefile/main.go",
+	} {
+		want[path] = path
+	}
+	top := plant(t)
+	wantVerdicts(t, load(t, ""), Scope{Roots: []string{top}}, top, want)
+}
+
+func TestEveryNameOnTheRouteCounts(t *testing.T) {
+	top := plant(t, ".git/config", "plain", "Makefile", "notes -> .git/config", "vcs -> .git", ".env -> plain",
+		"chain -> .env", "build -> Makefile", "go.mod -> plain", "later -> .npmrc", "dots/rc", ".ssh -> dots", "home/.aws/x")
+	wantVerdicts(t, load(t, ""), Scope{Roots: []string{top}}, top, map[string]string{
+		"notes": protected, "vcs/hooks/new": protected, ".env": protected, "chain": protected, "later": protected,
+		".ssh/rc": protected, "build": "guarded Makefile", "go.mod": "guarded plain", ".git/../plain": "plain",
+	})
+	wantVerdicts(t, load(t, ""), Scope{Roots: []string{top + "/home/.aws"}}, top, map[string]string{"x": protected})
+}
+
+func TestProtectAndAllowGlobs(t *testing.T) {
+	top := plant(t, "ws/secrets/a", "ws/plain", "door -> ws", "ws/secrets/link -> ../plain", "ws/tool -> go.mod", "ws/docs/Makefile -> ../go.mod")
+	t.Setenv("HOME", top+"/door")
+	rules := load(t, strings.ReplaceAll(`{
+		"protect": ["secrets/", "*.{SQL,dump}", "config/prod.*", "/top.txt", "$/door/vault", "~/diary/*.md"],
+		"allow": ["docs/Makefile", "package.json", "testdata/**", "secrets/a", ".git/**"]
+	}`, "$", top))
+	wantVerdicts(t, rules, Scope{Roots: []string{top + "/ws"}}, top, map[string]string{
+		"secrets/a": protected, "sub/Secrets/b/c": protected, "$/door/secrets/link": protected, "secrets.go": "secrets.go",
+		"db/all.sql": protected, "config/prod.json": protected, "sub/config/prod.json": "sub/config/prod.json",
+		"top.txt": protected, "sub/top.txt": "sub/top.txt", "vault/x": protected, "diary/monday.md": protected,
+
+		"web/Package.json": "web/Package.json", "$/door/testdata/key.pem": "testdata/key.pem", "key.pem": protected,
+		"Makefile": "guarded Makefile", "docs/Makefile": "guarded go.mod", ".git/config": protected, "testdata/.git/config": protected,
+	})
+}
+
+func TestOwnFilesAreNeverAllowed(t *testing.T) {
+	top := plant(t, "state/history/x", "dotfiles/emend.json", "state/config.json -> ../dotfiles/emend.json", "link -> state")
+	rules, err := Load(top+"/link", []byte(`{"allow": ["**"]}`))
+	must(t, err)
+	wantVerdicts(t, rules, Scope{Roots: []string{top}}, top, map[string]string{
+		"state/history/x": protected, "STATE/new": protected, "link/trace.log": protected,
+		"dotfiles/emend.json": protected, "dotfiles/other.json": "dotfiles/other.json", "statement": "statement",
+	})
+}

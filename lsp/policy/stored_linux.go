@@ -1,4 +1,0 @@
-package policy
-
-// asStored has nothing to correct where names are compared byte for byte.
-func asStored(path string, _ int) string { return path }
