@@ -11,19 +11,21 @@ import (
 // while the server is frozen. Its file is a log of records, each a tag, a value and a NUL:
 // opening a file appends one, and a reader ignores a last one that is not yet whole.
 type card struct {
-	editor  string
-	folders []string
-	open    map[string]int // canonical path → buffers
+	editor   string
+	settings string // as JSON
+	folders  []string
+	open     map[string]int // canonical path → buffers
 }
 
 // cardHeader changes whenever the card or the socket's methods do.
 const cardHeader = "emend 1\x00"
 
 const (
-	tagEditor = 'E'
-	tagFolder = 'F'
-	tagOpened = '+'
-	tagClosed = '-'
+	tagEditor   = 'E'
+	tagSettings = 'S'
+	tagFolder   = 'F'
+	tagOpened   = '+'
+	tagClosed   = '-'
 )
 
 var errOtherVersion = errors.New("it runs another version of emend")
@@ -34,6 +36,8 @@ func (c *card) apply(tag byte, value string) {
 	switch tag {
 	case tagEditor:
 		c.editor = value
+	case tagSettings:
+		c.settings = value
 	case tagFolder:
 		c.folders = append(c.folders, value)
 	case tagOpened:
@@ -69,7 +73,7 @@ func readCard(path string) (*card, error) {
 
 // write replaces the file in one step. It is not synced, since it means nothing after a reboot.
 func (c *card) write(path string) error {
-	log := []byte(cardHeader + record(tagEditor, strings.ReplaceAll(c.editor, "\x00", "")))
+	log := []byte(cardHeader + record(tagEditor, strings.ReplaceAll(c.editor, "\x00", "")) + record(tagSettings, c.settings))
 	for _, folder := range c.folders {
 		log = append(log, record(tagFolder, folder)...)
 	}

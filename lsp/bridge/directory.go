@@ -8,20 +8,30 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"emend/edits"
+	"emend/lsp/policy"
 )
 
-// An editor is a running server, with its card as last read. It never changes.
+// An editor is a running server, with its card as last read.
 type editor struct {
 	*card
 	address address
 	stamp   fs.FileInfo // of the card's file
+	asleep  atomic.Bool // it did not greet the last call
+}
+
+func (e *editor) name() string { return cmp.Or(e.editor, "the editor") }
+
+// rules returns the policy that the editor's server applies.
+func (e *editor) rules(home string) (*policy.Policy, error) {
+	return policy.Load(home, []byte(e.settings))
 }
 
 // String names the editor for the user, who may have several of one kind.
 func (e *editor) String() string {
-	name := cmp.Or(e.editor, "the editor")
+	name := e.name()
 	if len(e.folders) > 0 {
 		name += " in " + e.folders[0]
 	}
@@ -86,7 +96,7 @@ func (d *directory) read(at address) (*editor, error) {
 		return last, nil
 	}
 	published, err := readCard(at.card())
-	return &editor{published, at, stamp}, err
+	return &editor{card: published, address: at, stamp: stamp}, err
 }
 
 // sweep clears away what a dead server left, and reports whether it was dead.

@@ -3,7 +3,9 @@ package bridge
 import (
 	"context"
 	"errors"
+	"fmt"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -12,26 +14,30 @@ import (
 	"emend/lsp/wire"
 )
 
-// patience holds how long a server may take; tests shorten it.
-type patience struct {
-	holder    time.Duration // to greet a call on a file that its editor has open
-	bystander time.Duration // to greet a call that could as well run without it
-	heartbeat time.Duration // between pings while a call runs
-	silence   time.Duration // to answer one of those, or anything that it must ask its editor
-}
-
-var defaultPatience = patience{5 * time.Second, 500 * time.Millisecond, time.Second, 8 * time.Second}
+// How long a server may take.
+const (
+	holderWait    = 5 * time.Second        // to greet a call on a file that its editor has open
+	bystanderWait = 500 * time.Millisecond // to greet a call that can do without it
+	sleeperWait   = 25 * time.Millisecond  // the same, when it did not greet the last one
+	heartbeat     = time.Second            // between pings while a call runs
+	silence       = 8 * time.Second        // to answer one of those, or what it must ask its editor
+	leavingWait   = 100 * time.Millisecond // to close its socket once it has lost its editor
+)
 
 // anyReply is the size limit for what our own servers send, whose limits may differ from ours.
 const anyReply = 1 << 40
 
 var errSilent = errors.New("it does not answer")
 
+type dialError struct{ error }
+
 // A link is the caller's end of one connection.
 type link struct {
 	socket net.Conn
 	conn   *wire.Conn
 	caller command.Caller
+
+	reviewed atomic.Bool // the call has come as far as a review
 }
 
 // connect returns a link to a server that has just answered. Until then nothing was sent that a
@@ -39,11 +45,11 @@ type link struct {
 func connect(ctx context.Context, to address, caller command.Caller, wait time.Duration) (*link, error) {
 	socket, err := to.dial()
 	if err != nil {
-		return nil, err
+		return nil, dialError{fmt.Errorf("it cannot be reached: %w", err)}
 	}
-	l := &link{socket, wire.NewConn(socket, anyReply), caller}
+	l := &link{socket: socket, conn: wire.NewConn(socket, anyReply), caller: caller}
 	l.conn.Go(context.WithoutCancel(ctx), l.handle)
-	if err := l.ask(ctx, wait, methodPing, struct{}{}, new(any)); err != nil {
+	if err := l.ping(ctx, wait); err != nil {
 		l.close()
 		return nil, err
 	}
@@ -66,13 +72,24 @@ func (l *link) ask(ctx context.Context, wait time.Duration, method string, param
 	return err
 }
 
+func (l *link) ping(ctx context.Context, wait time.Duration) error {
+	return l.ask(ctx, wait, methodPing, struct{}{}, new(any))
+}
+
+// leaving reports whether the server is on its way out, as it is just after its editor's death.
+func (l *link) leaving(ctx context.Context) bool {
+	time.Sleep(leavingWait)
+	err := l.ping(ctx, bystanderWait)
+	return err != nil && !errors.Is(err, errSilent)
+}
+
 // run waits for the result even after ctx is done, because only the server knows whether the
 // cancellation came in time. It gives up only on a server that has stopped answering.
-func (l *link) run(ctx context.Context, name string, arguments []byte, wait patience) (Reply, error) {
+func (l *link) run(ctx context.Context, name string, arguments []byte) (Reply, error) {
 	alive, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer giveUp(nil)
 	defer context.AfterFunc(ctx, func() { _ = l.conn.Notify(alive, methodCancel, nil) })()
-	defer time.AfterFunc(wait.heartbeat, func() { giveUp(l.watch(alive, wait)) }).Stop()
+	defer time.AfterFunc(heartbeat, func() { giveUp(l.watch(alive)) }).Stop()
 
 	var reply Reply
 	err := call(alive, l.conn, methodRun, runParams{l.caller, name, arguments}, &reply)
@@ -83,15 +100,15 @@ func (l *link) run(ctx context.Context, name string, arguments []byte, wait pati
 }
 
 // watch returns when the server falls silent or ctx is done.
-func (l *link) watch(ctx context.Context, wait patience) error {
+func (l *link) watch(ctx context.Context) error {
 	for {
-		if err := l.ask(ctx, wait.silence, methodPing, struct{}{}, new(any)); errors.Is(err, errSilent) {
+		if err := l.ping(ctx, silence); errors.Is(err, errSilent) {
 			return err
 		}
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(wait.heartbeat):
+		case <-time.After(heartbeat):
 		}
 	}
 }
@@ -100,8 +117,11 @@ func (l *link) handle(ctx context.Context, request *jsonrpc2.Request) (any, erro
 	switch method := request.Method(); {
 	case method == methodQueued && l.caller.Queued != nil:
 		l.caller.Queued()
-	case method == methodWaiting && l.caller.Waiting != nil:
-		l.caller.Waiting()
+	case method == methodWaiting:
+		l.reviewed.Store(true)
+		if l.caller.Waiting != nil {
+			l.caller.Waiting()
+		}
 	case method == methodReview && l.caller.Reviewer != nil:
 		return l.review(ctx, request)
 	}

@@ -51,13 +51,17 @@ type Listener struct {
 
 // Listen serves host on a new socket in emend's home until Close.
 func Listen(rules *policy.Policy, host Host) (*Listener, error) {
+	settings, err := encode(rules.Settings)
+	if err != nil {
+		return nil, err
+	}
 	// The random part tells apart servers in containers that share a home.
 	name := fmt.Sprintf("%d-%s", os.Getpid(), rand.Text()[:6])
 	ctx, stop := context.WithCancel(context.Background())
 	l := &Listener{
 		address: address(filepath.Join(socketFolder(rules.Home), name)),
 		rules:   rules, host: host, stop: stop,
-		card: card{open: map[string]int{}},
+		card: card{settings: string(settings), open: map[string]int{}},
 	}
 	if err := l.bind(ctx); err != nil {
 		stop()

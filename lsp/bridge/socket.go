@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"go.lsp.dev/jsonrpc2"
 
+	"emend/edits"
 	"emend/lsp/command"
 	"emend/lsp/wire"
 )
@@ -41,11 +42,11 @@ type reviewParams struct {
 
 // A Reply is a command's result, still encoded: most callers only pass it on.
 type Reply struct {
-	Success bool           `json:"success"`
+	Refusal edits.Code     `json:"refusal,omitzero"` // empty for a success
 	JSON    jsontext.Value `json:"result"`
 }
 
-func replyOf(result *command.Result) Reply { return Reply{result.Success, result.JSON()} }
+func replyOf(result *command.Result) Reply { return Reply{result.ErrorCode, result.JSON()} }
 
 func refusal(err error) Reply { return replyOf(command.Refusal(err)) }
 
