@@ -1,0 +1,141 @@
+---workspace/applyEdit, with every version checked first, and all or nothing.
+local api = vim.api
+local documents = require('emend.documents')
+local message = require('emend.message')
+local splice = require('emend.splice')
+local text = require('emend.text')
+local undo = require('emend.undo')
+
+local M = {}
+
+---@class emend.ApplyParams
+---@field edit { documentChanges: lsp.TextDocumentEdit[] }
+---@field deadline? number in Unix milliseconds
+
+local selection_namespace = api.nvim_create_namespace('emend.selection')
+
+---@return number
+local function unix_milliseconds()
+  local seconds, microseconds = vim.uv.gettimeofday()
+  return seconds * 1000 + microseconds / 1000
+end
+
+---@param params emend.ApplyParams
+---@return boolean
+local function is_late(params)
+  return params.deadline ~= nil and unix_milliseconds() > params.deadline
+end
+
+---Whether the edit has to wait for another server's formatting, which Neovim would apply over it
+---without a look at the version.
+---@param params emend.ApplyParams
+---@return boolean
+function M.must_wait(params)
+  for _, change in ipairs(params.edit.documentChanges) do
+    local document = documents.find(change.textDocument.uri)
+    for _, client in ipairs(document and vim.lsp.get_clients({ bufnr = document.buf }) or {}) do
+      for _, request in pairs(client.requests) do
+        local formats = request.type == 'pending' and request.method:find('[fF]ormatting$')
+        if formats and document and request.bufnr == document.buf then
+          return not is_late(params)
+        end
+      end
+    end
+  end
+  return false
+end
+
+---@param document emend.Document?
+---@param change lsp.TextDocumentEdit
+---@return emend.Refusal?
+local function check(document, change)
+  if not document then
+    return { code = 'CONFLICT', message = 'the buffer was closed' }
+  end
+  documents.flush(document)
+  if document.version ~= change.textDocument.version then
+    return { code = 'CONFLICT', message = 'the buffer changed after the edit was planned' }
+  end
+  if documents.is_read_only(document.buf) then
+    return { code = 'PERMISSION_DENIED', message = 'the buffer is read-only' }
+  end
+  local new_texts = vim.tbl_map(function(edit)
+    return edit.newText
+  end, change.edits)
+  return document.refusal or text.check_encodable(document.buf, table.concat(new_texts))
+end
+
+---Neovim moves the cursor with the text, but not the other end of a Visual selection.
+---@return fun() restore
+local function anchor_selection()
+  if not api.nvim_get_mode().mode:find('^[vV\22]') then
+    return function() end
+  end
+  local _, line, column = unpack(vim.fn.getpos('v'))
+  local mark =
+    api.nvim_buf_set_extmark(0, selection_namespace, line - 1, column - 1, { strict = false })
+  return function()
+    local row, col = unpack(api.nvim_buf_get_extmark_by_id(0, selection_namespace, mark, {}))
+    api.nvim_buf_del_extmark(0, selection_namespace, mark)
+    local view = vim.fn.winsaveview()
+    vim.cmd('normal! o')
+    vim.fn.cursor(row + 1, col + 1)
+    vim.cmd('normal! o')
+    vim.fn.winrestview(view)
+  end
+end
+
+---@param targets { document: emend.Document, edits: lsp.TextEdit[] }[]
+---@return emend.Refusal?
+local function transact(targets)
+  local steps = {}
+  local restore_selection = anchor_selection()
+  local ok, problem = pcall(function()
+    for i, target in ipairs(targets) do
+      steps[i] = undo.begin(target.document.buf)
+      splice.apply(target.document.buf, target.edits)
+    end
+  end)
+  for i, step in ipairs(steps) do
+    (ok and undo.commit or undo.abort)(step)
+    documents.flush(targets[i].document)
+  end
+  restore_selection()
+  return not ok and { code = 'EDITOR_REFUSED', message = message.cause(problem) } or nil
+end
+
+---@param params emend.ApplyParams
+---@return emend.Refusal?
+local function attempt(params)
+  if is_late(params) then
+    local reason =
+      'Neovim was busy (at a prompt, in a half-typed command, or formatting) for too long'
+    return { code = 'EDITOR_REFUSED', message = reason }
+  end
+  local targets = {}
+  for _, change in ipairs(params.edit.documentChanges) do
+    local document = documents.find(change.textDocument.uri)
+    local refusal = check(document, change)
+    if refusal then
+      local name = vim.fn.fnamemodify(vim.uri_to_fname(change.textDocument.uri), ':.')
+      return { code = refusal.code, message = ('%s: %s'):format(name, refusal.message) }
+    end
+    if #change.edits > 0 then
+      targets[#targets + 1] = { document = document, edits = change.edits }
+    end
+  end
+  return transact(targets)
+end
+
+---@param params emend.ApplyParams
+---@return { applied: boolean, code?: string, failureReason?: string }
+function M.apply(params)
+  local refusal = attempt(params)
+  return {
+    applied = not refusal,
+    code = refusal and refusal.code,
+    failureReason = refusal and refusal.message,
+  }
+end
+
+return M

@@ -1,0 +1,31 @@
+local M = {}
+
+---Changes the defaults. The plugin works without this call.
+---@param options? emend.Options
+function M.setup(options)
+  local launch_changed = require('emend.config').set(options or {})
+  local client = package.loaded['emend.client']
+  if launch_changed and client then
+    client.restart()
+  end
+end
+
+---Runs one of emend's commands. A refusal is a result too, with `success = false`.
+---@param name string such as `multi_edit`
+---@param args? table
+---@param callback? fun(result: emend.Result) called once, on the main loop
+---@param caller? string keeps this caller's undo and merge bases apart from the others'
+---@return fun() cancel
+function M.call(name, args, callback, caller)
+  vim.validate('name', name, 'string')
+  vim.validate('args', args, 'table', true)
+  vim.validate('callback', callback, 'function', true)
+  vim.validate('caller', caller, 'string', true)
+  return require('emend.client').execute({
+    command = 'emend.' .. name:gsub('^emend%.', ''),
+    -- An empty table would be sent as a list.
+    arguments = { args and next(args) and args or vim.empty_dict(), caller and { caller = caller } },
+  }, callback or function() end)
+end
+
+return M

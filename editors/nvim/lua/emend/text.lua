@@ -1,0 +1,105 @@
+---A buffer as the text that saving it would write, and the reasons why it may have none.
+local api = vim.api
+local config = require('emend.config')
+
+local M = {}
+
+---@class emend.Refusal
+---@field code string
+---@field message string
+
+local default_file_bytes = 64 * 1024 * 1024
+
+---@param buf integer
+---@return boolean
+local function is_empty(buf)
+  -- A buffer with no lines and one with a single blank line differ only in their byte count.
+  return api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) <= 1
+    and api.nvim_buf_call(buf, vim.fn.wordcount).bytes == 0
+end
+
+---@param buf integer
+---@return boolean
+function M.has_final_newline(buf)
+  return vim.bo[buf].endofline and not is_empty(buf)
+end
+
+---@param buf integer
+---@return string
+function M.line_ending(buf)
+  return vim.bo[buf].fileformat == 'dos' and not vim.bo[buf].binary and '\r\n' or '\n'
+end
+
+---Whether text is UTF-8 without NUL. vim.iconv cannot tell: it can crash on malformed input.
+---@param text string
+---@return boolean
+local function is_text(text)
+  local owed, low, high = 0, 0x80, 0xBF
+  for i = 1, #text do
+    local byte = text:byte(i)
+    if owed > 0 then
+      if byte < low or byte > high then
+        return false
+      end
+      owed, low, high = owed - 1, 0x80, 0xBF
+    elseif byte >= 0xC2 and byte <= 0xF4 then
+      owed = byte >= 0xF0 and 3 or byte >= 0xE0 and 2 or 1
+      low = byte == 0xE0 and 0xA0 or byte == 0xF0 and 0x90 or 0x80
+      high = byte == 0xED and 0x9F or byte == 0xF4 and 0x8F or 0xBF
+    elseif byte == 0 or byte >= 0x80 then
+      return false
+    end
+  end
+  return owed == 0
+end
+
+---@param buf integer
+---@return string text empty with a refusal
+---@return emend.Refusal?
+function M.read(buf)
+  local limit = vim.tbl_get(config.options.settings, 'limits', 'file_bytes') or default_file_bytes
+  if api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) > limit then
+    local message = ('the buffer is larger than the limit of %d bytes'):format(limit)
+    return '', { code = 'LIMIT_EXCEEDED', message = message }
+  end
+  if vim.bo[buf].fileformat == 'mac' then
+    local message = 'the buffer ends its lines with CR alone (fileformat=mac)'
+    return '', { code = 'INVALID_ENCODING', message = message }
+  end
+  local lines = api.nvim_buf_get_lines(buf, 0, -1, true)
+  if M.has_final_newline(buf) then
+    lines[#lines + 1] = ''
+  end
+  local text = table.concat(lines, M.line_ending(buf))
+  if not is_text(text) then
+    local message = 'the buffer holds NUL or bytes that are not valid in its encoding'
+    return '', { code = 'INVALID_ENCODING', message = message }
+  end
+  return text
+end
+
+---Refuses text that saving the buffer would replace with a stand-in.
+---@param buf integer
+---@param text string UTF-8
+---@return emend.Refusal?
+function M.check_encodable(buf, text)
+  local encoding = vim.bo[buf].fileencoding
+  if encoding == '' or vim.startswith(encoding, 'utf-') then
+    return nil
+  end
+  -- Neovim converts to these two itself, and its stand-in there is ¿.
+  local stand_in = (encoding == 'latin1' or encoding == 'iso-8859-15') and '^\191$' or '^%?+$'
+  local fits = { ['¿'] = stand_in == '^\191$' }
+  for character in text:gmatch('[\194-\244][\128-\191]*') do
+    if not fits[character] then
+      if (vim.iconv(character, 'utf-8', encoding) or '?'):find(stand_in) then
+        local message = ("the buffer's encoding, %s, cannot hold %s"):format(encoding, character)
+        return { code = 'INVALID_ENCODING', message = message }
+      end
+      fits[character] = true
+    end
+  end
+  return nil
+end
+
+return M
