@@ -5,7 +5,7 @@ export interface Command {
   name: string;
   title: string;
   description: string;
-  input_schema: object;
+  inputSchema: object;
 }
 
 export interface Source {
@@ -26,13 +26,13 @@ export function packagedManifest(
     activationEvents: [...source.activationEvents, ...commands.map(({ name }) => `onCommand:emend.${name}`)],
     contributes: {
       ...source.contributes,
-      languageModelTools: commands.map(({ name, title, description, input_schema }) => ({
+      languageModelTools: commands.map(({ name, title, description, inputSchema }) => ({
         name: `emend_${name}`,
         toolReferenceName: `emend_${name}`,
         displayName: title,
         userDescription: title,
         modelDescription: description,
-        inputSchema: input_schema,
+        inputSchema,
         canBeReferencedInPrompt: true,
         tags: ["emend"],
       })),
