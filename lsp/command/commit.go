@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -142,9 +141,6 @@ func (c *call) diskChange(f *file) (*disk.Change, error) {
 		}
 	default:
 		change.Edits = f.hunks
-	}
-	if source := cmp.Or(change.From, change.File); source.Encoding == disk.Legacy {
-		change.Edits = diff.Words(source.Text, change.Edits) // whole lines would hold bytes that are not ASCII
 	}
 	return change, nil
 }

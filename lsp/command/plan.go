@@ -1,7 +1,6 @@
 package command
 
 import (
-	"cmp"
 	"os"
 	"slices"
 	"strings"
@@ -239,5 +238,5 @@ func (c *call) checkFile(f *file) error {
 	if err != nil || change == nil {
 		return err
 	}
-	return cmp.Or(change.From, change.File).Check(change.Edits)
+	return change.Check()
 }

@@ -33,7 +33,7 @@ func (c *call) read(files []*file) error {
 	if err := c.readBuffers(files); err != nil {
 		return err
 	}
-	if err := c.lockClosedFiles(); err != nil {
+	if err := c.lock(); err != nil {
 		return err
 	}
 	for _, f := range files {
@@ -60,7 +60,8 @@ func (c *call) readBuffers(files []*file) error {
 	return err
 }
 
-func (c *call) lockClosedFiles() (err error) {
+// lock keeps other processes from the files that the call may change on disk.
+func (c *call) lock() (err error) {
 	if c.command.ReadOnly || c.DryRun {
 		return nil
 	}
@@ -68,14 +69,15 @@ func (c *call) lockClosedFiles() (err error) {
 		c.unlock()
 		c.unlock = nil
 	}
-	var closed []string
+	openToo := slices.ContainsFunc(c.steps, func(s step) bool { return s.deletes || s.executable != nil || s.revert != nil })
+	var paths []string
 	for _, f := range c.files {
-		if f.buffer == nil {
-			closed = append(closed, f.place.Path)
+		if f.buffer == nil || openToo {
+			paths = append(paths, f.place.Path)
 		}
 	}
-	if len(closed) > 0 {
-		c.unlock, err = c.store.Lock(c.ctx, closed)
+	if len(paths) > 0 {
+		c.unlock, err = c.store.Lock(c.ctx, paths)
 	}
 	return err
 }

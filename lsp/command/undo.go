@@ -95,6 +95,9 @@ func (c *call) revert(entry disk.Entry, index int, f *file) error {
 	case f.merge(after, f.text, diff.Lines(after, before.Text)) != nil:
 		return laterWork
 	}
+	if !recorded.Created && !recorded.Deleted && recorded.Mode != recorded.NewMode {
+		f.executable = new(recorded.Mode&0o100 != 0)
+	}
 	f.merged = false
 	return nil
 }

@@ -1,0 +1,133 @@
+// Package disk reads closed files and writes them in transactions that survive a crash. It keeps
+// the history of every change, in the format that docs/history.md describes.
+package disk
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"syscall"
+	"unsafe"
+
+	"emend/edits"
+)
+
+// A File is what was on disk at one moment.
+type File struct {
+	Path     string // canonical
+	Text     string // without a byte order mark; UTF-8 unless Encoding is Legacy
+	Exists   bool
+	Encoding Encoding
+	Mode     fs.FileMode
+
+	raw  string
+	info fs.FileInfo
+}
+
+// Read reads a text file of at most limit bytes. A missing file is no error.
+func Read(path string, limit int64) (*File, error) {
+	raw, info, err := readRegular(path, limit)
+	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+		return &File{Path: path}, nil
+	}
+	if err != nil {
+		return nil, failure(err, "read", path)
+	}
+	text, encoding, err := decode(raw)
+	if err != nil {
+		return nil, edits.Fail(edits.InvalidEncoding, "%s %w", path, err).In(path)
+	}
+	return &File{Path: path, Text: text, Exists: true, Encoding: encoding, Mode: info.Mode(), raw: raw, info: info}, nil
+}
+
+// anySize is the limit for files that were within the limit when a transaction read them.
+const anySize = 1 << 40
+
+func readRegular(path string, limit int64) (string, fs.FileInfo, error) {
+	file, info, err := openRegular(path)
+	if err != nil {
+		return "", nil, err
+	}
+	defer func() { _ = file.Close() }()
+	if info.Size() > limit {
+		return "", nil, edits.Fail(edits.LimitExceeded, "%s has %d bytes; the limit is %d", path, info.Size(), limit).
+			Hint("Ask the user to make this change.")
+	}
+	// A file that grows meanwhile fails the comparison before it is replaced.
+	data := make([]byte, info.Size())
+	n, err := io.ReadFull(file, data)
+	if err != nil && !errors.Is(err, io.ErrUnexpectedEOF) && !errors.Is(err, io.EOF) {
+		return "", nil, err
+	}
+	return unsafe.String(unsafe.SliceData(data), n), info, nil // data is never written again
+}
+
+// openRegular looks before it opens, since opening a pipe or a device can block or act.
+func openRegular(path string) (*os.File, fs.FileInfo, error) {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return nil, nil, err
+	}
+	if !info.Mode().IsRegular() {
+		return nil, nil, irregular(path, info.Mode())
+	}
+	file, err := os.OpenFile(path, os.O_RDONLY|openPlainly, 0)
+	if err != nil {
+		return nil, nil, err
+	}
+	if info, err = file.Stat(); err == nil && !info.Mode().IsRegular() {
+		err = irregular(path, info.Mode())
+	}
+	if err != nil {
+		_ = file.Close()
+		return nil, nil, err
+	}
+	return file, info, nil
+}
+
+func irregular(path string, mode fs.FileMode) error {
+	kind, known := map[fs.FileMode]string{
+		fs.ModeDir: "folder", fs.ModeNamedPipe: "named pipe", fs.ModeSocket: "socket", fs.ModeSymlink: "symbolic link",
+	}[mode.Type()]
+	if !known {
+		kind = "device"
+	}
+	return edits.Fail(edits.ValidationFailed, "%s is a %s, not a file", path, kind).Hint("Name a text file.")
+}
+
+// unchanged compares the bytes, since two writes within one tick of the clock share a time stamp.
+func (f *File) unchanged() bool {
+	file, info, err := openRegular(f.Path)
+	if err != nil {
+		return !f.Exists && errors.Is(err, fs.ErrNotExist)
+	}
+	defer func() { _ = file.Close() }()
+	if !f.Exists || !os.SameFile(info, f.info) || info.Mode() != f.Mode || info.Size() != int64(len(f.raw)) {
+		return false
+	}
+	chunk := make([]byte, min(len(f.raw), chunkSize))
+	for rest := f.raw; rest != ""; {
+		n, _ := file.Read(chunk)
+		if n == 0 || n > len(rest) || string(chunk[:n]) != rest[:n] {
+			return false
+		}
+		rest = rest[n:]
+	}
+	return true
+}
+
+// failure gives an error of the system its code, and names the user's file in place of ours.
+func failure(err error, verb, path string) error {
+	if coded, ok := errors.AsType[*edits.Failure](err); ok {
+		return coded.In(path)
+	}
+	code := edits.WriteFailed
+	if errors.Is(err, fs.ErrPermission) || errors.Is(err, syscall.EROFS) {
+		code = edits.PermissionDenied
+	}
+	if errno, ok := errors.AsType[syscall.Errno](err); ok {
+		err = errno
+	}
+	return edits.Fail(code, "cannot %s %s: %w", verb, path, err).In(path)
+}
