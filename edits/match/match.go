@@ -1,8 +1,12 @@
 // Package match turns an agent's find-and-replace specs and patch hunks into edits. It forgives
 // the layout of the quoted text, never its words; docs/matching.md gives the rules.
+//
+// The text need not be valid UTF-8. Every error is an *edits.Failure.
 package match
 
 import (
+	"slices"
+	"sort"
 	"strings"
 
 	"emend/edits"
@@ -12,6 +16,7 @@ import (
 type Spec struct {
 	Old, New string
 	All      bool
+	Lines    bool // Old and New are whole lines, each with its line ending
 }
 
 // Options are the same for all the specs or hunks of one file.
@@ -29,41 +34,91 @@ type Outcome struct {
 }
 
 // Batch applies specs in order, each to the result of the one before, and returns the sum as
-// edits of the original text. The text need not be valid UTF-8. An error is an *edits.Failure.
+// edits of the original text.
 func Batch(text string, specs []Spec, options Options) ([]edits.Edit, []Outcome, error) {
-	var sum []edits.Edit
-	outcomes := make([]Outcome, len(specs))
-	for i, spec := range specs {
-		if spec.Old == "" {
-			return nil, nil, at(i, edits.Fail(edits.ValidationFailed, "old_string is empty"))
-		}
-		old, by, ending := spec.Old, "exact", ""
-		if !options.Exact {
-			ending = edits.LineEnding(text)
-			if folded := edits.WithLineEnding(old, ending); folded != old && strings.Contains(text, folded) {
-				old, by = folded, "line_endings"
-			}
-		}
-		var changes []edits.Edit
-		replacement := edits.WithLineEnding(spec.New, ending)
-		for start := range occurrences(text, old) {
-			if len(changes) == 0 || !spec.All || start >= changes[len(changes)-1].End {
-				changes = append(changes, edits.Edit{Start: start, End: start + len(old), New: replacement})
-			}
-		}
-		switch {
-		case len(changes) == 0:
-			return nil, nil, at(i, edits.Fail(edits.MatchNotFound, "old_string was not found"))
-		case len(changes) > 1 && !spec.All:
-			return nil, nil, at(i, edits.Fail(edits.AmbiguousMatch, "old_string matches %d places", len(changes)))
-		case options.MaxSize > 0 && edits.Size(len(text), changes) > options.MaxSize:
-			return nil, nil, at(i, edits.Fail(edits.LimitExceeded, "the file would grow past %d bytes", options.MaxSize))
-		}
-		outcomes[i] = Outcome{len(changes), edits.LineAt(text, changes[0].Start), by}
-		sum = compose(sum, changes, text)
-		text = edits.Apply(text, changes)
+	if slices.ContainsFunc(specs, func(spec Spec) bool { return spec.Lines }) {
+		return asWholeLines(text, func(text string) ([]edits.Edit, []Outcome, error) { return batch(text, specs, options) })
 	}
-	return sum, outcomes, nil
+	return batch(text, specs, options)
+}
+
+func batch(text string, specs []Spec, options Options) ([]edits.Edit, []Outcome, error) {
+	m, outcomes, fault := run(text, specs, options)
+	if fault == nil {
+		return m.changes(), outcomes, nil
+	}
+	index := len(outcomes)
+	failure := m.explain(specs[index].query(), fault)
+	if cause, ok := culprit(text, specs[:index], specs[index], options); ok && fault.tooLarge == 0 {
+		failure.Hints = append([]string{blame(cause)}, failure.Hints...)
+		failure.Message += "; it did match before an earlier edit of this call"
+	}
+	return nil, nil, at(index, failure)
+}
+
+// run stops at the first spec that fails, which is the one after the last outcome.
+func run(text string, specs []Spec, options Options) (*matcher, []Outcome, *miss) {
+	queries := make([]query, len(specs))
+	for i, spec := range specs {
+		queries[i] = spec.query()
+	}
+	m := newMatcher(text, queries, options)
+	outcomes := make([]Outcome, 0, len(specs))
+	for _, q := range queries {
+		changes, outcome, fault := m.replace(q)
+		if q.old == q.new {
+			changes, fault = nil, nil
+		}
+		if fault != nil {
+			return m, outcomes, fault
+		}
+		outcomes = append(outcomes, outcome)
+		m.apply(changes)
+	}
+	return m, outcomes, nil
+}
+
+func (s Spec) query() query {
+	q := query{old: s.Old, new: s.New, all: s.All, lines: s.Lines, within: everywhere, preferred: -1, noun: "old_string"}
+	if s.Lines {
+		q.noun = "the SEARCH text"
+	}
+	return q
+}
+
+// culprit finds the earlier spec after which a spec stopped matching, if it ever did match.
+func culprit(text string, earlier []Spec, spec Spec, options Options) (int, bool) {
+	failsAfter := func(count int) bool {
+		_, _, fault := run(text, append(earlier[:count:count], spec), options)
+		return fault != nil
+	}
+	if len(earlier) == 0 || failsAfter(0) {
+		return 0, false
+	}
+	return sort.Search(len(earlier)-1, func(i int) bool { return failsAfter(i + 1) }), true
+}
+
+// asWholeLines lends a text the final line ending that it lacks, for as long as find runs.
+func asWholeLines(text string, find func(string) ([]edits.Edit, []Outcome, error)) ([]edits.Edit, []Outcome, error) {
+	if text == "" || strings.HasSuffix(text, "\n") {
+		return find(text)
+	}
+	loan := edits.Edit{Start: len(text), End: len(text), New: edits.WithLineEnding("\n", edits.LineEnding(text))}
+	lent := text + loan.New
+	changes, outcomes, err := find(lent)
+	if err != nil || len(changes) == 0 || changes[len(changes)-1].End <= len(text) {
+		return changes, outcomes, err
+	}
+	result := edits.Apply(lent, changes)
+	repayment := edits.Edit{Start: len(trimEnding(result)), End: len(result)}
+	return compose(compose([]edits.Edit{loan}, changes, lent), []edits.Edit{repayment}, result), outcomes, nil
+}
+
+func trimEnding(text string) string {
+	if line, ok := strings.CutSuffix(text, "\n"); ok {
+		return strings.TrimSuffix(line, "\r")
+	}
+	return text
 }
 
 func at(index int, failure *edits.Failure) error {

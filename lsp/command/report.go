@@ -88,7 +88,7 @@ func (c *call) describeFile(f *file) FileResult {
 		r.FinalContent = f.final
 	}
 	for _, outcome := range f.outcomes {
-		r.Edits = append(r.Edits, EditResult{true, outcome.Occurrences, outcome.Line, outcome.MatchedBy})
+		r.Edits = append(r.Edits, EditResult{outcome.Occurrences > 0, outcome.Occurrences, outcome.Line, outcome.MatchedBy})
 	}
 	return r
 }

@@ -1,0 +1,180 @@
+package match
+
+import (
+	"math"
+	"math/bits"
+	"strings"
+
+	"emend/edits"
+)
+
+// A span is the bytes [start, end) of a text.
+type span struct{ start, end int }
+
+var everywhere = span{0, math.MaxInt / 2}
+
+func (s span) clip(to span) span {
+	start := min(max(s.start, to.start), to.end)
+	return span{start, max(start, min(s.end, to.end))}
+}
+
+func (s span) widen(by int) span { return span{s.start - by, s.end + by} }
+
+// A draft is a text under a series of edits. It is held in chunks, so that an edit costs the
+// size of the chunks that it touches and not that of the text.
+type draft struct {
+	chunks  []chunk
+	size    int
+	sizes   sums
+	lines   sums
+	pending []edits.Edit // the latest edits, made only when the text is next read
+	changed func(chunk int)
+}
+
+type chunk struct {
+	text    string
+	origin  int          // where it began in the original
+	changes []edits.Edit // that made text, from origin
+}
+
+func newDraft(text string, chunkSize int) *draft {
+	count := len(text)/chunkSize + 1
+	d := &draft{chunks: make([]chunk, count), size: len(text), sizes: make(sums, count), lines: make(sums, count)}
+	for i := range d.chunks {
+		part := text[i*chunkSize : min(len(text), (i+1)*chunkSize)]
+		d.chunks[i] = chunk{text: part, origin: i * chunkSize}
+		d.sizes.add(i, len(part))
+		if i < count-1 { // no line is counted past the last chunk
+			d.lines.add(i, strings.Count(part, "\n"))
+		}
+	}
+	return d
+}
+
+// locate returns the chunk that holds an offset, and where that chunk starts.
+func (d *draft) locate(offset int) (index, start int) {
+	index = min(d.sizes.countWithin(offset), len(d.chunks)-1)
+	return index, d.sizes.before(index)
+}
+
+// slice returns as much of a span as there is, and where that starts.
+func (d *draft) slice(s span) (text string, start int) {
+	d.settle()
+	s = s.clip(span{0, d.size})
+	index, chunkStart := d.locate(s.start)
+	first, length := d.chunks[index].text[s.start-chunkStart:], s.end-s.start
+	if length <= len(first) {
+		return first[:length], s.start
+	}
+	var joined strings.Builder
+	joined.Grow(length)
+	joined.WriteString(first)
+	for index++; joined.Len() < length; index++ {
+		next := d.chunks[index].text
+		joined.WriteString(next[:min(len(next), length-joined.Len())])
+	}
+	return joined.String(), s.start
+}
+
+func (d *draft) lineAt(offset int) int {
+	d.settle()
+	index, start := d.locate(offset)
+	return d.lines.before(index) + edits.LineAt(d.chunks[index].text, offset-start)
+}
+
+func (d *draft) apply(changes []edits.Edit) {
+	d.settle()
+	d.pending, d.size = changes, edits.Size(d.size, changes)
+}
+
+// settle makes the pending edits.
+func (d *draft) settle() {
+	if len(d.pending) == 0 {
+		return
+	}
+	touched := d.record(func(index int, local []edits.Edit) {
+		c := &d.chunks[index]
+		c.text = edits.Apply(c.text, local)
+	})
+	for _, index := range touched {
+		text := d.chunks[index].text
+		d.sizes.set(index, len(text))
+		if index < len(d.chunks)-1 {
+			d.lines.set(index, strings.Count(text, "\n"))
+		}
+	}
+	for _, index := range touched {
+		if d.changed != nil {
+			d.changed(index)
+		}
+	}
+}
+
+// record deals the pending edits out to their chunks. One that spans several puts its new text
+// in the first, and deletes from the others.
+func (d *draft) record(then func(index int, local []edits.Edit)) (touched []int) {
+	for rest := d.pending; len(rest) > 0; {
+		index, start := d.locate(rest[0].Start)
+		c, last := &d.chunks[index], index == len(d.chunks)-1
+		end := start + len(c.text)
+		var local []edits.Edit
+		for len(rest) > 0 && (rest[0].Start < end || last) {
+			local = append(local, edits.Edit{Start: rest[0].Start - start, End: min(rest[0].End, end) - start, New: rest[0].New})
+			if rest[0].End > end {
+				rest[0] = edits.Edit{Start: end, End: rest[0].End}
+				break
+			}
+			rest = rest[1:]
+		}
+		c.changes, touched = compose(c.changes, local, c.text), append(touched, index)
+		then(index, local)
+	}
+	d.pending = nil
+	return touched
+}
+
+// changes returns the sum of all the edits, and ends the draft.
+func (d *draft) changes() (sum []edits.Edit) {
+	d.record(func(int, []edits.Edit) {})
+	for _, c := range d.chunks {
+		sum = append(sum, shifted(c.changes, c.origin)...)
+	}
+	return sum
+}
+
+// shifted moves changes, in place.
+func shifted(changes []edits.Edit, by int) []edits.Edit {
+	for i := range changes {
+		changes[i].Start += by
+		changes[i].End += by
+	}
+	return changes
+}
+
+// sums is a Fenwick tree: a list of numbers whose running totals take logarithmic time.
+type sums []int
+
+func (s sums) add(index, amount int) {
+	for ; index < len(s); index |= index + 1 {
+		s[index] += amount
+	}
+}
+
+func (s sums) set(index, value int) { s.add(index, value-s.before(index+1)+s.before(index)) }
+
+func (s sums) before(index int) (total int) {
+	for ; index > 0; index &= index - 1 {
+		total += s[index-1]
+	}
+	return total
+}
+
+// countWithin returns the most leading numbers whose total does not exceed limit.
+func (s sums) countWithin(limit int) (count int) {
+	for step := 1 << bits.Len(uint(len(s))); step > 0; step >>= 1 {
+		if next := count + step; next <= len(s) && s[next-1] <= limit {
+			count, limit = next, limit-s[next-1]
+		}
+	}
+	return count
+}

@@ -1,0 +1,165 @@
+package match
+
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+
+	"emend/edits"
+)
+
+const (
+	// mostTolerant bounds the old and new text of a match by tokens, which takes 100 bytes for each.
+	mostTolerant = 512 << 10
+	// mostJudged bounds the bytes read to judge the candidates of one search.
+	mostJudged        = 4 << 20
+	tooManyLookalikes = "too many places differ from it in layout alone"
+)
+
+// A fit is a match by tokens: old and file have the same tokens, one for one.
+type fit struct {
+	lexer     lexer // at the start of both
+	old, file []token
+	around    string // the file's text near the match
+	indent    string // of the first line, if the match starts that line
+}
+
+func (m *matcher) byTokens(q query, region span) iter.Seq[place] {
+	return func(yield func(place) bool) {
+		if len(q.old)+len(q.new) > mostTolerant {
+			return
+		}
+		text, base := m.slice(region)
+		judged := 0
+		for s := range candidates(text, q.old) {
+			p, obstacle, cost := m.judge(q, span{base + s.start, base + s.end})
+			if judged += cost; judged > mostJudged {
+				m.obstacle = tooManyLookalikes
+				return
+			}
+			if p.fit != nil && !yield(p) {
+				return
+			}
+			if m.obstacle == "" {
+				m.obstacle = obstacle
+			}
+		}
+	}
+}
+
+// judge returns the place for a candidate or, where only meaningful layout differs, the obstacle.
+func (m *matcher) judge(q query, candidate span) (_ place, obstacle string, cost int) {
+	text, base := m.slice(span{candidate.start - lookBehind, candidate.end + reach})
+	start, end := candidate.start-base, candidate.end-base
+	if !onBoundary(text, start) || !onBoundary(text, end) {
+		return place{}, "", 64
+	}
+	lead, leadFits := leadOf(text[:start], q)
+	tail, tailFits := tailOf(text[end:], q.old)
+	if !leadFits || !tailFits {
+		return place{}, "", 64
+	}
+	lineStart := edits.LineStart(text, start)
+	startsLine := skipSpace(text, lineStart) == start
+	start, end = start-lead, end+tail
+	f := &fit{lexer: lexerAfter(text[:start], base > 0, m.language), around: text[max(0, start-reach):]}
+	f.old, f.file = f.lexer.passage(q.old, startsLine), f.lexer.passage(text[start:end], startsLine)
+	cost = start/4 + len(q.old)
+	if !sameTokens(f.old, f.file) {
+		return place{}, "", cost
+	}
+	if startsLine && !q.lines && f.firstLineIsCut(q.new) {
+		start += len(f.file[0].gap.indent)
+		f.old[0].gap, f.file[0].gap, f.indent = gap{}, gap{}, f.file[0].gap.indent
+	}
+	forgiven, obstacle := m.language.agree(f.old, f.file)
+	if obstacle != "" {
+		return place{}, obstacle, cost
+	}
+	if forgiven == 0 {
+		forgiven = spacing // at the very ends
+	}
+	return place{span{base + start, base + end}, forgiven, f}, "", cost
+}
+
+// onBoundary reports whether an offset lies neither in a word nor in an operator.
+func onBoundary(text string, offset int) bool {
+	_, before := utf8.DecodeLastRuneInString(text[:offset])
+	_, after := utf8.DecodeRuneInString(text[offset:])
+	left, right := text[offset-before:offset], text[offset:offset+after]
+	return spaceAt(left) > 0 || spaceAt(right) > 0 || !fuses(left, right)
+}
+
+// leadOf returns how much of the white space that ends before belongs to a match, and whether it
+// suits the white space that starts old.
+func leadOf(before string, q query) (size int, ok bool) {
+	wanted := newGap(q.old[:skipSpace(q.old, 0)])
+	space := before[len(strings.TrimRightFunc(before, isSpace)):]
+	has := newGap(space)
+	if !has.opensLine && space != before {
+		indented := len(wanted.head) > 1 || wanted.head == "\t"
+		if wanted.blank() {
+			space = ""
+		}
+		return len(space), !q.lines && !wanted.opensLine && (wanted.blank() || len(space) > 1 || space != "" && !indented)
+	}
+	// Take as many line breaks as old has. Whole lines start after one more.
+	start := edits.LineStart(space, len(space))
+	for n := 0; n < wanted.lines() && start > 0; n++ {
+		previous := edits.LineStart(space, start-1)
+		switch {
+		case q.lines && previous == 0 && space != before:
+		case q.lines || n < wanted.lines()-1 && previous > 0:
+			start = previous
+		default:
+			return len(space) - len(trimEnding(space[:start])), true
+		}
+	}
+	return len(space) - start, true
+}
+
+// tailOf is leadOf for the other end.
+func tailOf(after, old string) (size int, ok bool) {
+	wanted := newGap(old[len(strings.TrimRightFunc(old, isSpace)):])
+	space := after[:skipSpace(after, 0)]
+	has := newGap(space)
+	switch {
+	case wanted.blank():
+		return 0, true
+	case !wanted.opensLine:
+		return len(has.head), !has.blank() || after == ""
+	case !has.opensLine:
+		return len(space), space == after
+	case wanted.indent != "":
+		return len(space), true
+	}
+	for range min(wanted.lines(), has.lines()) {
+		size = edits.LineEnd(space, size)
+	}
+	return size, true
+}
+
+// firstLineIsCut tells a text that was copied from its first word on, and so has its other
+// lines where the file has them, from one that was moved to the left margin as a whole.
+func (f *fit) firstLineIsCut(replacement string) bool {
+	first, indent := f.old[0].gap, f.file[0].gap.indent
+	if first.breaks != "" || first.indent != "" || indent == "" {
+		return false
+	}
+	if others := stepsOf(f.old, f.file, func(token) bool { return true })[1:]; len(others) > 0 {
+		return proportional(others) && (others[0].theirs == others[0].ours || !nestAlike(append([]step{{"", indent}}, others...)))
+	}
+	// With one line to go by, only the new text can tell.
+	tokens, opened, cut := f.lexer.passage(replacement, true), false, false
+	for i, t := range tokens[:len(tokens)-1] {
+		if i == 0 || !t.gap.opensLine {
+			continue
+		}
+		opened = !cut && opensBlock(tokens[i-1].text)
+		if width(t.gap.indent) < width(indent) || opened && width(t.gap.indent) == width(indent) {
+			return false
+		}
+		cut = true
+	}
+	return cut
+}

@@ -1,0 +1,174 @@
+package match
+
+import (
+	"encoding/binary"
+	"math/bits"
+	"slices"
+	"unicode/utf8"
+)
+
+// An index lets a batch cost one pass over the text. No forgiven drift changes a text's ASCII
+// letters and digits, so it notes which chunks hold which runs of them ("grams") from the texts
+// that will be sought. Each search then reads only the chunks of its rarest gram.
+type index struct {
+	draft   *draft
+	width   int     // of a gram
+	shift   int     // from a hash to a slot
+	slots   []int32 // into places; 0 for a gram that nobody seeks. A collision only adds places.
+	places  [][]int32
+	letters []int // in each chunk
+	scratch []byte
+}
+
+const (
+	indexedChunk  = 1 << 10
+	leastIndexed  = 16 << 10 // bytes of text
+	leastSearches = 8
+	gramsPerText  = 32
+)
+
+// isLetter is 1 for an ASCII letter or digit, so that it can be added in place of a branch.
+var isLetter = func() (table [256]uint8) {
+	for c := range table {
+		if '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' {
+			table[c] = 1
+		}
+	}
+	return table
+}()
+
+func appendLetters(letters []byte, text string) []byte {
+	n := len(letters)
+	letters = slices.Grow(letters, len(text)+8)[:n+len(text)+1]
+	for _, c := range []byte(text) {
+		letters[n] = c
+		n += int(isLetter[c])
+	}
+	return letters[:n]
+}
+
+// stableLetters returns the letters of the longest stretch of ASCII in text. One before a
+// combining mark is left out, since another normal form would merge the two.
+func stableLetters(text string) (longest []byte) {
+	for start, i := 0, 0; i <= len(text); i++ {
+		if i < len(text) && text[i] < utf8.RuneSelf {
+			continue
+		}
+		end := i
+		if i < len(text) {
+			end = max(start, i-1)
+		}
+		if end-start > len(longest) {
+			if letters := appendLetters(nil, text[start:end]); len(letters) > len(longest) {
+				longest = letters
+			}
+		}
+		start = i + 1
+	}
+	return longest
+}
+
+func newIndex(d *draft, sought []string) *index {
+	letters, lengths, grams := make([][]byte, len(sought)), make([]int, len(sought)), 0
+	for i, text := range sought {
+		letters[i] = stableLetters(text)
+		lengths[i] = len(letters[i])
+		grams += min(lengths[i], gramsPerText)
+	}
+	slices.Sort(lengths)
+	slotBits := min(max(bits.Len(uint(grams))+4, 12), 20)
+	x := &index{
+		draft: d, width: min(max(lengths[min(len(lengths)/10, leastSearches)], 3), 8), shift: 64 - slotBits,
+		slots: make([]int32, 1<<slotBits), places: make([][]int32, 1, grams+1), letters: make([]int, len(d.chunks)),
+	}
+	for _, some := range letters {
+		for _, slot := range x.slotsOf(some) {
+			if x.slots[slot] == 0 {
+				x.slots[slot], x.places = int32(len(x.places)), append(x.places, nil)
+			}
+		}
+	}
+	for i := range d.chunks {
+		x.scan(i)
+	}
+	d.changed = x.rescan
+	return x
+}
+
+// slot hashes the gram that starts letters, whose capacity must be eight bytes or more.
+func (x *index) slot(letters []byte) uint64 {
+	return binary.LittleEndian.Uint64(letters[:8]) << (uint(64-8*x.width) & 63) * 0x9e3779b97f4a7c15 >> (uint(x.shift) & 63)
+}
+
+func (x *index) slotsOf(letters []byte) (slots []uint64) {
+	last := len(letters) - x.width
+	for i := last; i >= 0; i -= last/gramsPerText + 1 {
+		slots = append(slots, x.slot(letters[i:]))
+	}
+	return slots
+}
+
+// scan notes the grams that end in a chunk. The scratch holds the letters that came before it.
+func (x *index) scan(chunk int) {
+	carried := copy(x.scratch, x.scratch[max(0, len(x.scratch)-x.width+1):])
+	letters := appendLetters(x.scratch[:carried], x.draft.chunks[chunk].text)
+	x.scratch, x.letters[chunk] = letters, len(letters)-carried
+	for i := range len(letters) - x.width + 1 {
+		if id := x.slots[x.slot(letters[i:])]; id != 0 {
+			if known := x.places[id]; len(known) == 0 || known[len(known)-1] != int32(chunk) && !x.common(known) {
+				x.places[id] = append(known, int32(chunk))
+			}
+		}
+	}
+}
+
+// common reports whether a gram has too many places to be worth listing.
+func (x *index) common(places []int32) bool { return len(places) > len(x.letters)/2 }
+
+func (x *index) rescan(chunk int) {
+	first, last := x.around(chunk, x.width)
+	x.scratch = x.scratch[:0]
+	for i := first; i <= last; i++ {
+		x.scan(i)
+	}
+}
+
+// around returns the chunks that reach more than count letters to each side of one.
+func (x *index) around(chunk, count int) (first, last int) {
+	first, last = chunk, chunk
+	for seen := 0; first > 0 && seen <= count; seen += x.letters[first] {
+		first--
+	}
+	for seen := 0; last < len(x.letters)-1 && seen <= count; seen += x.letters[last] {
+		last++
+	}
+	return first, last
+}
+
+// regions returns, in order, spans that between them hold every match of one of the sought texts.
+func (x *index) regions(sought string) (regions []span) {
+	x.draft.settle()
+	slots := x.slotsOf(stableLetters(sought))
+	if len(slots) == 0 {
+		return []span{everywhere}
+	}
+	rarest := x.places[x.slots[slices.MinFunc(slots, func(a, b uint64) int {
+		return len(x.places[x.slots[a]]) - len(x.places[x.slots[b]])
+	})]]
+	if x.common(rarest) || len(rarest)*len(sought) > x.draft.size {
+		return []span{everywhere}
+	}
+	for _, chunk := range slices.Compact(slices.Sorted(slices.Values(rarest))) {
+		first, last := x.around(int(chunk), len(sought))
+		regions = appendMerged(regions, span{x.draft.sizes.before(first), x.draft.sizes.before(last + 1)})
+	}
+	return regions
+}
+
+func appendMerged(spans []span, next span) []span {
+	if last := len(spans) - 1; last >= 0 && next.start <= spans[last].end {
+		spans[last].end = max(spans[last].end, next.end)
+		return spans
+	}
+	return append(spans, next)
+}

@@ -1,0 +1,78 @@
+// Package patch parses the three formats in which agents write patches. It is lenient about their
+// framing and strict about their content: a line that it cannot place is refused, never dropped.
+package patch
+
+import (
+	"strings"
+
+	"emend/edits"
+	"emend/edits/match"
+)
+
+// A Kind is what a patch does to a file.
+type Kind int
+
+// The kinds.
+const (
+	Update Kind = iota
+	Add
+	Delete
+)
+
+// A File is a patch's part for one file.
+type File struct {
+	Kind       Kind
+	Path       string
+	MoveTo     string
+	CopyFrom   string
+	Content    string // of an added file
+	Executable *bool
+
+	hunks  []match.Hunk
+	blocks []match.Spec
+	listed bool // a deletion that spells out all that the file holds
+}
+
+// Count returns the number of hunks or blocks.
+func (f File) Count() int { return len(f.hunks) + len(f.blocks) }
+
+// Edits returns the edits of the file's text. For a deletion it checks what the patch says is there.
+func (f File) Edits(text string, options match.Options) ([]edits.Edit, []match.Outcome, error) {
+	if len(f.blocks) > 0 {
+		return match.Batch(text, f.blocks, options)
+	}
+	changes, outcomes, err := match.Hunks(text, f.hunks, options)
+	if err == nil && f.listed && strings.TrimSpace(edits.Apply(text, changes)) != "" {
+		return nil, nil, edits.Fail(edits.MatchNotFound, "the patch deletes %.200s, which holds more lines than the patch lists", f.Path).
+			Hint("Read the file. To delete it whatever it holds, use `*** Delete File:` between `*** Begin Patch` and `*** End Patch`.")
+	}
+	return changes, outcomes, err
+}
+
+const byteOrderMark = "\ufeff"
+
+// Parse recognises the format by the first line that belongs to one. An error is an *edits.Failure.
+func Parse(text string) ([]File, error) {
+	text = strings.TrimPrefix(text, byteOrderMark)
+	for in := newReader(text); in.more(); in.take() {
+		var parse func(*reader) ([]File, error)
+		switch line := in.line(); {
+		case startsEnvelope(line):
+			parse = parseEnvelope
+		case isSearch(line):
+			parse = parseBlocks
+		case in.atFileHeader():
+			parse = parseUnified
+		default:
+			continue
+		}
+		// Where even the framing ends in CRLF, no line's ending says anything about a file.
+		if strings.HasSuffix(in.raw(), "\r") {
+			text = strings.ReplaceAll(text, "\r\n", "\n")
+		}
+		return parse(newReader(text))
+	}
+	return nil, edits.Fail(edits.ValidationFailed, "the patch names no file in a known format").Hint(
+		"Send a unified diff with `--- a/PATH` and `+++ b/PATH` lines, a patch between `*** Begin Patch` and `*** End Patch`, " +
+			"or `<<<<<<< SEARCH`, `=======`, `>>>>>>> REPLACE` blocks under a file name.")
+}

@@ -1,0 +1,73 @@
+package patch
+
+import (
+	"fmt"
+	"strings"
+
+	"emend/edits"
+)
+
+// A reader walks the lines of a patch. A copy of one looks ahead.
+type reader struct {
+	rest   string
+	number int // of the next line
+}
+
+func newReader(text string) *reader { return &reader{text, 1} }
+
+func (r *reader) more() bool { return r.rest != "" }
+
+// raw returns the next line with any CR that ends it.
+func (r *reader) raw() string {
+	line, _, _ := strings.Cut(r.rest, "\n")
+	return line
+}
+
+// line returns the next line as framing, in which trailing white space means nothing.
+func (r *reader) line() string { return strings.TrimRight(r.raw(), " \t\r") }
+
+func (r *reader) take() string {
+	line, rest, _ := strings.Cut(r.rest, "\n")
+	r.rest, r.number = rest, r.number+1
+	return line
+}
+
+// cut takes the next line if it has a prefix, and returns the rest of it.
+func (r *reader) cut(prefix string) (string, bool) {
+	value, ok := strings.CutPrefix(r.line(), prefix)
+	if ok {
+		r.take()
+	}
+	return strings.TrimSpace(value), ok
+}
+
+func (r *reader) skipBlank() {
+	for r.more() && r.line() == "" {
+		r.take()
+	}
+}
+
+func (r *reader) fail(format string, args ...any) *edits.Failure {
+	where := fmt.Sprintf("line %d of the patch, %.60q,", r.number, r.raw())
+	if !r.more() {
+		where = "the end of the patch"
+	}
+	return edits.Fail(edits.ValidationFailed, "%s %s", where, fmt.Sprintf(format, args...))
+}
+
+func isFence(line string) bool { return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") }
+
+// skipProse passes words around a patch, up to a line where starts holds. It refuses a line that
+// may have been meant as part of the patch.
+func (r *reader) skipProse(starts func() bool) error {
+	for ; r.more() && !starts(); r.take() {
+		line := r.line()
+		bullet := strings.HasPrefix(line, "- ") && !strings.HasPrefix(line, "-  ")
+		for _, mark := range []string{"+", "-", "@@", "*** ", "<<<<<", ">>>>>", "diff ", "Only in ", "Binary files "} {
+			if strings.HasPrefix(line, mark) && !bullet {
+				return r.fail("looks like part of a patch, but belongs to no file's changes")
+			}
+		}
+	}
+	return nil
+}
