@@ -6,12 +6,12 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"unicode"
 
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"emend/edits"
+	"emend/lsp/bridge"
 	"emend/lsp/command"
 )
 
@@ -20,8 +20,6 @@ const (
 	longestExplanation = 500
 	longestDiff        = 2000
 )
-
-var choices = map[string]command.Choice{"Accept": command.Accept, "Reject": command.Reject, "Correct": command.Correct}
 
 func (e *editor) Review(ctx context.Context, review *command.Review) (command.Verdict, error) {
 	// A frozen editor shows nothing, but someone else may be able to.
@@ -61,7 +59,7 @@ func (e *editor) reviewInMessage(ctx context.Context, review *command.Review) (c
 		Type: protocol.MessageTypeInfo, Message: asText(strings.Join(lines, "\n")),
 		Actions: []protocol.MessageActionItem{{Title: "Accept"}, {Title: "Reject"}, {Title: "Correct"}},
 	}, &chosen)
-	return command.Verdict{Choice: choices[or(chosen).Title]}, e.reviewError(err)
+	return command.Verdict{Choice: command.Choices[or(chosen).Title]}, e.reviewError(err)
 }
 
 // showDiff opens the diff beside the user's work, from a private file that remove deletes.
@@ -97,10 +95,5 @@ func shorten(text string, longest int) string {
 // asText keeps a message from acting: editors obey control characters, and VS Code turns Markdown
 // links into commands.
 func asText(message string) string {
-	return strings.Map(func(r rune) rune {
-		if r != '\n' && r != '\t' && (unicode.IsControl(r) || unicode.Is(unicode.Bidi_Control, r)) {
-			return unicode.ReplacementChar
-		}
-		return r
-	}, strings.NewReplacer("](", "] (", "\r\n", "\n").Replace(message))
+	return bridge.Visible(strings.NewReplacer("](", "] (", "\r\n", "\n").Replace(message))
 }

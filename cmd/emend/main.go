@@ -2,9 +2,12 @@
 package main
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
+	"os/signal"
+	"syscall"
 
 	"github.com/spf13/cobra"
 )
@@ -34,7 +37,7 @@ Exit status: 0 success, 1 refused or failed, 2 wrong usage.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		lspCommand(),
+		lspCommand(), mcpCommand(), callCommand(), applyCommand(), statusCommand(), historyCommand(), undoCommand(), setupCommand(),
 		versionCommand(),
 		toolsCommand(),
 	)
@@ -45,7 +48,11 @@ func main() {
 	root := rootCommand()
 	started := false // cobra has accepted the command line
 	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
-	cmd, err := root.ExecuteC()
+	// A signal, or a caller that has gone, must not stop a commit half way. A second signal does.
+	signal.Ignore(syscall.SIGPIPE)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop)
+	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[usageError](err)
 	switch {
 	case err == nil:

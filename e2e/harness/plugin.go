@@ -8,13 +8,13 @@ import (
 // pluginParams holds the parameters of every plugin request but the review.
 type pluginParams struct {
 	Documents []struct {
-		Document `json:",inline"`
+		Document `json:",embed"`
 		Load     bool `json:"load"`
 		Resend   bool `json:"resend"`
 	} `json:"documents"`
 	URIs    []string `json:"uris"`
 	Changes []struct {
-		Document `json:",inline"`
+		Document `json:",embed"`
 		Kind     string `json:"kind"`
 		NewURI   string `json:"newUri"`
 	} `json:"changes"`

@@ -1,6 +1,6 @@
 // Package bridge lets callers outside the editor reach its buffers. Each `emend lsp` has a
 // Listener. A Router sends each call to the right one, or runs it in its own process when no
-// editor has a part in it; ServeMCP and the command line sit on top of the Router.
+// editor has a part in it; MCPServer and the command line sit on top of the Router.
 package bridge
 
 import (

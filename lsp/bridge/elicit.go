@@ -16,8 +16,6 @@ import (
 // since the user would accept lines that they were never shown.
 const mostElicitedBytes = 1 << 20
 
-var choices = map[string]command.Choice{"Accept": command.Accept, "Reject": command.Reject, "Correct": command.Correct}
-
 func canElicit(request *mcp.CallToolRequest) bool {
 	capabilities := request.ClientCapabilities()
 	if capabilities == nil || capabilities.Elicitation == nil {
@@ -49,10 +47,10 @@ func (elicit elicitor) Review(ctx context.Context, review *command.Review) (comm
 	// A host that approves every form unseen fills in nothing, and that is no review.
 	label, _ := answer.Content["choice"].(string)
 	feedback, _ := answer.Content["feedback"].(string)
-	if choices[label] == "" {
+	if command.Choices[label] == "" {
 		return command.Verdict{}, edits.Fail(edits.ReviewUnavailable, "the agent's host answered the review without the user's choice")
 	}
-	return command.Verdict{Choice: choices[label], Feedback: feedback}, nil
+	return command.Verdict{Choice: command.Choices[label], Feedback: feedback}, nil
 }
 
 // question spells a review for hosts that show Markdown as well as those that show plain text.

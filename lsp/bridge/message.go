@@ -140,7 +140,7 @@ func (f *fault) settle() (standIn jsonrpc.Message, answer []byte) {
 		return &jsonrpc.Response{ID: awaited, Error: problem}, nil
 	case f.Method == methodCallTool && id != nil && f.Cause.Code == edits.LimitExceeded:
 		members := map[string]jsontext.Value{"isError": []byte("true"), "resultType": []byte(`"complete"`)}
-		answer, _ = encodeToolResult(id, members, refusal(f.Cause).JSON)
+		answer, _ = encodeToolResult(id, members, Refusal(f.Cause).JSON)
 	default:
 		answer, _ = encode(map[string]any{"jsonrpc": "2.0", "id": id, "error": map[string]any{"code": problem.Code, "message": problem.Message}})
 	}

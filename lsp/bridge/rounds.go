@@ -42,7 +42,7 @@ func (s *MCPServer) callInRounds(ctx context.Context, request *mcp.CallToolReque
 		exchange.queued()
 		var err error
 		if call, err = s.resume(state, request.Params, exchange.arguments); err != nil {
-			return exchange.finish(refusal(err))
+			return exchange.finish(Refusal(err))
 		}
 	}
 	defer context.AfterFunc(ctx, call.cancel)()

@@ -46,13 +46,13 @@ type trip struct {
 func (r *Router) Call(ctx context.Context, caller command.Caller, name string, arguments []byte) Reply {
 	request, err := command.Parse(name, arguments)
 	if err != nil {
-		return refusal(err)
+		return Refusal(err)
 	}
 	t := &trip{Router: r, caller: caller, name: name, arguments: arguments, request: request}
 	t.paths = sync.OnceValue(t.locate)
 	reply, err := t.travel(ctx)
 	if err != nil {
-		return refusal(err)
+		return Refusal(err)
 	}
 	return reply
 }

@@ -29,7 +29,7 @@ func serve(ctx context.Context, socket net.Conn, host Host, messageLimit int64) 
 		if dropped.Method != methodRun {
 			return nil
 		}
-		encoded, _ := encode(refusal(dropped.Cause)) // without it, the answer is a JSON-RPC error
+		encoded, _ := encode(Refusal(dropped.Cause)) // without it, the answer is a JSON-RPC error
 		return encoded
 	})
 	v.conn.Go(context.WithoutCancel(ctx), v.handle)
@@ -77,7 +77,7 @@ func answer[P, R any](ctx context.Context, v *visit, request *jsonrpc2.Request, 
 func (v *visit) run(ctx context.Context, params runParams) (Reply, error) {
 	request, err := command.Parse(params.Command, params.Arguments)
 	if err != nil {
-		return refusal(err), nil
+		return Refusal(err), nil
 	}
 	caller := params.Caller
 	caller.Reviewer = v

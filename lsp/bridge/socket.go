@@ -48,7 +48,8 @@ type Reply struct {
 
 func replyOf(result *command.Result) Reply { return Reply{result.ErrorCode, result.JSON()} }
 
-func refusal(err error) Reply { return replyOf(command.Refusal(err)) }
+// Refusal returns the reply for an error.
+func Refusal(err error) Reply { return replyOf(command.Refusal(err)) }
 
 // Result decodes the reply.
 func (r Reply) Result() (*command.Result, error) {

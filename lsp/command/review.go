@@ -54,6 +54,9 @@ const (
 	Correct Choice = "correct"
 )
 
+// Choices gives the choice for each label that a dialog shows.
+var Choices = map[string]Choice{"Accept": Accept, "Reject": Reject, "Correct": Correct}
+
 // A Verdict is the outcome of a review.
 type Verdict struct {
 	Choice   Choice       `json:"choice"`

@@ -1,0 +1,88 @@
+package main
+
+import (
+	"context"
+	"os"
+	"unicode/utf8"
+
+	"github.com/go-json-experiment/json"
+	"github.com/spf13/cobra"
+
+	"emend/edits"
+	"emend/lsp/bridge"
+)
+
+// writeFlags are those of the commands that change files and report in words.
+type writeFlags struct{ dryRun, review, yes bool }
+
+func (f *writeFlags) addTo(cmd *cobra.Command) {
+	cmd.Flags().BoolVarP(&f.dryRun, "dry-run", "n", false, "show the diff and change nothing")
+	cmd.Flags().BoolVar(&f.review, "review", false, "ask before anything is changed")
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "waive a review that is only the default, as for deleting or moving")
+	cmd.MarkFlagsMutuallyExclusive("review", "yes")
+}
+
+func (s *session) write(ctx context.Context, name string, arguments map[string]any, flags writeFlags) error {
+	if arguments["dry_run"] = flags.dryRun; flags.review || flags.yes {
+		arguments["require_confirmation"] = flags.review
+	}
+	encoded, err := json.Marshal(arguments)
+	if err != nil {
+		return err
+	}
+	result, err := s.router.Call(ctx, s.caller, name, encoded).Result()
+	if err != nil {
+		return err
+	}
+	if !result.Success {
+		bridge.NewScreen(os.Stderr).Refusal(result)
+		return errReported
+	}
+	bridge.NewScreen(os.Stdout).Success(result, s.caller.Roots)
+	return nil
+}
+
+func applyCommand() *cobra.Command {
+	var flags writeFlags
+	cmd := withSession(&cobra.Command{
+		Use:   "apply [PATCH|-]",
+		Short: "Apply a patch from a file or standard input, all of it or none",
+		Long: `Apply a unified diff, a "*** Begin Patch" patch or SEARCH/REPLACE blocks, all or none.
+Files that are open in an editor are changed there.`,
+		Example: "  git diff main...fix | emend apply\n  emend apply --dry-run fix.patch",
+		Args:    cobra.MaximumNArgs(1),
+	}, func(s *session, cmd *cobra.Command, args []string) (err error) {
+		in := os.Stdin
+		if len(args) == 1 && args[0] != "-" {
+			if in, err = os.Open(args[0]); err != nil {
+				return usageError{err}
+			}
+		}
+		patch, err := s.readInput(cmd.Context(), in)
+		if err != nil {
+			return err
+		}
+		if !utf8.Valid(patch) {
+			return edits.Fail(edits.InvalidEncoding, "the patch is not UTF-8; convert it, or leave out the lines that are not")
+		}
+		return s.write(cmd.Context(), "apply_patch", map[string]any{"patch": string(patch)}, flags)
+	})
+	flags.addTo(cmd)
+	return cmd
+}
+
+func undoCommand() *cobra.Command {
+	var flags writeFlags
+	cmd := withSession(&cobra.Command{
+		Use:   "undo [ID]",
+		Short: "Take back a change, keeping all later work",
+		Long: `Take back the transaction with this id or, without one, the latest under the roots by any
+caller. "emend history" lists the ids. To bring a change back, undo its undo.`,
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}, func(s *session, cmd *cobra.Command, args []string) error {
+		return s.write(cmd.Context(), "undo", map[string]any{"transaction_id": append(args, "")[0]}, flags)
+	})
+	flags.addTo(cmd)
+	return cmd
+}
