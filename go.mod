@@ -2,6 +2,8 @@ module emend
 
 go 1.26.8
 
+ignore node_modules
+
 require (
 	github.com/bmatcuk/doublestar/v4 v4.10.9
 	github.com/go-json-experiment/json v0.0.0-20260623181947-01eb4420fa68

@@ -132,7 +132,7 @@ func readJournal(path string) (entry Entry, committed *commit, err error) {
 		}
 		var l line
 		if err != nil || json.Unmarshal(data, &l) != nil {
-			return entry, committed, nil //nolint:nilerr // this is the end of what is whole
+			return entry, committed, nil // this is the end of what is whole
 		}
 		offset += int64(len(data))
 		switch {
@@ -145,7 +145,7 @@ func readJournal(path string) (entry Entry, committed *commit, err error) {
 			recorded.index, recorded.offset = len(entry.Files), offset
 			recorded.Path, err = url.PathUnescape(recorded.Path)
 			if offset += size; err != nil || min(recorded.TextBytes, recorded.EditBytes) < 0 || offset > info.Size() {
-				return entry, committed, nil //nolint:nilerr // as above
+				return entry, committed, nil
 			}
 			entry.Files = append(entry.Files, recorded)
 			if size <= int64(in.Buffered()) {

@@ -29,9 +29,11 @@ function methods.call(params, reply)
     return
   end
   local command = { command = 'emend.' .. params.name, arguments = { params.arguments } }
-  vim.lsp.get_clients({ name = 'emend' })[1]:request('workspace/executeCommand', command, function(err, result)
-    done(result or vim.inspect(err))
-  end)
+  vim.lsp
+    .get_clients({ name = 'emend' })[1]
+    :request('workspace/executeCommand', command, function(err, result)
+      done(result or vim.inspect(err))
+    end)
 end
 
 local function serve(request)

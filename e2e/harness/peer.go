@@ -38,7 +38,7 @@ type RPCError struct {
 func (e *RPCError) Error() string { return fmt.Sprintf("JSON-RPC error %d: %s", e.Code, e.Message) }
 
 var (
-	// ErrSilence, returned by a Handler, leaves the request unanswered.
+	// ErrSilence leaves the request unanswered, if a Handler returns it.
 	ErrSilence = errors.New("no answer")
 	// ErrNoSuchMethod is the answer of a client that lacks a feature.
 	ErrNoSuchMethod = &RPCError{-32601, "method not found"}

@@ -8,15 +8,15 @@ import (
 // pluginParams holds the parameters of every plugin request but the review.
 type pluginParams struct {
 	Documents []struct {
-		Document `json:",embed"`
-		Load     bool `json:"load"`
-		Resend   bool `json:"resend"`
+		Document
+		Load   bool `json:"load"`
+		Resend bool `json:"resend"`
 	} `json:"documents"`
 	URIs    []string `json:"uris"`
 	Changes []struct {
-		Document `json:",embed"`
-		Kind     string `json:"kind"`
-		NewURI   string `json:"newUri"`
+		Document
+		Kind   string `json:"kind"`
+		NewURI string `json:"newUri"`
 	} `json:"changes"`
 }
 

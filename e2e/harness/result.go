@@ -45,7 +45,7 @@ type Result struct {
 	Raw     jsontext.Value `json:"-"`
 	Elapsed time.Duration  `json:"-"` // from request to reply, without the harness's own JSON work
 
-	FileResult    `json:",embed"`
+	FileResult
 	Success       bool           `json:"success"`
 	TransactionID string         `json:"transaction_id"`
 	DryRun        bool           `json:"dry_run"`
@@ -74,7 +74,7 @@ type Result struct {
 	EditIndex       *int     `json:"edit_index"`
 	Feedback        string   `json:"feedback"`
 	Context         struct {
-		Place          `json:",embed"`
+		Place
 		MatchLocations []Place `json:"match_locations"`
 		AlreadyApplied bool    `json:"already_applied"`
 	} `json:"context"`

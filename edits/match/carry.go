@@ -70,7 +70,11 @@ func newCarrier(f *fit, replacement string, wanted []token, fine bool) *carrier 
 func (c *carrier) write() string {
 	var text strings.Builder
 	for j, t := range c.new {
-		text.WriteString(c.gapBefore(j).String())
+		g := c.gapBefore(j)
+		if t.tuple {
+			g.comma = t.gap.comma
+		}
+		text.WriteString(g.String())
 		if i := c.partners[j]; i >= 0 && c.old[i].text == t.text && (c.fine || c.wholeLineKept(j)) {
 			text.WriteString(c.file[i].text)
 		} else {
@@ -113,7 +117,7 @@ func (c *carrier) gapBefore(j int) gap {
 			return c.rewrap(i)
 		}
 	}
-	if i, ok := c.afterComma[wanted.depth]; ok && c.fine && j > 0 && c.new[j-1].text == "," && left != right && c.lends(i, j) && sameGap(c.old[i].gap, wanted.gap) {
+	if i, ok := c.afterComma[wanted.depth]; ok && c.fine && j > 0 && c.new[j-1].text == "," && (left != right || left < 0) && c.lends(i, j) && sameGap(c.old[i].gap, wanted.gap) {
 		return c.rewrap(i)
 	}
 	if wanted.gap.opensLine {
@@ -160,14 +164,15 @@ func (c *carrier) lineBreak(j, left, right int) gap {
 	g := wanted
 	g.breaks = edits.WithLineEnding(wanted.breaks, c.ending)
 	opens := func(i int) bool { return i >= 0 && c.old[i].gap.opensLine && c.file[i].gap.opensLine }
-	if opens(left) && c.old[left].gap.head == wanted.head && c.new[j].within == c.old[left].within {
+	if (opens(left) || left == len(c.old)-1) && c.old[left].gap.head == wanted.head && c.new[j].within == c.old[left].within {
 		g.head = c.file[left].gap.head
 	}
 	if opens(right) && c.old[right].gap.comma == wanted.comma && j > 0 && !oneOf(c.new[j-1].text, "([{,") {
 		g.comma = c.file[right].gap.comma
 	}
 	for _, i := range []int{left, right} {
-		if opens(i) && c.lends(i, j) && i > c.used && sameBreaks(c.old[i].gap, wanted) {
+		closesAbove := i != right && isCloser(c.new[j].text) // blank lines stay below a new closing bracket
+		if opens(i) && !closesAbove && c.lends(i, j) && i > c.used && sameBreaks(c.old[i].gap, wanted) {
 			g.breaks, c.used = c.file[i].gap.breaks, i
 			break
 		}

@@ -25,7 +25,9 @@ func spaceAt(text string) int {
 	return 0
 }
 
-func isSpace(r rune) bool { return r == ' ' || '\t' <= r && r <= '\r' || r > 0x7f && unicode.Is(unicode.Zs, r) }
+func isSpace(r rune) bool {
+	return r == ' ' || '\t' <= r && r <= '\r' || r > 0x7f && unicode.Is(unicode.Zs, r)
+}
 
 func skipSpace(text string, offset int) int {
 	for size := spaceAt(text[offset:]); size > 0; size = spaceAt(text[offset:]) {

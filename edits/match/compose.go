@@ -29,12 +29,13 @@ func compose(first, second []edits.Edit, middle string) []edits.Edit {
 				end = max(end, first[0].Start+shift+len(first[0].New))
 				shift += first[0].Growth()
 				first = first[1:]
-			} else if run < len(second) && second[run].Start <= end {
-				end = max(end, second[run].End)
-				run++
-			} else {
+				continue
+			}
+			if run == len(second) || second[run].Start > end {
 				break
 			}
+			end = max(end, second[run].End)
+			run++
 		}
 		sum = append(sum, edits.Edit{Start: origin, End: end - shift, New: applyWithin(middle, start, end, second[:run])})
 		second = second[run:]

@@ -12,7 +12,7 @@ const (
 	// mostTolerant bounds the old and new text of a match by tokens, which takes 100 bytes for each.
 	mostTolerant = 512 << 10
 	// mostJudged bounds the bytes read to judge the candidates of one search.
-	mostJudged        = 4 << 20
+	mostJudged        = 2 << 20
 	tooManyLookalikes = "too many places differ from it in layout alone"
 )
 
@@ -21,7 +21,6 @@ type fit struct {
 	lexer     lexer // at the start of both
 	old, file []token
 	around    string // the file's text near the match
-	indent    string // of the first line, if the match starts that line
 }
 
 func (m *matcher) byTokens(q query, region span) iter.Seq[place] {
@@ -30,15 +29,17 @@ func (m *matcher) byTokens(q query, region span) iter.Seq[place] {
 			return
 		}
 		text, base := m.slice(region)
-		judged := 0
+		judged, found := 0, 0
 		for s := range candidates(text, q.old) {
 			p, obstacle, cost := m.judge(q, span{base + s.start, base + s.end})
 			if judged += cost; judged > mostJudged {
 				m.obstacle = tooManyLookalikes
 				return
 			}
-			if p.fit != nil && !yield(p) {
-				return
+			if p.fit != nil {
+				if found++; !yield(p) || found > mostPlaces {
+					return
+				}
 			}
 			if m.obstacle == "" {
 				m.obstacle = obstacle
@@ -64,13 +65,13 @@ func (m *matcher) judge(q query, candidate span) (_ place, obstacle string, cost
 	start, end = start-lead, end+tail
 	f := &fit{lexer: lexerAfter(text[:start], base > 0, m.language), around: text[max(0, start-reach):]}
 	f.old, f.file = f.lexer.passage(q.old, startsLine), f.lexer.passage(text[start:end], startsLine)
-	cost = start/4 + len(q.old)
+	cost = min(start, 2*bracketReach) + len(q.old)
 	if !sameTokens(f.old, f.file) {
 		return place{}, "", cost
 	}
 	if startsLine && !q.lines && f.firstLineIsCut(q.new) {
 		start += len(f.file[0].gap.indent)
-		f.old[0].gap, f.file[0].gap, f.indent = gap{}, gap{}, f.file[0].gap.indent
+		f.old[0].gap, f.file[0].gap = gap{}, gap{}
 	}
 	forgiven, obstacle := m.language.agree(f.old, f.file)
 	if obstacle != "" {
@@ -155,7 +156,7 @@ func (f *fit) firstLineIsCut(replacement string) bool {
 		if i == 0 || !t.gap.opensLine {
 			continue
 		}
-		opened = !cut && opensBlock(tokens[i-1].text)
+		opened = !cut && oneOf(tokens[i-1].text, ":{([")
 		if width(t.gap.indent) < width(indent) || opened && width(t.gap.indent) == width(indent) {
 			return false
 		}

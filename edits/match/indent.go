@@ -5,6 +5,8 @@ import (
 	"maps"
 	"slices"
 	"strings"
+
+	"emend/edits"
 )
 
 // An indenter turns the agent's indentation into the file's.
@@ -21,31 +23,32 @@ func newIndenter(f *fit, replacement string, steps []step) *indenter {
 	if len(steps) == 0 {
 		in.known[""] = "" // nothing shows a drift
 	}
-	in.theirs = cmp.Or(unitOf(spell(f.old)), unitOf(replacement))
-	in.ours = cmp.Or(unitOf(spell(f.file)), unitOf(f.around), in.theirs)
+	// The lines after a block's opener come first, since a continued line is often indented twice.
+	in.ours = cmp.Or(unitOf(spell(f.file), true), unitOf(f.around, true), unitOf(f.around, false))
 	indented := slices.IndexFunc(steps, func(s step) bool { return s.ours != "" })
+	if f.lexer.tabbed || indented >= 0 && steps[indented].ours[0] == '\t' {
+		in.ours = "\t"
+	}
+	in.theirs = cmp.Or(unitOf(spell(f.old), true), unitOf(replacement, true), scaled(in.ours, steps), unitOf(replacement[edits.LineEnd(replacement, 0):], false))
 	switch {
-	case f.lexer.tabbed:
-		in.ours = "\t"
-	case indented >= 0 && steps[indented].ours[0] == '\t':
-		in.ours = "\t"
-	case indented >= 0 && !moved(steps):
-		in.theirs, in.ours = " ", " " // the agent indents as the file does
-	}
-	if in.theirs == "" && indented >= 0 && proportional(steps) && in.ours != "" {
-		s := steps[indented]
-		in.theirs = strings.Repeat(" ", width(in.ours)*width(s.theirs)/width(s.ours))
-	}
-	if in.theirs == "" && in.ours == "\t" {
-		in.theirs = "    "
-		if strings.Contains(replacement, "\t") {
-			in.theirs = "\t"
-		}
-	}
-	if in.theirs == "" || in.ours == "" {
-		in.theirs, in.ours = " ", " "
+	case in.ours == "\t" && in.theirs == "":
+		in.theirs = map[bool]string{true: "\t", false: "    "}[strings.Contains(replacement, "\t")]
+	case in.ours == "\t":
+	case len(steps) == 0 || in.ours == "" || in.theirs == "" || indented >= 0 && !moved(steps):
+		in.theirs, in.ours = "", "" // the agent's own will do
 	}
 	return in
+}
+
+// scaled returns the agent's unit as two of the levels imply it, given the file's.
+func scaled(unit string, steps []step) string {
+	for _, s := range steps {
+		theirs, ours := width(s.theirs)-width(steps[0].theirs), width(s.ours)-width(steps[0].ours)
+		if ours != 0 && theirs*width(unit)%ours == 0 && theirs*ours > 0 {
+			return strings.Repeat(" ", theirs*width(unit)/ours)
+		}
+	}
+	return ""
 }
 
 // convert indents a line whose predecessor, if it starts a list's item, has its text at hanging.
@@ -62,9 +65,12 @@ func (in *indenter) convert(indent string, hanging int) string {
 		return width(a) - width(b)
 	})
 	base, distance := in.known[from], wanted-width(from)
-	levels, spaces := distance/width(in.theirs), distance%width(in.theirs)
-	if wanted == hanging {
-		levels, spaces = 0, distance
+	if added, deeper := strings.CutPrefix(indent, from); deeper && in.theirs == "" {
+		return base + added
+	}
+	levels, spaces := 0, distance
+	if wanted != hanging && in.theirs != "" {
+		levels, spaces = distance/width(in.theirs), distance%width(in.theirs)
 	}
 	ours := base + strings.Repeat(in.ours, max(0, levels)) + strings.Repeat(" ", max(0, spaces))
 	for target := width(base) + levels*width(in.ours) + spaces; ours != "" && width(ours) > target; {
@@ -79,10 +85,8 @@ func (in *indenter) convert(indent string, hanging int) string {
 // mostLevels bounds the search for the closest level.
 const mostLevels = 64
 
-func opensBlock(last string) bool { return oneOf(last, ":{([") }
-
-// unitOf returns what is most often added to the indentation after a line that opens a block.
-func unitOf(text string) (unit string) {
+// unitOf returns what is most often added to the indentation from one line to the next.
+func unitOf(text string, afterOpener bool) (unit string) {
 	counts := map[string]int{}
 	outer, opened := "", false
 	for line := range strings.Lines(text) {
@@ -96,7 +100,7 @@ func unitOf(text string) (unit string) {
 				unit = added
 			}
 		}
-		outer, opened = indent, opensBlock(body[len(body)-1:]) && !strings.HasPrefix(body, "- ")
+		outer, opened = indent, !afterOpener || oneOf(body[len(body)-1:], ":{") && !strings.HasPrefix(body, "- ")
 	}
 	return unit
 }

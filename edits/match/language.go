@@ -13,6 +13,7 @@ type language struct {
 	block        [2]string // the ends of another kind of comment
 	quotes       []string  // of strings that end with their line
 	longQuotes   []string  // of strings that do not
+	rawQuote     string    // of strings in which a backslash escapes nothing
 	wordsProtect bool      // a quote or a comment's mark is plain text in the middle of a word
 	patterns     bool      // has /regular expressions/
 	lifetimes    bool      // ' need not be closed
@@ -66,14 +67,16 @@ var (
 
 	unknown  = &language{quotes: eitherQuote, wordsProtect: true, nested: true}
 	makefile = &language{comments: hash, quotes: eitherQuote, wordsProtect: true, nested: true, tabbed: true}
-	shell    = &language{comments: hash, quotes: eitherQuote, wordsProtect: true}
+	shell    = &language{comments: hash, quotes: eitherQuote, rawQuote: "'", wordsProtect: true}
 )
 
 var languages = []struct {
 	suffixes string
 	*language
 }{
-	{"go", &language{comments: slashes, block: stars, quotes: eitherQuote, longQuotes: []string{"`"}, wraps: wrapInExpressions, spaces: spacesFree}},
+	{"go", &language{
+		comments: slashes, block: stars, quotes: eitherQuote, longQuotes: []string{"`"}, rawQuote: "`", wraps: wrapInExpressions, spaces: spacesFree,
+	}},
 	{"js jsx mjs cjs ts tsx mts cts", &language{
 		comments: slashes, block: stars, quotes: eitherQuote, longQuotes: []string{"`"}, patterns: true,
 		wraps: wrapUnlessRestricted, spaces: spacesFree, sameQuotes: quotesAgree,
@@ -118,7 +121,7 @@ var languages = []struct {
 		looseAfter: "[{,", looseNext: "]},", sameQuotes: quotesAgreeUnescaped, nested: true,
 	}},
 	{"ini cfg properties", &language{quotes: eitherQuote, wordsProtect: true, looseAfter: "=", looseNext: "=", nested: true}},
-	{"md markdown mdx rst adoc", &language{quotes: []string{"`"}, longQuotes: []string{"```", "~~~"}, wraps: wrapInProse, nested: true}},
+	{"md markdown mdx rst adoc", &language{quotes: []string{"`"}, longQuotes: []string{"```", "~~~"}, rawQuote: "`", wraps: wrapInProse, nested: true}},
 	{"csv tsv diff patch", &language{spaces: spacesFixed, nested: true, tabbed: true}},
 	{"sh bash zsh ksh fish dockerfile", shell},
 	{"mk mak makefile gnumakefile", makefile},

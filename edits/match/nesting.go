@@ -66,6 +66,9 @@ func nestAlike(steps []step) bool {
 		levels[i] = widths{width(s.theirs), width(s.ours)}
 	}
 	first, ratio := levels[0], widths{1, 1}
+	if strings.HasPrefix(steps[0].theirs, "\t") != strings.HasPrefix(steps[0].ours, "\t") {
+		ratio = widths{0, 1} // nothing says how many spaces a tab stands for
+	}
 	for i := len(levels) - 1; i > 0; i-- {
 		if levels[i].theirs > levels[i-1].theirs {
 			ratio = widths{levels[i].theirs - levels[i-1].theirs, levels[i].ours - levels[i-1].ours}

@@ -45,13 +45,13 @@ func (m *matcher) explain(q query, fault *miss) *edits.Failure {
 	}
 	at, difference := firstDifference(text, block, q)
 	switch {
+	case fault.obstacle != "":
+		difference = fault.obstacle
 	case difference != "":
 	case m.Exact:
 		difference = `it differs in white space or typography, which match:"exact" does not forgive`
 	case q.all:
 		difference = "it differs in white space or typography, which replace_all does not forgive"
-	case fault.obstacle != "":
-		difference = fault.obstacle
 	default:
 		difference = "it starts or ends at another place"
 	}
@@ -66,6 +66,9 @@ func blame(index int) string {
 
 func ambiguous(text string, q query, fault *miss) *edits.Failure {
 	failure := edits.Fail(edits.AmbiguousMatch, "%s matches %d places", q.noun, fault.count)
+	if fault.count > mostPlaces && fault.places[0].fit != nil {
+		failure.Message = fmt.Sprintf("%s matches more than %d places", q.noun, mostPlaces) // counting stopped there
+	}
 	if fault.places[0].forgiven != 0 {
 		failure.Message += " once its layout is forgiven"
 	}

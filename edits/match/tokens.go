@@ -142,7 +142,7 @@ func (l *lexer) read(t *token, rest string) {
 	case strings.HasPrefix(rest, l.closer):
 		t.delimiter = l.within == inString
 		l.within, l.long, l.skip, l.marking = inCode, false, len(l.closer)-1, t.delimiter
-	case t.text == `\` && l.within == inString && l.closer != "`":
+	case t.text == `\` && l.within == inString && l.closer != l.rawQuote:
 		l.skip, l.marking = 1, false
 	}
 }
@@ -196,34 +196,4 @@ func (l *lexer) open(t *token, rest string) {
 	case l.patterns && !l.afterValue() && !oneOf(l.previous, `<"'`+"`") && !strings.HasPrefix(rest, "/>"):
 		enter(inString, false, "/")
 	}
-}
-
-// lookBehind bounds the text that is read to learn what a match lies in.
-const lookBehind = 32 << 10
-
-var declarations = strings.Fields("func def class function fn pub impl export")
-
-// lexerAfter returns the state at the end of text, reading from the last top-level declaration.
-// If text is cut off at its start and has none, the first nested one has to do.
-func lexerAfter(text string, cutOff bool, of *language) lexer {
-	from := 0
-	for end := len(text); end > 0 && of.wraps != wrapInProse; {
-		start := edits.LineStart(text, end-1)
-		line := text[start:end]
-		body := strings.TrimLeft(line, " \t")
-		word, _, _ := strings.Cut(body, " ")
-		if slices.Contains(declarations, word) && strings.ContainsAny(body, "({:") {
-			if len(body) == len(line) {
-				from = start
-				break
-			}
-			if cutOff {
-				from = start
-			}
-		}
-		end = start
-	}
-	l := lexer{language: of}
-	l.scan(text[from:], func(token) {})
-	return l
 }

@@ -35,10 +35,11 @@ func (r *reader) take() string {
 // cut takes the next line if it has a prefix, and returns the rest of it.
 func (r *reader) cut(prefix string) (string, bool) {
 	value, ok := strings.CutPrefix(r.line(), prefix)
-	if ok {
-		r.take()
+	if !ok {
+		return "", false
 	}
-	return strings.TrimSpace(value), ok
+	r.take()
+	return strings.TrimSpace(value), true
 }
 
 func (r *reader) skipBlank() {
@@ -55,7 +56,9 @@ func (r *reader) fail(format string, args ...any) *edits.Failure {
 	return edits.Fail(edits.ValidationFailed, "%s %s", where, fmt.Sprintf(format, args...))
 }
 
-func isFence(line string) bool { return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~") }
+func isFence(line string) bool {
+	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
+}
 
 // skipProse passes words around a patch, up to a line where starts holds. It refuses a line that
 // may have been meant as part of the patch.

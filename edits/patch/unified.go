@@ -12,7 +12,7 @@ const gitHeader = "diff --git "
 // atFileHeader reports whether the next lines start a file of a unified diff.
 func (r *reader) atFileHeader() bool {
 	if !strings.HasPrefix(r.rest, "--- ") {
-		return strings.HasPrefix(r.rest, gitHeader)
+		return strings.HasPrefix(r.rest, gitHeader) && strings.HasPrefix(r.line(), gitHeader)
 	}
 	ahead := *r
 	ahead.take()
@@ -67,7 +67,7 @@ func parseUnified(r *reader) (files []File, err error) {
 		case r.atCaption():
 			r.take()
 		case r.atCommit(): // its message may hold anything
-			for r.more() && !strings.HasPrefix(r.rest, gitHeader) {
+			for r.take(); r.more() && !strings.HasPrefix(r.rest, gitHeader); {
 				r.take()
 			}
 		case r.atSignature():

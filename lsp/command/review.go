@@ -173,9 +173,9 @@ func (c *call) reviewUnavailable(warnings []string) error {
 		append([]string{"This change needs the user's review, and there is nowhere to show it."}, warnings...), " "))
 	if len(warnings) == 0 && c.rules.Review != "always" {
 		if c.command.ask == policy.Always {
-			failure.Hint("Use multi_edit, which needs no review.")
+			failure = failure.Hint("Use multi_edit, which needs no review.")
 		} else {
-			failure.Hint("If the user does not want to review it, call again with require_confirmation:false.")
+			failure = failure.Hint("If the user does not want to review it, call again with require_confirmation:false.")
 		}
 	}
 	return failure.Hint("To review it, the user can open the project in an editor that runs emend, or run `emend call` in a terminal.")

@@ -77,8 +77,7 @@ end
 ---@param client vim.lsp.Client
 local function on_init(client)
   client_id, ready = client.id, client
-  -- Not client:notify, whose LspNotify event makes Neovim query the other servers.
-  require('emend.documents').connect(client.rpc.notify)
+  require('emend.documents').connect(client)
   folders.connect(client.workspace_folders or {}, client.rpc.notify)
   for _, call in ipairs(vim.list_slice(calls)) do
     if not call.id then

@@ -41,7 +41,7 @@ local function has_settled(uri)
   local last = refreshed[document.buf]
   if not last then
     -- Without a server or a linter that has spoken before, there is nothing to wait for.
-    return #vim.lsp.get_clients({ bufnr = document.buf, _uninitialized = true }) == 0
+    return not documents.has_other_servers(document.buf)
   end
   return last.change == change_number(document.buf) and vim.uv.now() - last.time >= settle_ms
 end

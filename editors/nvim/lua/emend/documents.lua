@@ -1,8 +1,8 @@
 ---Keeps the server's mirror of the file buffers.
 ---
----vim.lsp's own sync is debounced, drifts at the end of a file, and runs the user's LspAttach hooks.
----So no buffer is attached to it. A buffer is announced empty, and its whole text is sent when the
----server asks and it has changed: typing costs nothing, and there is no increment to get wrong.
+---vim.lsp's own sync is debounced and drifts at the end of a file, so it is turned off for this
+---client. A buffer is announced empty, and its whole text is sent when the server asks and it has
+---changed: typing costs nothing, and there is no increment to get wrong.
 local api = vim.api
 local disk = require('emend.disk')
 local text = require('emend.text')
@@ -23,8 +23,15 @@ local by_buffer = {}
 ---By path, since the server may escape a URI in another way.
 ---@type table<string, emend.Document>
 local by_path = {}
----@type fun(method: string, params: table)
-local notify
+---@type vim.lsp.Client
+local client
+
+---Not client:notify, whose LspNotify event makes Neovim query the other servers.
+---@param method string
+---@param params table
+local function notify(method, params)
+  client.rpc.notify(method --[[@as any]], params)
+end
 
 -- One count for all, so that no version comes again after a buffer is closed and opened.
 local last_version = 0
@@ -159,10 +166,32 @@ function M.sync(params)
   return { documents = states }
 end
 
+---@param buf integer
+local function attach(buf)
+  if M.track(buf) and not client:is_stopped() then
+    vim.lsp.buf_attach_client(buf, client.id)
+  end
+end
+
+---Whether a language server other than emend follows the buffer.
+---@param buf integer
+---@return boolean
+function M.has_other_servers(buf)
+  return vim.iter(vim.lsp.get_clients({ bufnr = buf, _uninitialized = true })):any(function(other)
+    return other ~= client
+  end)
+end
+
 ---Announces every file buffer to a new server, now and from now on.
----@param send fun(method: string, params: table)
-function M.connect(send)
-  notify, by_buffer, by_path = send, {}, {}
+---@param server vim.lsp.Client
+function M.connect(server)
+  client, by_buffer, by_path = server, {}, {}
+  client.server_capabilities.textDocumentSync = { openClose = false, change = 0 }
+  -- Even so, vim.lsp closes a renamed buffer's former name, which another buffer may have by then.
+  local send = client.notify
+  rawset(client, 'notify', function(self, method, params)
+    return vim.startswith(method, 'textDocument/') or send(self, method, params)
+  end)
   local group = api.nvim_create_augroup('emend.documents', {})
   local events =
     { 'BufReadPost', 'BufNewFile', 'BufFilePost', 'BufWritePost', 'BufEnter', 'BufUnload' }
@@ -172,13 +201,12 @@ function M.connect(send)
       local buf = event.buf
       M.track(buf)
       -- Only afterwards is a buffer unloaded (unless by :edit), or given its 'buftype' by a plugin.
-      vim.schedule(function()
-        M.track(buf)
-      end)
+      vim.schedule_wrap(attach)(buf)
     end,
   })
   for _, buf in ipairs(api.nvim_list_bufs()) do
     M.track(buf)
+    vim.schedule_wrap(attach)(buf)
   end
 end
 

@@ -44,7 +44,7 @@ end
 local function pick_joins(buf, splices)
   local joins, candidates = {}, {}
   local excess = #splices - math.ceil(line_copy_budget / api.nvim_buf_line_count(buf))
-  local crowded = excess > 0 and #vim.lsp.get_clients({ bufnr = buf }) > 0
+  local crowded = excess > 0 and require('emend.documents').has_other_servers(buf)
   local pins = crowded and pinned_rows(buf) or {}
   for i = 2, #splices do
     local left, right = splices[i - 1], splices[i]

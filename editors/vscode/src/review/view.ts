@@ -19,7 +19,7 @@ export class ReviewView implements vscode.Disposable {
   whole: boolean;
   private readonly first: Pair;
   private readonly proposals: Set<string>;
-  private readonly note: vscode.Disposable;
+  private readonly note: vscode.CommentThread;
 
   constructor(
     private readonly review: Review,

@@ -3,7 +3,7 @@
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
-import { delimiter, dirname, join } from "node:path";
+import { join } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 import { createVSIX } from "@vscode/vsce";
@@ -40,8 +40,7 @@ export async function startCodeServer(
   writeFileSync(join(data, "User", "settings.json"), JSON.stringify(settings));
   const env = {
     HOME: root,
-    // Its launcher wants the Node that lies beside it.
-    PATH: `${dirname(program)}${delimiter}${process.env.PATH ?? ""}`,
+    PATH: process.env.PATH,
     EXTENSIONS_GALLERY: "{}",
     ...environment,
   };

@@ -76,7 +76,7 @@ end
 
 ---@param verdict emend.Verdict
 local function decide(verdict)
-  local review = assert(shown)
+  local review = assert(shown, 'no review is on show')
   if review == queue[1] then
     table.remove(queue, 1)
     verdict.files = verdict.choice == 'accept' and proposal.edited(review.files) or nil

@@ -13,8 +13,8 @@ local text = ''
 function M.set(waiting)
   local wanted = waiting > 0 and (' emend: %s waiting '):format(message.count(waiting, 'review'))
     or ''
-  local open = win and api.nvim_win_is_valid(win)
-  local in_sight = open and api.nvim_win_get_tabpage(assert(win)) == api.nvim_get_current_tabpage()
+  local open = win and api.nvim_win_is_valid(win) and win
+  local in_sight = open and api.nvim_win_get_tabpage(open) == api.nvim_get_current_tabpage()
   if wanted == text and (in_sight or wanted == '') then
     return
   end
@@ -23,7 +23,7 @@ function M.set(waiting)
     return
   end
   if open then
-    api.nvim_buf_delete(api.nvim_win_get_buf(assert(win)), { force = true })
+    api.nvim_buf_delete(api.nvim_win_get_buf(open), { force = true })
   end
   win, text = nil, wanted
   if wanted ~= '' then

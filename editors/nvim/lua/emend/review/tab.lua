@@ -232,12 +232,12 @@ function M.is_current()
 end
 
 function M.enter()
-  api.nvim_set_current_win(assert(current).windows.after)
+  api.nvim_set_current_win(assert(current, 'no review is on show').windows.after)
 end
 
 ---Removes the tab and its buffers. A user who was in it goes back to where they were before.
 function M.close()
-  local tab = assert(current)
+  local tab = assert(current, 'no review is on show')
   local go_back = tab.leaving or M.is_current()
   current = nil
   api.nvim_create_augroup(group_name, {})

@@ -1,0 +1,55 @@
+version: "2"
+
+linters:
+  enable: [depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam]
+  exclusions:
+    presets: [std-error-handling]
+    rules:
+      - { linters: [staticcheck], text: "unknown `embed` tag option" } # JSON v2 has it
+  settings:
+    # The layers of docs/architecture.md: a package imports only from its own and those before it.
+    depguard:
+      rules:
+        vocabulary:
+          files: ["**/edits/*.go", "!$test"]
+          deny:
+            - { pkg: emend/, desc: edits imports nothing of ours }
+        pure:
+          files: ["**/edits/**", "!$test"]
+          list-mode: lax
+          allow: [emend/edits]
+          deny:
+            - { pkg: emend/, desc: a later layer }
+            - { pkg: os, desc: "matching, diffs and patches do no I/O" }
+            - { pkg: go.lsp.dev, desc: "matching, diffs and patches know no LSP" }
+        buffers:
+          files: ["**/buffers/*.go", "!$test"]
+          list-mode: lax
+          allow: [emend/edits]
+          deny: &later
+            - { pkg: emend/, desc: a later layer }
+        disk:
+          files: ["**/buffers/disk/*.go", "**/lsp/policy/*.go", "**/lsp/wire/*.go", "!$test"]
+          list-mode: lax
+          allow: [emend/edits, emend/buffers]
+          deny: *later
+        command:
+          files: ["**/lsp/command/*.go", "!$test"]
+          list-mode: lax
+          allow: [emend/edits, emend/buffers, emend/lsp/policy]
+          deny: *later
+        bridge:
+          files: ["**/lsp/bridge/*.go"]
+          list-mode: lax
+          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/command, emend/lsp/wire]
+          deny: *later
+        server:
+          files: ["**/lsp/*.go", "**/cmd/emend/*.go"]
+          deny:
+            - { pkg: emend/e2e, desc: a later layer }
+
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [emend]
