@@ -5,8 +5,11 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
+      - { linters: [revive], path: e2e/, text: dot-imports } # the harness is the tests' vocabulary
       - { linters: [staticcheck], text: "unknown `embed` tag option" } # JSON v2 has it
   settings:
+    staticcheck:
+      dot-import-whitelist: [emend/e2e/harness]
     # The layers of docs/architecture.md: a package imports only from its own and those before it.
     depguard:
       rules:

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"regexp"
+	"strings"
 	"time"
 )
 
@@ -52,6 +53,14 @@ func (w *Workspace) start(cmd *exec.Cmd) (*Process, error) {
 
 // Pid returns the process id.
 func (p *Process) Pid() int { return p.cmd.Process.Pid }
+
+// Memory returns a size in bytes from the process's status on Linux, such as VmRSS or VmHWM, or 0.
+func (p *Process) Memory(field string) (bytes int) {
+	status, _ := os.ReadFile(fmt.Sprintf("/proc/%d/status", p.Pid()))
+	_, value, _ := strings.Cut(string(status), field+":")
+	_, _ = fmt.Sscan(value, &bytes)
+	return bytes << 10
+}
 
 // Signal sends a signal, such as SIGSTOP to freeze the process.
 func (p *Process) Signal(signal os.Signal) error { return p.cmd.Process.Signal(signal) }
