@@ -20,7 +20,9 @@ func TestEditsApplyInOrderAndAreReported(t *testing.T) {
 		}}).OK(t)
 		f.Want("a.txt", "pink\ngreen\npink\nblue\nblack\n")
 		Equal(t, "final_content", result.FinalContent, f.Read("a.txt"))
-		Equal(t, "edits", result.Edits, []EditOutcome{{true, 2, 1, "exact"}, {true, 1, 3, "exact"}})
+		Equal(t, "edits", result.Edits, []EditOutcome{
+			{Matched: true, OccurrencesReplaced: 2, Line: 1, MatchedBy: "exact"}, {Matched: true, OccurrencesReplaced: 1, Line: 3, MatchedBy: "exact"},
+		})
 		Equal(t, "summary", result.ChangesSummary, ChangesSummary{LinesAdded: 1, LinesModified: 2})
 		Equal(t, "where", []any{result.AppliedTo, result.Saved, result.EditsApplied}, []any{"disk", true, 2})
 

@@ -1,6 +1,7 @@
 package harness
 
 import (
+	"errors"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -186,4 +187,20 @@ func Eventually(t T, what string, condition func() bool) {
 	if !Until(condition) {
 		t.Fatalf("waited %v for %s", Patience, what)
 	}
+}
+
+// Terminal starts a program on a real terminal.
+func (f *Fixture) Terminal(program string, args ...string) *Terminal {
+	f.t.Helper()
+	terminal, err := f.StartTerminal(program, args...)
+	Must(f.t, err)
+	return terminal
+}
+
+// Answer waits for a phrase on the screen, sends keys, and returns the screen as it was.
+func (term *Terminal) Answer(t T, phrase string, keys ...string) string {
+	t.Helper()
+	screen, err := term.Await(phrase)
+	Must(t, errors.Join(err, term.Keys(keys...)))
+	return screen
 }

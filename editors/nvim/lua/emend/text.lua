@@ -87,12 +87,17 @@ function M.check_encodable(buf, text)
   if encoding == '' or vim.startswith(encoding, 'utf-') then
     return nil
   end
-  -- Neovim converts to these two itself, and its stand-in there is ¿.
-  local stand_in = (encoding == 'latin1' or encoding == 'iso-8859-15') and '^\191$' or '^%?+$'
-  local fits = { ['¿'] = stand_in == '^\191$' }
+  ---@param character string
+  local function survives(character)
+    if vim.startswith(encoding, 'ucs-') then -- whose NUL bytes vim.iconv cannot take back
+      return #character < 4 or vim.startswith(encoding, 'ucs-4')
+    end
+    return vim.iconv(vim.iconv(character, 'utf-8', encoding) or '', encoding, 'utf-8') == character
+  end
+  local fits = {}
   for character in text:gmatch('[\194-\244][\128-\191]*') do
     if not fits[character] then
-      if (vim.iconv(character, 'utf-8', encoding) or '?'):find(stand_in) then
+      if not survives(character) then
         local message = ("the buffer's encoding, %s, cannot hold %s"):format(encoding, character)
         return { code = 'INVALID_ENCODING', message = message }
       end

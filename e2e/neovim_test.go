@@ -1,0 +1,131 @@
+package e2e_test
+
+// These tests run in real Neovim, both without and with the plugin.
+
+import (
+	"strings"
+	"testing"
+
+	. "emend/e2e/harness"
+)
+
+// acceptMessages answers a plain client's review, which would otherwise wait at a prompt.
+const acceptMessages = `vim.lsp.handlers['window/showMessageRequest'] = function(_, params) return params.actions[1] end
+vim.lsp.handlers['window/showDocument'] = function() return { success = false } end
+`
+
+var neovims = map[string]NeovimOptions{"plain": {Init: acceptMessages}, "plugin": {Plugin: true}}
+
+func neovimOn(t *testing.T, f *Fixture, options NeovimOptions, names ...string) *Neovim {
+	t.Helper()
+	n := f.Neovim(options)
+	for _, name := range names {
+		Must(t, n.Open(name))
+	}
+	return n
+}
+
+func ex(t *testing.T, n *Neovim, commands string) {
+	t.Helper()
+	Must(t, n.Lua(nil, "vim.cmd(...)", commands))
+}
+
+func TestEachCommandKeepsTypingAndIsOneUndoStep(t *testing.T) {
+	each(t, neovims, func(t *testing.T, options NeovimOptions) {
+		for _, ending := range []string{"\n", "\r\n"} {
+			saved := strings.ReplaceAll("one 😀\ntwo\nlast\n", "\n", ending)
+			f := New(t, "a.txt", saved, "b.txt", "b\n")
+			n := neovimOn(t, f, options, "a.txt")
+			Must(t, n.Keys("ggIé typed <Esc>"))
+			typed := "é typed " + saved
+			want := strings.NewReplacer("😀", "😁", "last", "end"+ending+"more").Replace(typed)
+			batch := Batch("a.txt", "😀\ntwo", "😁\ntwo", "last\n", "end\nmore\n")
+			Equal(t, "the read", n.Call("read_file", Args{"file_path": "a.txt"}).OK(t).Content, typed)
+			for name, arguments := range map[string]Args{
+				"multi_edit": batch, "multi_edit_files": files(batch), "replace_file_contents": rewrite("a.txt", want),
+				"edit_file":   single("a.txt", "😀\ntwo\nlast", "😁\ntwo\nend\nmore"),
+				"apply_patch": envelope("*** Update File: a.txt", "-é typed one 😀", "+é typed one 😁", " two", "-last", "+end", "+more"),
+			} {
+				wait := n.Begin(name, arguments)
+				if name == "edit_file" && options.Plugin {
+					awaitReview(t, n)
+					ex(t, n, "Emend accept")
+				}
+				wait().OK(t)
+				n.WantText(t, "", want)
+				Equal(t, "modified", Eval[bool](t, n, "vim.bo.modified"), true)
+				Must(t, n.Keys("u"))
+				n.WantText(t, "", typed)
+			}
+			n.Call("multi_edit", batch).OK(t)
+			n.Call("undo", Args{}).OK(t)
+			n.WantText(t, "", typed)
+			f.Want("a.txt", saved)
+		}
+	})
+}
+
+func TestARewriteLeavesCursorMarksAndFolds(t *testing.T) {
+	each(t, neovims, func(t *testing.T, options NeovimOptions) {
+		text := numbered(400)
+		n := neovimOn(t, New(t, "a.txt", text), options, "a.txt")
+		Must(t, n.Keys("50G5|ma300Gmb350Gzf5j200G15|"))
+		want := strings.NewReplacer("line 7 ", "seven ", "line 100 ", "x ", "line 200 of the file", "line 200 of the text", "line 300 ", "y ", "line 399 ", "z ").Replace(text)
+		Equal(t, "edits", len(n.Call("replace_file_contents", rewrite("a.txt", want)).OK(t).AppliedEdit.DocumentChanges[0].Edits), 5)
+		n.WantText(t, "", want)
+		places := Eval[[]int](t, n, `{ vim.fn.line('.'), vim.fn.col('.'), vim.fn.line("'a"), vim.fn.col("'a"), vim.fn.line("'b"), vim.fn.foldclosed(352) }`)
+		Equal(t, "the places", places, []int{200, 15, 50, 5, 300, 350})
+		Must(t, n.Keys("u"))
+		n.WantText(t, "", text)
+	})
+}
+
+func TestAnEmptyFileAndTheLastLine(t *testing.T) {
+	each(t, neovims, func(t *testing.T, options NeovimOptions) {
+		f := New(t, "empty", "", "bare", "a\nb")
+		n := neovimOn(t, f, options, "empty")
+		for _, text := range []string{"one\n", "one\ntwo\n", "two\n"} {
+			n.Call("replace_file_contents", rewrite("empty", text)).OK(t)
+			n.WantText(t, "", text)
+		}
+		ex(t, n, "set hidden")
+		Must(t, n.Open("bare"))
+		for _, pair := range [][]string{{"b", "c"}, {"c", "c\nd"}, {"d", "e"}} {
+			n.Call("multi_edit", Batch("bare", pair...)).OK(t)
+		}
+		Equal(t, "the lines", Eval[[]string](t, n, "vim.fn.getline(1, '$')"), []string{"a", "c", "e"})
+	})
+}
+
+func TestAnEditFromOutsideSeesHeldBackTyping(t *testing.T) {
+	each(t, neovims, func(t *testing.T, options NeovimOptions) {
+		f := New(t, "a.txt", "target\n")
+		n, agent := neovimOn(t, f, options, "a.txt"), f.Agent(AgentOptions{})
+		Must(t, n.Keys("O"))
+		for i := range 10 {
+			Must(t, n.Keys("x<CR>"))
+			agent.Call("multi_edit", Batch("a.txt", "target", "target!")).OK(t)
+			n.WantText(t, "", strings.Repeat("x\n", i+1)+"\ntarget"+strings.Repeat("!", i+1)+"\n")
+		}
+	})
+}
+
+func TestHelixWorksAsAPlainClient(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a.toml", "size = 1 # 😀\n")
+	f.Write("../.config/helix/languages.toml", fenced(t, "docs/editors.md", "toml")[0])
+	program, err := Tool("hx")
+	Must(t, err)
+	helix, agent := f.Terminal(program, "a.toml"), f.Agent(AgentOptions{})
+	helix.Answer(t, "size = 1", "i", "typed_")
+	Eventually(t, "the typing", func() bool {
+		return agent.Call("read_file", Args{"file_path": "a.toml"}).Content == "typed_size = 1 # 😀\n"
+	})
+	helix.Answer(t, "typed_size", "Escape")
+	helix.Answer(t, "NOR")
+	Equal(t, "applied_to", agent.Call("multi_edit", Batch("a.toml", "1 # 😀", "2 # 😀!")).OK(t).AppliedTo, "buffer")
+	helix.Answer(t, "typed_size = 2", "u")
+	helix.Answer(t, "typed_size = 1")
+	agent.Call("edit_file", single("a.toml", "1", "3")).Refused(t, "REVIEW_UNAVAILABLE")
+	f.Want("a.toml", "size = 1 # 😀\n")
+}
