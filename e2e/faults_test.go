@@ -93,6 +93,19 @@ func TestAnEditThatWasDeniedButMadeIsReportedAsMade(t *testing.T) {
 	Equal(t, "the texts", texts(editor)+f.Read("closed"), "A\ntyped\nB\nC\n")
 }
 
+func TestAnEditThatThePluginTookBackIsReportedAsRefused(t *testing.T) {
+	t.Parallel()
+	_, editor, call, untouched := mixed(t, EditorOptions{Plugin: true})
+	onNth(editor, "workspace/applyEdit", 1, func(honest Handler, request *Message) (any, error) {
+		_, err := honest(request)
+		editor.Buffer("first").Undo()
+		editor.Buffer("second").Undo()
+		return Applied{Code: "PERMISSION_DENIED"}, err
+	})
+	editor.Call("multi_edit_files", call).Refused(t, "PERMISSION_DENIED")
+	untouched()
+}
+
 func TestARollbackThatIsRefusedSaysWhatStands(t *testing.T) {
 	t.Parallel()
 	f, editor, call, untouched := mixed(t, EditorOptions{})

@@ -40,12 +40,12 @@ func TestEachCommandKeepsTypingAndIsOneUndoStep(t *testing.T) {
 			typed := "é typed " + saved
 			want := strings.NewReplacer("😀", "😁", "last", "end"+ending+"more").Replace(typed)
 			batch := Batch("a.txt", "😀\ntwo", "😁\ntwo", "last\n", "end\nmore\n")
-			Equal(t, "the read", n.Call("read_file", Args{"file_path": "a.txt"}).OK(t).Content, typed)
 			for name, arguments := range map[string]Args{
 				"multi_edit": batch, "multi_edit_files": files(batch), "replace_file_contents": rewrite("a.txt", want),
 				"edit_file":   single("a.txt", "😀\ntwo\nlast", "😁\ntwo\nend\nmore"),
 				"apply_patch": envelope("*** Update File: a.txt", "-é typed one 😀", "+é typed one 😁", " two", "-last", "+end", "+more"),
 			} {
+				Equal(t, "the read", n.Call("read_file", Args{"file_path": "a.txt"}).OK(t).Content, typed)
 				wait := n.Begin(name, arguments)
 				if name == "edit_file" && options.Plugin {
 					awaitReview(t, n)

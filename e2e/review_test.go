@@ -108,7 +108,8 @@ func TestWholeContentIsMergedWithLaterTyping(t *testing.T) {
 		}
 		buffer.Retype("line 2", "typed")
 		send("line 2", "clash").Refused(t, "CONFLICT")
-		Equal(t, "merged", send("line 8", "agent").OK(t).Merged, true)
+		merged := send("line 8", "agent").OK(t)
+		Equal(t, "merged", merged.Merged && strings.Contains(merged.Message, "those changes were kept"), true)
 		Equal(t, "the buffer", buffer.Text(), strings.NewReplacer("line 2", "typed", "line 8", "agent").Replace(base))
 		editor.Call("replace_file_contents", With(rewrite("a", "x"), "base_version", "0123")).Refused(t, "CONFLICT", "no longer has")
 		Equal(t, "reviews", len(editor.Reviews()), 0)

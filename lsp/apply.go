@@ -186,9 +186,11 @@ func (e *editor) await(ctx context.Context, deliveries []delivery, wait time.Dur
 // judge sets each outcome by the mirror; an edit that it does not show gets the outcome absent.
 // It returns cause unless it shows them all.
 func (e *editor) judge(deliveries []delivery, absent command.Outcome, cause error) (err error) {
+	// A plugin may learn that it must refuse an edit only by making it, and then takes it back.
+	mayBeUndone := e.hasPlugin && absent == command.NotApplied
 	for _, d := range deliveries {
 		d.Version = -1
-		if !d.watch.Seen() && !e.holds(d) {
+		if (mayBeUndone || !d.watch.Seen()) && !e.holds(d) {
 			d.Outcome, err = absent, cause
 			continue
 		}

@@ -40,11 +40,14 @@ func (c *call) report() {
 			c.result.UnsavedFiles = append(c.result.UnsavedFiles, f.place.Spelled)
 			notes = append(notes, fmt.Sprintf("The buffer is not saved, so the disk still holds the older text: %v.", f.notSaved))
 		}
+		if f.whole && f.merged {
+			notes = append(notes, "The text had changed since you last saw it, and those changes were kept, so it may differ from what you sent.")
+		}
 		if c.IncludeDiagnostics && f.present && f.changed() && !f.diagnosed {
 			notes = append(notes, "Diagnostics are known only for files that are open in an editor with emend's plugin.")
 		}
 	}
-	if c.result.TransactionID == "" || len(c.changedFiles()) == 0 {
+	if len(c.changedFiles()) == 0 && !slices.ContainsFunc(c.files, func(f *file) bool { return f.whole && f.merged }) {
 		notes = append(notes, "Nothing needed to change.")
 	}
 	slices.Sort(notes)

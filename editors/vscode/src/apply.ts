@@ -5,6 +5,9 @@ import { TextDocumentEdit } from "vscode-languageclient/node";
 import type { Mirror } from "./mirror";
 import { type ApplyAnswer, type ApplyRequest, Refusal } from "./protocol";
 import { encodesLosslessly, withLineEnding } from "./text";
+import { untilEvent } from "./waiting";
+
+const changePatienceMs = 2000;
 
 interface Change {
   document: vscode.TextDocument;
@@ -64,8 +67,14 @@ async function applyOrRollBack(changes: Change[], label: string): Promise<void> 
   const listener = vscode.workspace.onDidChangeTextDocument(({ document }) => {
     if (document.isDirty) stillClean.delete(document);
   });
-  const applied = await applyVersioned(changes, label).finally(() => void listener.dispose());
-  if (!applied) throw new Refusal("CONFLICT", "the document changed while the edit was on its way");
+  try {
+    if (!(await applyVersioned(changes, label)))
+      throw new Refusal("CONFLICT", "the document changed while the edit was on its way");
+    // The dirty flag may come after the change, but before the answer to a later request.
+    if (stillClean.size > 0) await vscode.commands.executeCommand("noop");
+  } finally {
+    listener.dispose();
+  }
 
   const locked = changes.find(
     ({ document, version }) => stillClean.has(document) && document.version !== version,
@@ -92,7 +101,11 @@ async function applyVersioned(changes: Change[], label: string): Promise<boolean
   for (const { document, edits } of changes) {
     for (const { range, newText } of edits) workspaceEdit.replace(document.uri, range, newText, metadata);
   }
-  return vscode.workspace.applyEdit(workspaceEdit);
+  if (!(await vscode.workspace.applyEdit(workspaceEdit))) return false;
+  // The answer comes before the changes do.
+  const arrived = () => changes.every(({ document, version }) => document.version !== version);
+  await untilEvent(vscode.workspace.onDidChangeTextDocument, arrived, changePatienceMs);
+  return true;
 }
 
 /** Notes what a change replaces. The result, called once it has landed, gives the change that undoes it. */

@@ -4,7 +4,11 @@ import * as vscode from "vscode";
 import type { Review } from "../protocol";
 import type { Pair } from "./files";
 
-export function pinNote(comments: vscode.CommentController, review: Review, first: Pair): vscode.CommentThread {
+export function pinNote(
+  comments: vscode.CommentController,
+  review: Review,
+  first: Pair,
+): vscode.CommentThread {
   const paragraphs = [
     ...(review.warnings ?? []).map((warning) => `⚠ ${warning}`),
     ...(review.explanation ?? "").split("\n").filter((line) => line.trim() !== ""),

@@ -58,11 +58,13 @@ export class Agent {
 
 /** Asserts some fields of a result, and shows all of it if they differ. */
 export function has(result: Result, fields: Partial<Result>): Result {
-  assert.deepEqual(
-    result,
-    { ...result, ...fields },
-    `${JSON.stringify(result)}\nlacks ${JSON.stringify(fields)}`,
-  );
+  for (const [name, value] of Object.entries(fields)) {
+    assert.deepEqual(
+      result[name],
+      value,
+      `${name} is not ${JSON.stringify(value)} in ${JSON.stringify(result)}`,
+    );
+  }
   return result;
 }
 

@@ -31,7 +31,11 @@ export class File {
       const document = await vscode.workspace.openTextDocument(path);
       const end = document.lineAt(document.lineCount - 1).range.end;
       const selection = new vscode.Range(end, end);
-      await vscode.window.showTextDocument(document, { preview: false, viewColumn: vscode.ViewColumn.One, selection });
+      await vscode.window.showTextDocument(document, {
+        preview: false,
+        viewColumn: vscode.ViewColumn.One,
+        selection,
+      });
     }, this.path);
     return this;
   }

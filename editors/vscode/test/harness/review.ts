@@ -11,6 +11,11 @@ export class Review {
     return this.window.page.locator(`.editor-actions a[aria-label^="${name}"]`);
   }
 
+  /** A button in the note that is pinned in the diff. */
+  noteButton(name: "Accept" | "Reject" | "Correct"): Locator {
+    return this.window.page.locator(`.review-widget a[aria-label^="${name}"]`).first();
+  }
+
   tab(): Locator {
     return this.window.page.locator(".tab", { hasText: "Review" });
   }
@@ -23,6 +28,12 @@ export class Review {
   }
 
   async shown(): Promise<void> {
+    await this.noteButton("Reject").waitFor();
+  }
+
+  /** Title buttons show in the active group only, and a review opens beside that. */
+  async enter(): Promise<void> {
+    await this.tab().click();
     await this.button("Reject").waitFor();
   }
 
@@ -32,7 +43,7 @@ export class Review {
 
   /** Accepts, after showing all files if there are several. */
   async accept(): Promise<void> {
-    await this.shown();
+    await this.enter();
     if (await this.button("Go to Review").isVisible()) await this.button("Go to Review").click();
     await this.button("Accept").click();
   }
