@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 	"strconv"
 	"strings"
 	"time"
@@ -79,7 +80,7 @@ func (s *Store) acquire(ctx context.Context, wanted stripes) (unlock func(), err
 }
 
 func (s *Store) await(ctx context.Context, name string) (*flock.Flock, error) {
-	lock := flock.New(s.path(locksFolder, name))
+	lock := flock.New(s.path(locksFolder, name), flock.SetFlag(os.O_RDWR|os.O_CREATE|openPlainly))
 	if free, err := lock.TryLock(); free || err != nil {
 		return lock, s.fault(err)
 	}

@@ -17,19 +17,30 @@ const (
 	leastCost = 64 << 10
 	// pruneAfter is how much may be added to the history between two prunings.
 	pruneAfter  = 64 << 20
+	tallyAfter  = 1 << 20
 	tallyPrefix = "tally-"
 )
 
 // account notes what a transaction added, and prunes on the first write of a day and whenever
 // enough has come together. The tally is the size of a file, which all processes can add to.
 func (s *Store) account(cost int64) {
+	s.mu.Lock()
+	s.untold += max(cost, leastCost)
+	due := !s.tallied || s.untold >= tallyAfter
+	if due {
+		cost, s.untold, s.tallied = s.untold, 0, true
+	}
+	s.mu.Unlock()
+	if !due {
+		return
+	}
 	now := time.Now()
 	name := tallyPrefix + now.UTC().Format(time.DateOnly)
 	tally, err := os.OpenFile(s.path(name), os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
 	if err != nil {
 		return
 	}
-	marks, _ := tally.WriteString(strings.Repeat(".", int(1+cost/leastCost)))
+	marks, _ := tally.WriteString(strings.Repeat(".", int(cost/leastCost)))
 	total, _ := tally.Seek(0, io.SeekCurrent)
 	_ = tally.Close()
 	if total > int64(marks) && total < pruneAfter/leastCost {

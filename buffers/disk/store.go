@@ -18,6 +18,9 @@ import (
 // format is the version of everything under the history's folder.
 const format = "1"
 
+// stampTick is the time after which a change to a folder is sure to change its time stamp.
+const stampTick = 2 * time.Second
+
 // The folders of the history.
 const (
 	journalFolder = "journal"
@@ -32,6 +35,9 @@ type Store struct {
 
 	mu       sync.Mutex
 	lastTick int64
+	prepared time.Time // the folder's time stamp when it was last found in order
+	untold   int64     // what was added to the history and is not yet in its tally
+	tallied  bool
 }
 
 // Open touches nothing, so that a process that only reads leaves no trace.
@@ -59,6 +65,13 @@ func (s *Store) checkFormat() error {
 
 // prepare runs before every write, since the user may delete the history at any time.
 func (s *Store) prepare() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	info, missing := os.Stat(s.root)
+	private := missing != nil || info.Mode().Perm() == 0o700 || !foldersHaveModes
+	if missing == nil && private && info.ModTime().Equal(s.prepared) {
+		return nil
+	}
 	unknown := s.checkFormat()
 	if unknown != nil && !errors.Is(unknown, fs.ErrNotExist) {
 		return s.fault(unknown)
@@ -68,13 +81,16 @@ func (s *Store) prepare() error {
 			return s.fault(err)
 		}
 	}
-	if info, err := os.Stat(s.root); err == nil && info.Mode().Perm() != 0o700 && foldersHaveModes {
+	if !private {
 		if err := os.Chmod(s.root, 0o700); err != nil {
 			return s.fault(err)
 		}
 	}
 	if unknown != nil {
 		return s.fault(os.WriteFile(s.path("format"), []byte(format+"\n"), 0o600))
+	}
+	if missing == nil && time.Since(info.ModTime()) > stampTick {
+		s.prepared = info.ModTime()
 	}
 	return nil
 }

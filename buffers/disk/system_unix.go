@@ -11,6 +11,7 @@ import (
 
 const (
 	// openPlainly keeps a link or a pipe that was put in a file's place from being followed or awaited.
+	// It also spares each open the four calls with which package os tries the file on its poller.
 	openPlainly      = syscall.O_NOFOLLOW | syscall.O_NONBLOCK
 	foldersHaveModes = true
 )
@@ -32,7 +33,7 @@ func copyOwner(file *os.File, like fs.FileInfo) error {
 
 // syncFolder makes the names in a folder durable, where its file system can.
 func syncFolder(path string) error {
-	folder, err := os.Open(path)
+	folder, err := os.OpenFile(path, os.O_RDONLY|openPlainly, 0)
 	if err != nil {
 		return err
 	}

@@ -42,7 +42,7 @@ func (t *Transaction) BackupPath(index int) string {
 // append adds to the journal, which it creates at path if it is not yet open.
 func (t *Transaction) append(path string, pieces []string) (err error) {
 	if t.file == nil {
-		if t.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err != nil {
+		if t.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|openPlainly, 0o600); err != nil {
 			return t.store.fault(err)
 		}
 	}

@@ -34,7 +34,7 @@ func create(path string, pieces content, mode fs.FileMode, like string) (faithfu
 	if missing == nil {
 		first = 0o600 // until it has the right group
 	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, first)
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|openPlainly, first)
 	if err != nil {
 		return false, err
 	}

@@ -67,13 +67,18 @@ func (b *bench) costs() {
 		return result
 	}
 	microseconds := func(elapsed time.Duration) string { return fmt.Sprintf("%d µs", elapsed.Microseconds()) }
-	row("the server's processor time for one edit to an open 20 kB buffer", func(editor *Editor) string {
+	row("one edit to an open 20 kB buffer, less the editor's own work", func(editor *Editor) string {
 		open(editor, 1000)
-		start := cpu(editor.Process)
-		for n := range 1000 {
-			edit(editor, n)
+		apply, applying := editor.Handler("workspace/applyEdit"), make(chan time.Duration, 1)
+		editor.On("workspace/applyEdit", func(request *Message) (answer any, err error) {
+			applying <- timed(func() { answer, err = apply(request) })
+			return answer, err
+		})
+		var times []time.Duration
+		for n := range 5000 {
+			times = append(times, edit(editor, n).Elapsed-<-applying)
 		}
-		return microseconds((cpu(editor.Process) - start) / 1000)
+		return microseconds(middle(times))
 	})
 	row("the socket hop: a read of one line over MCP, through an editor less without one", func(editor *Editor) string {
 		check(b.WriteFile("../elsewhere/a", "1\n"))
@@ -81,12 +86,13 @@ func (b *bench) costs() {
 		check(editor.Settle())
 		read := func(root string) time.Duration {
 			agent := must(b.StartAgent(AgentOptions{Command: b.Command("mcp", "--root", root)}))
-			return median(func() (total time.Duration) {
-				for range 50 {
-					total += agent.Call("read_file", Args{"file_path": "a"}).Elapsed
-				}
-				return total / 50
-			})
+			var times []time.Duration
+			for range 2000 {
+				result := agent.Call("read_file", Args{"file_path": "a"})
+				check(result.Failure())
+				times = append(times, result.Elapsed)
+			}
+			return middle(times)
 		}
 		return microseconds(read(".") - read("../elsewhere"))
 	})

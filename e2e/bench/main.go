@@ -67,6 +67,10 @@ func median(measure func() time.Duration) time.Duration {
 	for start := time.Now(); len(times) < 3 || len(times) < 31 && time.Since(start) < 2*time.Second; {
 		times = append(times, measure())
 	}
+	return middle(times)
+}
+
+func middle(times []time.Duration) time.Duration {
 	slices.Sort(times)
 	return times[len(times)/2]
 }

@@ -34,7 +34,7 @@ func choose(ctx context.Context, editors []*editor, caller command.Caller, paths
 		if err != nil {
 			return destination{}, err
 		}
-		l, err := connect(ctx, holder.address, caller, holderWait)
+		l, err := holder.connect(ctx, caller, holderWait)
 		if err != nil {
 			return destination{}, unreachable(holder, holder.explain(err))
 		}
@@ -105,7 +105,7 @@ func chooseHolder(ctx context.Context, holders []*editor, paths []string) (*edit
 }
 
 func (e *editor) unsaved(ctx context.Context, paths []string) (unsaved []string, err error) {
-	l, err := connect(ctx, e.address, command.Caller{}, holderWait)
+	l, err := e.connect(ctx, command.Caller{}, holderWait)
 	if err != nil {
 		return nil, unreachable(e, e.explain(err))
 	}
@@ -125,7 +125,7 @@ func (e *editor) knock(ctx context.Context, caller command.Caller) (*link, error
 	if e.asleep.Load() {
 		wait = sleeperWait
 	}
-	l, err := connect(ctx, e.address, caller, wait)
+	l, err := e.connect(ctx, caller, wait)
 	e.asleep.Store(errors.Is(err, errSilent))
 	if err != nil {
 		return nil, e.explain(err)

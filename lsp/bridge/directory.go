@@ -20,6 +20,8 @@ type editor struct {
 	address address
 	stamp   fs.FileInfo // of the card's file
 	asleep  atomic.Bool // it did not greet the last call
+
+	spare *atomic.Pointer[link] // an idle connection, which outlasts changes to the card
 }
 
 func (e *editor) name() string { return cmp.Or(e.editor, "the editor") }
@@ -96,7 +98,11 @@ func (d *directory) read(at address) (*editor, error) {
 		return last, nil
 	}
 	published, err := readCard(at.card())
-	return &editor{card: published, address: at, stamp: stamp}, err
+	spare := new(atomic.Pointer[link])
+	if last != nil {
+		spare = last.spare
+	}
+	return &editor{card: published, address: at, stamp: stamp, spare: spare}, err
 }
 
 // sweep clears away what a dead server left, and reports whether it was dead.

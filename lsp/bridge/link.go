@@ -35,20 +35,27 @@ type dialError struct{ error }
 type link struct {
 	socket net.Conn
 	conn   *wire.Conn
-	caller command.Caller
+	to     *editor
+	caller atomic.Pointer[command.Caller]
 
 	reviewed atomic.Bool // the call has come as far as a review
+	finished bool        // it ran to its end uncancelled, so the link can serve another
 }
 
 // connect returns a link to a server that has just answered. Until then nothing was sent that a
 // frozen server could act on when it wakes, so a failure here leaves no doubt.
-func connect(ctx context.Context, to address, caller command.Caller, wait time.Duration) (*link, error) {
-	socket, err := to.dial()
-	if err != nil {
-		return nil, dialError{fmt.Errorf("it cannot be reached: %w", err)}
+func (e *editor) connect(ctx context.Context, caller command.Caller, wait time.Duration) (*link, error) {
+	l := e.spare.Swap(nil)
+	if l == nil {
+		socket, err := e.address.dial()
+		if err != nil {
+			return nil, dialError{fmt.Errorf("it cannot be reached: %w", err)}
+		}
+		l = &link{socket: socket, conn: wire.NewConn(socket, anyReply), to: e}
+		l.conn.Go(context.WithoutCancel(ctx), l.handle)
 	}
-	l := &link{socket: socket, conn: wire.NewConn(socket, anyReply), caller: caller}
-	l.conn.Go(context.WithoutCancel(ctx), l.handle)
+	l.caller.Store(&caller)
+	l.finished = false
 	if err := l.ping(ctx, wait); err != nil {
 		l.close()
 		return nil, err
@@ -56,8 +63,12 @@ func connect(ctx context.Context, to address, caller command.Caller, wait time.D
 	return l, nil
 }
 
-// close ends the connection, and returns once a review that it brought is off the screen.
+// close keeps the connection for the next call, or ends it and returns once a review that it
+// brought is off the screen.
 func (l *link) close() {
+	if l.finished && !l.reviewed.Load() && l.to.spare.CompareAndSwap(nil, l) {
+		return
+	}
 	_ = l.socket.Close()
 	<-l.conn.Done()
 }
@@ -88,11 +99,12 @@ func (l *link) leaving(ctx context.Context) bool {
 func (l *link) run(ctx context.Context, name string, arguments []byte) (Reply, error) {
 	alive, giveUp := context.WithCancelCause(context.WithoutCancel(ctx))
 	defer giveUp(nil)
-	defer context.AfterFunc(ctx, func() { _ = l.conn.Notify(alive, methodCancel, nil) })()
+	stopCancelling := context.AfterFunc(ctx, func() { _ = l.conn.Notify(alive, methodCancel, nil) })
 	defer time.AfterFunc(heartbeat, func() { giveUp(l.watch(alive)) }).Stop()
 
 	var reply Reply
-	err := call(alive, l.conn, methodRun, runParams{l.caller, name, arguments}, &reply)
+	err := call(alive, l.conn, methodRun, runParams{*l.caller.Load(), name, arguments}, &reply)
+	l.finished = stopCancelling() && err == nil
 	if err != nil && alive.Err() != nil {
 		err = context.Cause(alive)
 	}
@@ -114,15 +126,16 @@ func (l *link) watch(ctx context.Context) error {
 }
 
 func (l *link) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
+	caller := l.caller.Load()
 	switch method := request.Method(); {
-	case method == methodQueued && l.caller.Queued != nil:
-		l.caller.Queued()
+	case method == methodQueued && caller.Queued != nil:
+		caller.Queued()
 	case method == methodWaiting:
 		l.reviewed.Store(true)
-		if l.caller.Waiting != nil {
-			l.caller.Waiting()
+		if caller.Waiting != nil {
+			caller.Waiting()
 		}
-	case method == methodReview && l.caller.Reviewer != nil:
+	case method == methodReview && caller.Reviewer != nil:
 		return l.review(ctx, request)
 	}
 	return nil, nil
@@ -135,7 +148,7 @@ func (l *link) review(ctx context.Context, request *jsonrpc2.Request) (any, erro
 	}
 	jsonrpc2.Async(ctx)
 	review := &command.Review{Title: params.Title, Explanation: params.Explanation, Warnings: params.Warnings, Diff: params.Diff}
-	verdict, err := l.caller.Reviewer.Review(ctx, review)
+	verdict, err := l.caller.Load().Reviewer.Review(ctx, review)
 	switch {
 	case errors.Is(err, command.ErrNoReviewer):
 		return nil, nil

@@ -3,6 +3,7 @@ package bridge
 import (
 	"context"
 	"net"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -18,6 +19,7 @@ type visit struct {
 
 	cancelled context.Context // done once the caller cancels or the server stops
 	cancel    context.CancelFunc
+	busy      atomic.Bool // a caller has been greeted, and has not had its answer
 }
 
 // serve answers one connection until it ends or ctx is done.
@@ -37,7 +39,11 @@ func serve(ctx context.Context, socket net.Conn, host Host, messageLimit int64) 
 	case <-v.conn.Done():
 	case <-ctx.Done():
 		// A cancelled call ends promptly, and its caller hangs up once it has the result.
-		_ = socket.SetReadDeadline(time.Now().Add(time.Second))
+		deadline := time.Now()
+		if v.busy.Load() {
+			deadline = deadline.Add(time.Second)
+		}
+		_ = socket.SetReadDeadline(deadline)
 		<-v.conn.Done()
 	}
 }
@@ -45,6 +51,7 @@ func serve(ctx context.Context, socket net.Conn, host Host, messageLimit int64) 
 func (v *visit) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
 	switch request.Method() {
 	case methodPing:
+		v.busy.Store(true)
 		return nil, v.cancelled.Err()
 	case methodCancel:
 		v.cancel()
@@ -68,6 +75,7 @@ func answer[P, R any](ctx context.Context, v *visit, request *jsonrpc2.Request, 
 	defer cancel()
 	defer context.AfterFunc(ctx, cancel)()
 	result, err := method(work, params)
+	v.busy.Store(v.cancelled.Err() != nil)
 	if err != nil {
 		return nil, err
 	}

@@ -12,8 +12,8 @@ import (
 	"emend/lsp/wire"
 )
 
-// The socket's methods. A connection carries one call, so none of them needs to say which, and
-// a caller that dies cancels its call just by doing so.
+// The socket's methods. A connection carries one call at a time, so none of them needs to say
+// which, and a caller that dies cancels its call just by doing so.
 const (
 	methodPing    = "ping"    // → null
 	methodUnsaved = "unsaved" // paths → the dirty ones

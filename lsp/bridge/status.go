@@ -44,7 +44,7 @@ func survey(ctx context.Context, editors []*editor, caller command.Caller) []Sig
 }
 
 func (e *editor) buffers(ctx context.Context, caller command.Caller) ([]command.OpenBuffer, error) {
-	l, err := connect(ctx, e.address, caller, holderWait)
+	l, err := e.connect(ctx, caller, holderWait)
 	if err != nil {
 		return nil, e.explain(err)
 	}

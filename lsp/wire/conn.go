@@ -24,7 +24,7 @@ type Conn struct {
 
 // NewConn returns a connection that refuses messages of more than messageLimit bytes.
 func NewConn(rwc io.ReadWriteCloser, messageLimit int64) *Conn {
-	s := &stream{in: bufio.NewReaderSize(rwc, 64<<10), outbox: newOutbox(rwc)}
+	s := &stream{in: bufio.NewReaderSize(rwc, 16<<10), outbox: newOutbox(rwc)}
 	s.limit.Store(messageLimit)
 	return &Conn{Conn: jsonrpc2.NewConn(s, jsonrpc2.WithCodec(codec{})), stream: s}
 }
