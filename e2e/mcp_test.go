@@ -147,6 +147,18 @@ func TestPipelinedCallsKeepTheirOrder(t *testing.T) {
 	})
 }
 
+func TestABatchIsAnsweredAsOne(t *testing.T) {
+	t.Parallel()
+	text := strings.Repeat("é\"😀\n", 20_000)
+	hello := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"a","version":"1"}}}`
+	read := `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"read_file","arguments":{"file_path":"a"}}}`
+	out := Run(New(t, "a", text).Command("mcp"), hello+"\n"+fmt.Sprintf(`[{"jsonrpc":"2.0","method":"notifications/initialized"},`+read+","+read+"]\n", 2, 3))
+	var answers []struct{ Result mcp.CallToolResult }
+	Must(t, json.Unmarshal([]byte(strings.Split(out.Stdout, "\n")[1]), &answers))
+	Equal(t, "answers", len(answers), 2)
+	Equal(t, "the content", ParseResult([]byte(answers[1].Result.Content[0].(*mcp.TextContent).Text), 0).Content, text)
+}
+
 func TestBadLinesAreAnsweredAndSurvived(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1\n")

@@ -73,7 +73,11 @@ func (e *editor) deliver(ctx context.Context, changes []*command.BufferChange) e
 		}
 		deliveries[i] = delivery{change, watch}
 		files[i] = command.FileChange{Kind: command.Edit, Buffer: change.Buffer, Text: change.Buffer.Text, Edits: change.Edits}
-		size += len(change.After) + 1024*len(change.Edits)
+		size += len(change.After)
+		for _, edit := range change.Edits {
+			// VS Code lays out its whole view again for each line that an edit brings.
+			size += 1024 * (1 + strings.Count(edit.New, "\n"))
+		}
 	}
 	request, wait := applyRequest{Edit: e.WorkspaceEdit(files)}, patience(size)
 	if !e.plainNeovim { // which would print it, and wait for a key

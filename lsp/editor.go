@@ -17,6 +17,9 @@ import (
 // answerWait is how long an editor may take over a request that needs no person.
 const answerWait = 5 * time.Second
 
+// longestWait bounds the wait for the largest edit.
+const longestWait = 45 * time.Second
+
 // An editor is the pipeline's view of the client.
 type editor struct {
 	traits
@@ -44,7 +47,7 @@ func (e *editor) Plugin() command.Plugin {
 
 // patience allows an editor more time for more text.
 func patience(bytes int) time.Duration {
-	return answerWait + time.Duration(bytes)*time.Second/(4<<20)
+	return min(answerWait+time.Duration(bytes>>10)*time.Second/(4<<10), longestWait)
 }
 
 // ask sends a request. Unless ctx ends first, its error is an EDITOR_REFUSED that wraps the cause.

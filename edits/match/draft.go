@@ -28,7 +28,7 @@ type draft struct {
 	sizes   sums
 	lines   sums
 	pending []edits.Edit // the latest edits, made only when the text is next read
-	changed func(chunk int)
+	changed func(chunks []int)
 }
 
 type chunk struct {
@@ -103,10 +103,8 @@ func (d *draft) settle() {
 			d.lines.set(index, strings.Count(text, "\n"))
 		}
 	}
-	for _, index := range touched {
-		if d.changed != nil {
-			d.changed(index)
-		}
+	if d.changed != nil {
+		d.changed(touched)
 	}
 }
 

@@ -163,9 +163,9 @@ func (m *matcher) replaceAt(q query, p place) (changes []edits.Edit, outcome Out
 	return changes, Outcome{1, m.lineAt(p.start), p.forgiven.String()}, nil
 }
 
-// closeBy is the distance within which replacements become one edit, so that memory does not go
-// by their number.
-const closeBy = 48
+// Replacements within closeBy of each other become one edit, of up to mostWritten bytes, so that
+// memory does not go by their number.
+const closeBy, mostWritten = 48, 32 << 10
 
 func (m *matcher) replaceAll(q query) (changes []edits.Edit, outcome Outcome, fault *miss) {
 	by := (*matcher).byBytes
@@ -182,12 +182,13 @@ func (m *matcher) replaceAll(q query) (changes []edits.Edit, outcome Outcome, fa
 		if outcome.Occurrences++; outcome.Occurrences == 1 {
 			outcome.Line = m.lineAt(p.start)
 		}
-		if len(changes) > 0 && p.start-done <= closeBy {
+		if len(changes) > 0 && p.start-done <= closeBy && written.Len() < mostWritten {
 			between, _ := m.slice(span{done, p.start})
 			written.WriteString(between)
 		} else {
-			if written.Len() > indexedChunk {
+			if written.Len() >= mostWritten {
 				written.Reset()
+				written.Grow(mostWritten + mostWritten/8)
 			}
 			changes, from = append(changes, edits.Edit{Start: p.start}), written.Len()
 		}

@@ -12,9 +12,10 @@ import (
 // that will be sought. Each search then reads only the chunks of its rarest gram.
 type index struct {
 	draft   *draft
-	width   int     // of a gram
-	shift   int     // from a hash to a slot
-	slots   []int32 // into places; 0 for a gram that nobody seeks. A collision only adds places.
+	width   int      // of a gram
+	shift   int      // from a hash to a slot
+	slots   []int32  // into places; 0 for a gram that nobody seeks. A collision only adds places.
+	listing []uint64 // a bit for each slot whose places are being listed, which stays in the cache
 	places  [][]int32
 	letters []int // in each chunk
 	scratch []byte
@@ -24,7 +25,7 @@ const (
 	indexedChunk  = 1 << 10
 	leastIndexed  = 16 << 10 // bytes of text
 	leastSearches = 8
-	gramsPerText  = 32
+	gramsPerText  = 12
 )
 
 // isLetter is 1 for an ASCII letter or digit, so that it can be added in place of a branch.
@@ -73,25 +74,30 @@ func newIndex(d *draft, sought []string) *index {
 	for i, text := range sought {
 		letters[i] = stableLetters(text)
 		lengths[i] = len(letters[i])
-		grams += min(lengths[i], gramsPerText)
+		grams += min(lengths[i]/2, gramsPerText)
 	}
 	slices.Sort(lengths)
 	slotBits := min(max(bits.Len(uint(grams))+4, 12), 20)
 	x := &index{
 		draft: d, width: min(max(lengths[min(len(lengths)/10, leastSearches)], 3), 8), shift: 64 - slotBits,
-		slots: make([]int32, 1<<slotBits), places: make([][]int32, 1, grams+1), letters: make([]int, len(d.chunks)),
+		slots: make([]int32, 1<<slotBits), listing: make([]uint64, 1<<slotBits/64),
+		places: make([][]int32, 1, grams+1), letters: make([]int, len(d.chunks)),
 	}
 	for _, some := range letters {
 		for _, slot := range x.slotsOf(some) {
 			if x.slots[slot] == 0 {
 				x.slots[slot], x.places = int32(len(x.places)), append(x.places, nil)
+				x.listing[slot/64] |= 1 << (slot % 64)
 			}
 		}
 	}
-	for i := range d.chunks {
-		x.scan(i)
+	for i, c := range d.chunks {
+		carried := copy(x.scratch, x.scratch[max(0, len(x.scratch)-x.width+1):])
+		x.scratch = appendLetters(x.scratch[:carried], c.text)
+		x.letters[i] = len(x.scratch) - carried
+		x.note(i, x.scratch)
 	}
-	d.changed = x.rescan
+	d.changed = x.update
 	return x
 }
 
@@ -102,35 +108,56 @@ func (x *index) slot(letters []byte) uint64 {
 
 func (x *index) slotsOf(letters []byte) (slots []uint64) {
 	last := len(letters) - x.width
-	for i := last; i >= 0; i -= last/gramsPerText + 1 {
+	for i := last; i >= 0; i -= max(last/gramsPerText+1, min(i, x.width/2)) {
 		slots = append(slots, x.slot(letters[i:]))
 	}
 	return slots
 }
 
-// scan notes the grams that end in a chunk. The scratch holds the letters that came before it.
-func (x *index) scan(chunk int) {
-	carried := copy(x.scratch, x.scratch[max(0, len(x.scratch)-x.width+1):])
-	letters := appendLetters(x.scratch[:carried], x.draft.chunks[chunk].text)
-	x.scratch, x.letters[chunk] = letters, len(letters)-carried
+// note lists a chunk as a place of the grams in letters.
+func (x *index) note(chunk int, letters []byte) {
+	listing := x.listing
 	for i := range len(letters) - x.width + 1 {
-		if id := x.slots[x.slot(letters[i:])]; id != 0 {
-			if known := x.places[id]; len(known) == 0 || known[len(known)-1] != int32(chunk) && !x.common(known) {
-				x.places[id] = append(known, int32(chunk))
+		slot := x.slot(letters[i:])
+		if listing[slot/64]&(1<<(slot%64)) == 0 {
+			continue
+		}
+		known := &x.places[x.slots[slot]]
+		if len(*known) == 0 || (*known)[len(*known)-1] != int32(chunk) {
+			if *known = append(*known, int32(chunk)); x.common(*known) {
+				listing[slot/64] &^= 1 << (slot % 64)
 			}
 		}
 	}
 }
 
 // common reports whether a gram has too many places to be worth listing.
-func (x *index) common(places []int32) bool { return len(places) > len(x.letters)/2 }
+func (x *index) common(places []int32) bool { return len(places) > len(x.letters)/4+fewPlaces }
 
+// update takes in changed chunks. It counts their letters first, since rescan goes by the counts.
+func (x *index) update(chunks []int) {
+	for _, i := range chunks {
+		x.scratch = appendLetters(x.scratch[:0], x.draft.chunks[i].text)
+		x.letters[i] = len(x.scratch)
+	}
+	for _, i := range chunks {
+		x.rescan(i)
+	}
+}
+
+// rescan notes the grams that have a letter in a chunk, or span it.
 func (x *index) rescan(chunk int) {
 	first, last := x.around(chunk, x.width)
+	var own span
 	x.scratch = x.scratch[:0]
 	for i := first; i <= last; i++ {
-		x.scan(i)
+		start := len(x.scratch)
+		if x.scratch = appendLetters(x.scratch, x.draft.chunks[i].text); i == chunk {
+			own = span{start, len(x.scratch)}
+		}
 	}
+	own = own.widen(x.width).clip(span{0, len(x.scratch)})
+	x.note(chunk, x.scratch[own.start:own.end])
 }
 
 // around returns the chunks that reach more than count letters to each side of one.

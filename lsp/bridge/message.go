@@ -1,10 +1,12 @@
 package bridge
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"math"
 	"slices"
+	"unicode/utf8"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -78,39 +80,54 @@ func splitBatch(line []byte) []jsontext.Value {
 	return messages
 }
 
+// An outgoing message may have a tool's text, which goes in quotes between head and tail.
+type outgoing struct{ head, text, tail []byte }
+
 // encodeMessage encodes a message, making text, if there is any, the content of its result.
-func encodeMessage(message jsonrpc.Message, text []byte) ([]byte, error) {
+func encodeMessage(message jsonrpc.Message, text []byte) (outgoing, error) {
 	response, ok := message.(*jsonrpc.Response)
 	if !ok || text == nil || response.Error != nil {
-		return jsonrpc.EncodeMessage(message)
+		line, err := jsonrpc.EncodeMessage(message)
+		return outgoing{head: line}, err
 	}
 	var members map[string]jsontext.Value
 	if err := json.Unmarshal(response.Result, &members); err != nil {
-		return nil, err
+		return outgoing{}, err
 	}
 	delete(members, "content")
 	return encodeToolResult(response.ID.Raw(), members, text)
 }
 
-func encodeToolResult(id any, members map[string]jsontext.Value, text []byte) ([]byte, error) {
-	rest, err := encode(members)
-	if err != nil {
-		return nil, err
+func encodeToolResult(id any, members map[string]jsontext.Value, text []byte) (outgoing, error) {
+	rest, restErr := encode(members)
+	spelledID, idErr := encode(id)
+	if err := errors.Join(restErr, idErr); err != nil {
+		return outgoing{}, err
 	}
-	spelledID, err := encode(id)
-	if err != nil {
-		return nil, err
-	}
-	line := make([]byte, 0, len(text)+len(text)/4+len(rest)+128) // with room for escapes
-	line = fmt.Appendf(line, `{"jsonrpc":"2.0","id":%s,"result":{"content":[{"type":"text","text":`, []byte(spelledID))
-	if line, err = jsontext.AppendQuote(line, text); err != nil {
-		return nil, err
-	}
-	line = append(line, "}]"...)
+	tail := []byte(`"}]`)
 	if len(members) > 0 {
-		line = append(line, ',')
+		tail = append(tail, ',')
 	}
-	return append(append(line, rest[1:]...), '}'), nil
+	head := fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,"result":{"content":[{"type":"text","text":"`, []byte(spelledID))
+	return outgoing{head, text, append(append(tail, rest[1:]...), '}')}, nil
+}
+
+const quotedAtOnce = 32 << 10
+
+// write quotes a long text piece by piece, so that the host reads one while the next is made.
+func (o outgoing) write(out *bufio.Writer) {
+	_, _ = out.Write(o.head) // Flush reports any error
+	var quoted []byte
+	for text := o.text; len(text) > 0; {
+		size := min(len(text), quotedAtOnce)
+		for size < len(text) && !utf8.RuneStart(text[size]) {
+			size++
+		}
+		quoted, _ = jsontext.AppendQuote(quoted[:0], text[:size]) // a result is valid UTF-8
+		_, _ = out.Write(quoted[1 : len(quoted)-1])
+		text = text[size:]
+	}
+	_, _ = out.Write(o.tail)
 }
 
 // A fault is a message that cannot be passed on.
@@ -125,7 +142,7 @@ func newFault(head, tail []byte, code int64, cause *edits.Failure) *fault {
 
 // settle returns the answer to a faulty request or, for a faulty response, a failed one in its
 // place. A tool call that is too large gets a refusal, since hosts show those to the model.
-func (f *fault) settle() (standIn jsonrpc.Message, answer []byte) {
+func (f *fault) settle() (standIn jsonrpc.Message, answer outgoing) {
 	var id any
 	if number, ok := f.ID.Number(); ok {
 		id = float64(number)
@@ -137,12 +154,12 @@ func (f *fault) settle() (standIn jsonrpc.Message, answer []byte) {
 	switch {
 	case f.IsResponse:
 		awaited, _ := jsonrpc.MakeID(id)
-		return &jsonrpc.Response{ID: awaited, Error: problem}, nil
+		return &jsonrpc.Response{ID: awaited, Error: problem}, outgoing{}
 	case f.Method == methodCallTool && id != nil && f.Cause.Code == edits.LimitExceeded:
 		members := map[string]jsontext.Value{"isError": []byte("true"), "resultType": []byte(`"complete"`)}
 		answer, _ = encodeToolResult(id, members, Refusal(f.Cause).JSON)
 	default:
-		answer, _ = encode(map[string]any{"jsonrpc": "2.0", "id": id, "error": map[string]any{"code": problem.Code, "message": problem.Message}})
+		answer.head, _ = encode(map[string]any{"jsonrpc": "2.0", "id": id, "error": map[string]any{"code": problem.Code, "message": problem.Message}})
 	}
 	return nil, answer
 }

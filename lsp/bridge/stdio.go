@@ -29,7 +29,7 @@ type stdio struct {
 	hungUp chan struct{}
 
 	writing sync.Mutex
-	out     io.Writer
+	out     *bufio.Writer
 
 	mu         sync.Mutex
 	byID       map[jsonrpc.ID]*exchange
@@ -55,14 +55,14 @@ type exchange struct {
 // A batch collects the answers to an array of messages, which protocol 2025-03-26 allows.
 type batch struct {
 	awaited int
-	answers []jsontext.Value
+	answers []outgoing
 }
 
 func newStdio(in io.Reader, out io.Writer, limit int64) *stdio {
 	first := make(chan struct{})
 	close(first)
 	return &stdio{
-		lines: lineReader{bufio.NewReaderSize(in, 64<<10), limit}, out: out, last: first, hungUp: make(chan struct{}),
+		lines: lineReader{bufio.NewReaderSize(in, 64<<10), limit}, out: bufio.NewWriterSize(out, quotedAtOnce), last: first, hungUp: make(chan struct{}),
 		byID: map[jsonrpc.ID]*exchange{}, byTicket: map[string]*exchange{},
 	}
 }
@@ -89,7 +89,7 @@ func (s *stdio) Read(context.Context) (jsonrpc.Message, error) {
 				return message, nil
 			}
 		}
-		var answer []byte
+		var answer outgoing
 		if fault != nil {
 			message, answer = fault.settle()
 		}
@@ -192,23 +192,27 @@ func (s *stdio) Write(_ context.Context, message jsonrpc.Message) error {
 }
 
 // emit sends a message, if there is one. Within a batch it waits for the others.
-func (s *stdio) emit(b *batch, line []byte) (err error) {
-	if b == nil && line == nil {
+func (s *stdio) emit(b *batch, message outgoing) error {
+	if b == nil && message.head == nil {
 		return nil
 	}
 	s.writing.Lock()
 	defer s.writing.Unlock()
-	if b != nil {
-		if line != nil {
-			b.answers = append(b.answers, line)
+	if b == nil {
+		message.write(s.out)
+	} else {
+		if message.head != nil {
+			b.answers = append(b.answers, message)
 		}
 		if b.awaited--; b.awaited > 0 || len(b.answers) == 0 {
 			return nil
 		}
-		if line, err = encode(b.answers); err != nil {
-			return err
+		for i, answer := range b.answers {
+			_ = s.out.WriteByte("[,"[min(i, 1)])
+			answer.write(s.out)
 		}
+		_ = s.out.WriteByte(']')
 	}
-	_, err = s.out.Write(append(line, '\n'))
-	return err
+	_ = s.out.WriteByte('\n')
+	return s.out.Flush() // which reports any earlier error
 }

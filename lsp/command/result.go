@@ -1,6 +1,7 @@
 package command
 
 import (
+	"bytes"
 	"errors"
 
 	"github.com/go-json-experiment/json"
@@ -97,11 +98,18 @@ type OpenBuffer struct {
 
 // JSON encodes the result. Bytes of a file that is not UTF-8 become U+FFFD.
 func (r *Result) JSON() []byte {
-	data, err := json.Marshal(r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	if err != nil {
+	// Growing the buffer to a whole file's size would leave several copies of it behind.
+	size := len(r.DiffPreview) + len(r.AppliedEdit) + len(r.WorkspaceEdit) + 96*len(r.Edits)
+	for _, text := range []*string{r.Content, r.FinalContent} {
+		if text != nil {
+			size += len(*text)
+		}
+	}
+	data := bytes.NewBuffer(make([]byte, 0, 2*size+1024)) // room that is never touched costs nothing
+	if err := json.MarshalWrite(data, r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
 		panic(err) // every field is a plain value
 	}
-	return data
+	return data.Bytes()
 }
 
 // Refusal returns the result for an error.

@@ -1,6 +1,7 @@
 // A window for the benchmark in e2e/bench to drive: JSON-RPC, one message a line.
 
 import { createInterface } from "node:readline";
+import { setTimeout as sleep } from "node:timers/promises";
 import { File } from "./harness/file";
 import { Window } from "./harness/window";
 
@@ -10,7 +11,8 @@ console.log = console.error;
 
 const methods: Record<string, (first: string, second: object) => Promise<unknown>> = {
   start: () => window.open().then(() => window.folder),
-  open: (path) => new File(window, path).open().then(() => null),
+  // Until a new editor has been drawn, the window answers nobody.
+  open: (path) => new File(window, path).open().then(() => sleep(400, null)),
   close: async (path) => {
     const text = await (await new File(window, path).open()).text();
     await window.command("workbench.action.revertAndCloseActiveEditor");
