@@ -131,3 +131,24 @@ func TestSummarize(t *testing.T) {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 }
+
+func TestMoveKeepsBothSidesOrRefuses(t *testing.T) {
+	const base = "a\nb\nc\nd\n"
+	for _, c := range []struct{ ours, theirs, want string }{
+		{"a\nb\nc\nD\n", "new\na\nb\nc\nd\n", "new\na\nb\nc\nD\n"},
+		{"a\nB\nc\nd\n", "a\nb\nC\nd\n", "a\nB\nC\nd\n"},
+		{"A\nb\nc\nD\n", "A\nb\nc\nd\n", "A\nb\nc\nD\n"},
+		{"a\nB\nc\nd\n", "a\nb!\nc\nd\n", ""},
+		{"a\nB\nc\nd\n", "a\nd\n", ""},
+		{"a\nx\nb\nc\nd\n", "a\ny\nb\nc\nd\n", ""},
+		{"a\nb\nc\nd\ne\n", "a\nb\nc\nd", ""},
+	} {
+		got := ""
+		if moved, ok := Move(base, Lines(base, c.ours), c.theirs); ok {
+			got = edits.Apply(c.theirs, moved)
+		}
+		if got != c.want {
+			t.Errorf("%q over %q gives %q", c.ours, c.theirs, got)
+		}
+	}
+}

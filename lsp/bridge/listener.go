@@ -21,7 +21,7 @@ import (
 
 const (
 	// repairInterval is how soon a server is back in reach after its files were deleted.
-	repairInterval = 2 * time.Second
+	repairInterval = 10 * time.Second
 	// spareRecords is how far a card's log may outgrow the open files before it is rewritten.
 	spareRecords = 256
 	acceptPause  = 50 * time.Millisecond

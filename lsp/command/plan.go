@@ -2,6 +2,7 @@ package command
 
 import (
 	"os"
+	"runtime"
 	"slices"
 	"strings"
 
@@ -10,12 +11,17 @@ import (
 	"emend/edits/match"
 )
 
+const largeText = 16 << 20
+
 // plan works out what each file is to become, and refuses what could not be carried out.
 func (c *call) plan() error {
 	if err := c.planFiles(c.files); err != nil {
 		return err
 	}
 	c.stage("plan")
+	if slices.ContainsFunc(c.files, func(f *file) bool { return len(f.text) > largeText }) {
+		runtime.GC() // so that the commit reuses the memory of the plan's drafts; text costs nothing to scan
+	}
 	return c.check(c.files)
 }
 
