@@ -30,6 +30,17 @@ func TestUndoSparesLaterWork(t *testing.T) {
 	})
 }
 
+func TestUndoTakesBackWhatAFormatterMadeOfTheEdit(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", "x=1\n\nkept\n\nold\n")
+	editor := f.Editor(EditorOptions{Plugin: true, Format: strings.NewReplacer("=", " = ").Replace})
+	buffer := editor.Open("a")
+	editor.Call("multi_edit", With(Batch("a", "old", "y=2"), "save", "if_clean")).OK(t)
+	f.Want("a", "x = 1\n\nkept\n\ny = 2\n")
+	editor.Call("undo", Args{}).OK(t)
+	Equal(t, "the buffer", buffer.Text(), "x = 1\n\nkept\n\nold\n")
+}
+
 func TestUndoTakesEachCallersOwn(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1\n", "b", "1\n", "../other/c", "1\n")

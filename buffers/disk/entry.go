@@ -93,6 +93,13 @@ func fileRecord(file EntryFile, text string, changes []edits.Edit) []string {
 	return pieces
 }
 
+func bufferRecords(buffers []BufferChange) (pieces []string) {
+	for _, buffer := range buffers {
+		pieces = append(pieces, fileRecord(EntryFile{Path: buffer.Path, Buffer: true}, buffer.Before, buffer.Edits)...)
+	}
+	return pieces
+}
+
 var errDamaged = errors.New("it is damaged")
 
 // parseEdits reads what fileRecord wrote, for a text of the given length.

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"io/fs"
 	"iter"
+	"os"
 	"slices"
 	"strings"
 
@@ -32,7 +33,13 @@ func (s *Store) History() iter.Seq2[Entry, error] {
 			if err != nil || entry.ID != id {
 				continue // it was just pruned, or is still being written
 			}
-			entry.Files = slices.DeleteFunc(entry.Files, func(r EntryFile) bool { return r.Beside })
+			latest := map[string]int{}
+			for _, r := range entry.Files {
+				if r.Buffer {
+					latest[r.Path] = r.index
+				}
+			}
+			entry.Files = slices.DeleteFunc(entry.Files, func(r EntryFile) bool { return r.Beside || r.Buffer && r.index < latest[r.Path] })
 			if entry.Undone = undone[id]; !entry.Undone {
 				undone[entry.Undoes] = true
 			}
@@ -55,6 +62,17 @@ func (s *Store) Entry(id string) (Entry, error) {
 	}
 	return Entry{}, edits.Fail(edits.ValidationFailed, "the history has no transaction %.40q; it may have been pruned", id).
 		Hint("`emend history` lists the transactions.")
+}
+
+// Amend replaces what an entry says of some of its buffers.
+func (s *Store) Amend(id string, buffers []BufferChange) error {
+	file, err := os.OpenFile(s.path(entriesFolder, id), os.O_WRONLY|os.O_APPEND, 0)
+	if err != nil {
+		return s.fault(err)
+	}
+	pieces := slices.Values(bufferRecords(buffers))
+	defer s.account(sizeOf(pieces))
+	return s.fault(errors.Join(writeContent(file, pieces), file.Close()))
 }
 
 // Texts returns one file of an entry as it was before the transaction, and its text afterwards.

@@ -53,15 +53,11 @@ func (t *Transaction) append(path string, pieces []string) (err error) {
 // Commit puts the staged files in their places, and records them and the buffers as one entry.
 // After an error the disk is as it was, unless the code is OUTCOME_UNKNOWN.
 func (t *Transaction) Commit(buffers []BufferChange) error {
-	var pieces []string
-	for _, buffer := range buffers {
-		pieces = append(pieces, fileRecord(EntryFile{Path: buffer.Path, Buffer: true}, buffer.Before, buffer.Edits)...)
-	}
 	var err error
 	if len(t.changes) == 0 {
-		err = t.recordBuffers(pieces)
+		err = t.recordBuffers(bufferRecords(buffers))
 	} else {
-		err = t.commitFiles(pieces)
+		err = t.commitFiles(bufferRecords(buffers))
 	}
 	if err == nil {
 		t.store.account(t.cost)

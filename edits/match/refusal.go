@@ -56,7 +56,7 @@ func (m *matcher) explain(q query, fault *miss) *edits.Failure {
 		difference = "it starts or ends at another place"
 	}
 	failure.Context = snippetOf(text, block, at, q)
-	failure.Message += fmt.Sprintf("; the nearest block is at line %d, but %s", edits.LineAt(text, block.start), difference)
+	failure.Message += fmt.Sprintf("; the nearest block starts at line %d: %s", edits.LineAt(text, block.start), difference)
 	return failure.Hint("context.snippet is the file's own text. If it is the block you meant, copy " + q.noun + " from it.")
 }
 

@@ -4,8 +4,10 @@ package command
 
 import (
 	"errors"
+	"log/slog"
 	"slices"
 
+	"emend/buffers/disk"
 	"emend/edits"
 	"emend/edits/diff"
 	"emend/lsp/policy"
@@ -63,6 +65,34 @@ func (c *call) save() {
 		f := files[i]
 		if buffer != nil && buffer.Problem == nil && f.notSaved == nil && !*buffer.Dirty {
 			f.final = &buffer.Text
+		}
+	}
+	c.recordFormatting(files)
+}
+
+// recordFormatting counts what a formatter did to the call's own lines as part of the call. Undo
+// would otherwise take it for later work, and refuse.
+func (c *call) recordFormatting(files []*file) {
+	var amended []disk.BufferChange
+	for _, f := range files {
+		if f.change == nil || f.final == nil || *f.final == f.change.After {
+			continue
+		}
+		landed := f.change.After
+		own := diff.Align(landed, edits.Invert(f.text, f.change.Edits))
+		formatting := slices.DeleteFunc(diff.Lines(landed, *f.final), func(hunk edits.Edit) bool {
+			for len(own) > 0 && own[0].End < hunk.Start {
+				own = own[1:]
+			}
+			return len(own) == 0 || hunk.End < own[0].Start
+		})
+		if len(formatting) > 0 {
+			amended = append(amended, disk.BufferChange{Path: f.place.Path, Before: f.text, Edits: diff.Lines(f.text, edits.Apply(landed, formatting))})
+		}
+	}
+	if len(amended) > 0 {
+		if err := c.store.Amend(c.result.TransactionID, amended); err != nil {
+			slog.Warn("undo will not know of the formatter's changes", "cause", err)
 		}
 	}
 }

@@ -30,10 +30,12 @@ export class Reviews implements vscode.Disposable {
   private readonly registrations = vscode.Disposable.from(
     this.comments,
     vscode.workspace.registerFileSystemProvider(scheme, this.files, { isCaseSensitive: true }),
-    vscode.commands.registerCommand("emend.review.accept", () => this.accept()),
-    vscode.commands.registerCommand("emend.review.reject", () => this.reject()),
-    vscode.commands.registerCommand("emend.review.correct", () => this.correct()),
-    vscode.commands.registerCommand("emend.review.show", () => this.show()),
+    // Each has a twin for the note, since a command is shown either as an icon or in words.
+    ...(["accept", "reject", "correct", "show"] as const).flatMap((action) =>
+      ["review", "note"].map((place) =>
+        vscode.commands.registerCommand(`emend.${place}.${action}`, () => this[action]()),
+      ),
+    ),
     vscode.window.tabGroups.onDidChangeTabGroups(() => this.publishContext()),
     vscode.window.tabGroups.onDidChangeTabs(({ opened, closed }) => {
       this.publishContext();
