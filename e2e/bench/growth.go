@@ -2,6 +2,7 @@ package main
 
 import (
 	"strings"
+	"sync"
 	"time"
 
 	. "emend/e2e/harness"
@@ -29,11 +30,8 @@ func (b *bench) growth() {
 		}
 	}
 	row := b.table("Growth", "1 MB", "10 MB", "Time", "Peak memory")
-	if !b.only.MatchString("Growth/") && !strings.Contains(b.only.String(), "Growth") {
-		return
-	}
-	small, large := jobs(1), jobs(10)
-	for i, j := range small {
+	large := sync.OnceValue(func() []job { return jobs(10) })
+	for i, j := range jobs(1) {
 		row(j.name, func() []string {
 			measure := func(j job) (time.Duration, int) {
 				agent := must(b.StartAgent(AgentOptions{}))
@@ -41,7 +39,7 @@ func (b *bench) growth() {
 				return b.time(b.onDisk(agent), j), agent.Memory("VmHWM")
 			}
 			smallTime, smallPeak := measure(j)
-			largeTime, largePeak := measure(large[i])
+			largeTime, largePeak := measure(large()[i])
 			return []string{ms(smallTime), ms(largeTime), ratio(largeTime, smallTime), ratio(largePeak, smallPeak)}
 		})
 	}

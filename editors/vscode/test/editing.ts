@@ -1,7 +1,9 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
 import { it } from "node:test";
+import { repository } from "../scripts/layout";
 import { fails, succeeds } from "./harness/callers";
 import { becomes } from "./harness/eventually";
 import type { Scene } from "./harness/scene";
@@ -53,6 +55,21 @@ export function editing(scene: Scene): void {
       assert.deepEqual([file.onDisk(), await file.isDirty()], ["three\n", false]);
     });
   }
+
+  it("runs the example in the docs", async () => {
+    await scene.file("retries = 3\n").open();
+    const example =
+      /```js\n([^`]*)```/.exec(readFileSync(join(repository, "docs", "agents.md"), "utf8"))?.[1] ?? "";
+    const text = await window.run(async (vscode, example) => {
+      const document = vscode.window.activeTextEditor?.document;
+      const run = (0, eval)(`async (vscode, document) => { ${example} }`) as (
+        ...args: unknown[]
+      ) => Promise<void>;
+      await run(vscode, document);
+      return document?.getText();
+    }, example);
+    assert.equal(text, "retries = 5\n");
+  });
 
   it("declares exactly the server's commands as tools", async () => {
     const table = JSON.parse(execFileSync(window.binary, ["tools"], { encoding: "utf8" })) as Record<
