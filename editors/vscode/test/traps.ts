@@ -115,7 +115,7 @@ export function traps(scene: Scene): void {
   it("reads a clean document anew when its file has changed, with or without a tab", async () => {
     const [shown, tabless] = [await scene.file("old\n").open(), scene.file("old\n")];
     await window.run(
-      async (vscode, path) => void (await vscode.workspace.openTextDocument(path)),
+      (vscode, path) => vscode.workspace.openTextDocument(path).then(() => undefined),
       tabless.path,
     );
     for (const file of [shown, tabless]) {
