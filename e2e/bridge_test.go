@@ -133,6 +133,37 @@ func TestAReviewThatTheEditorCannotShowGoesToTheAgentsHost(t *testing.T) {
 	Equal(t, "the buffer", buffer.Text(), "2\n")
 }
 
+func TestACallersBaseOutlivesTheEditor(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", "1\n")
+	agent := f.Agent(AgentOptions{})
+	agent.Call("read_file", Args{"file_path": "a"}).OK(t)
+	editor, _ := editorWith(t, f, EditorOptions{Plugin: true}, "a")
+	agent.Call("replace_file_contents", rewrite("a", "1\ndebug\n")).OK(t)
+	editor.Kill()
+	f.Write("a", "by hand\n1\ndebug\n")
+	agent.Call("replace_file_contents", rewrite("a", "1\n")).Refused(t, "CONFLICT")
+	f.Write("a", "1\ndebug\n")
+	agent.Call("replace_file_contents", rewrite("a", "1\n")).OK(t)
+	f.Want("a", "1\n")
+}
+
+func TestAFileOpenedDuringAReviewIsNotWrittenBehindItsEditor(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", "1\n")
+	asked, opened := make(chan struct{}), make(chan struct{})
+	call := f.Agent(AgentOptions{Elicit: func(*Message) (any, error) {
+		close(asked)
+		<-opened
+		return Args{"action": "accept", "content": Args{"choice": "Accept"}}, nil
+	}}).Begin("edit_file", single("a", "1", "2"))
+	<-asked
+	editorWith(t, f, EditorOptions{}, "a")
+	close(opened)
+	call.Wait().Refused(t, "CONFLICT", "during the review")
+	f.Want("a", "1\n")
+}
+
 func TestTheSocketAnswersBadFrames(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1\n")

@@ -49,6 +49,15 @@ func TestAFileKeepsItsIdentity(t *testing.T) {
 
 	f.Call("apply_patch", envelope("*** Update File: script", "*** Move to: moved")).OK(t)
 	Equal(t, "the identity after a move", identity("moved"), before)
+	f.Call("apply_patch", envelope("*** Delete File: moved")).OK(t)
+	f.Call("undo", Args{}).OK(t)
+	Equal(t, "the identity after an undo", identity("moved"), before)
+
+	f.Call("apply_patch", envelope("*** Update File: linked", "*** Move to: former", "*** Update File: moved", "*** Move to: linked")).OK(t)
+	Equal(t, "the identity on a name that was freed", identity("linked"), before)
+	Equal(t, "the files", f.Tree(), map[string]string{"linked": "2\n", "former": "3\n", "twin": "3\n"})
+	f.Call("undo", Args{}).OK(t)
+	Equal(t, "the files", f.Tree(), map[string]string{"moved": "2\n", "linked": "3\n", "twin": "3\n"})
 }
 
 func utf16(text string, bigEndian bool) string {
@@ -105,6 +114,7 @@ func TestWhatIsNotATextFileIsRefusedAtOnce(t *testing.T) {
 	}
 	agent.Call("multi_edit", Batch(f.Path("folder/a"), "1", "\x00")).Refused(t, "INVALID_ENCODING", "NUL")
 	agent.Call("replace_file_contents", rewrite(f.Path("folder/a/b"), "x")).Refused(t, "FILE_EXISTS", "is a file")
+	f.Call("apply_patch", envelope("*** Add File: both/a", "+1", "*** Add File: both", "+2")).Refused(t, "VALIDATION_FAILED", "both a file and a folder")
 }
 
 func TestBackupHasThreeForms(t *testing.T) {

@@ -106,6 +106,23 @@ func TestAnEditThatThePluginTookBackIsReportedAsRefused(t *testing.T) {
 	untouched()
 }
 
+func TestTypingDuringACommitHarmsNoClosedFile(t *testing.T) {
+	each(t, editorKinds, func(t *testing.T, options EditorOptions) {
+		f := New(t, "open", "a\n", "moved", "b\n", "edited", "c\n", "gone", "d\n")
+		editor, before := f.Editor(options), f.Tree()
+		buffer := editor.Open("open")
+		onNth(editor, "workspace/applyEdit", 1, func(honest Handler, request *Message) (any, error) {
+			buffer.Append("typed\n")
+			return honest(request)
+		})
+		editor.Call("apply_patch", envelope("*** Update File: open", "-a", "+A", "*** Update File: moved", "*** Move to: there",
+			"*** Update File: edited", "-c", "+C", "*** Delete File: gone")).OK(t)
+		Equal(t, "the state", []any{buffer.Text(), f.Tree()}, []any{"A\ntyped\n", map[string]string{"open": "a\n", "there": "b\n", "edited": "C\n"}})
+		editor.Call("undo", Args{}).OK(t)
+		Equal(t, "the state", []any{buffer.Text(), f.Tree()}, []any{"a\ntyped\n", before})
+	})
+}
+
 func TestARollbackThatIsRefusedSaysWhatStands(t *testing.T) {
 	t.Parallel()
 	f, editor, call, untouched := mixed(t, EditorOptions{})

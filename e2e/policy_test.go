@@ -14,7 +14,7 @@ func TestNoCommandReachesAProtectedOrOutsidePath(t *testing.T) {
 	each(t, routes, func(t *testing.T, route func(*Fixture) Caller) {
 		const secret = "key = hunter2\n"
 		f := NewPlain(t, "plain", "1\n", ".env", secret, ".git/config", secret, "id_rsa", secret, "../outside/file", secret, "mine/notes", secret)
-		f.Write(filepath.Join(f.Home, "config.json"), `{"protect": ["mine/**"]}`)
+		f.Write(filepath.Join(f.Home, "config.json"), `{"protect": ["mine/**", "*.bak"]}`)
 		for link, target := range map[string]string{"to-env": ".env", "to-git": ".git", "to-outside": "../outside", "dangling": "../outside/new"} {
 			Must(t, os.Symlink(target, f.Path(link)))
 		}
@@ -42,6 +42,7 @@ func TestNoCommandReachesAProtectedOrOutsidePath(t *testing.T) {
 				}
 			}
 		}
+		caller.Call("multi_edit", With(Batch("plain", "1", "2"), "backup", true)).Refused(t, "PROTECTED_PATH", "plain.bak")
 		Equal(t, "the files", f.Tree(), before)
 		outside, err := os.ReadDir(f.Path("../outside"))
 		Equal(t, "the outside folder", []any{len(outside), err, f.Read("../outside/file")}, []any{1, nil, secret})

@@ -65,6 +65,15 @@ func TestAPlainClientIsAskedInAMessage(t *testing.T) {
 	f.Want("a", "2\n")
 }
 
+func TestAChangeOfModeIsShown(t *testing.T) {
+	t.Parallel()
+	const patch = "diff --git a/a b/a\nold mode 100644\nnew mode 100755\n"
+	editor := New(t, "a", "1\n").Editor(EditorOptions{Plugin: true})
+	Equal(t, "the preview", editor.Call("apply_patch", Args{"patch": patch, "dry_run": true}).OK(t).DiffPreview, patch)
+	editor.Call("apply_patch", Args{"patch": patch, "require_confirmation": true}).OK(t)
+	Equal(t, "the warnings", editor.Reviews()[0].Warnings, []string{"a becomes executable."})
+}
+
 func TestAPendingReviewBlocksNothingAndAppliesWhatWasSeen(t *testing.T) {
 	each(t, editorKinds, func(t *testing.T, options EditorOptions) {
 		editor := New(t, "a", "one\n\ntwo\n\nthree\n").Editor(options)

@@ -18,7 +18,8 @@ func TestATypingUserAgainstEightCallers(t *testing.T) {
 	each(t, editorKinds, func(t *testing.T, options EditorOptions) {
 		const callers, roundsPerFile = 8, 400
 		options.Debounce = time.Millisecond
-		editor := NewPlain(t).Editor(options)
+		f := NewPlain(t)
+		editor := f.Editor(options)
 		landed, rounds := 0, size(2000, 10_000)
 		for file := range rounds / roundsPerFile {
 			name := fmt.Sprint("file", file)
@@ -27,6 +28,7 @@ func TestATypingUserAgainstEightCallers(t *testing.T) {
 				fmt.Fprintf(&start, "\n\n;end of %d\n", caller)
 			}
 			buffer := editor.OpenText(name, start.String())
+			f.Write(name+".log", start.String())
 			turns, typed := make(chan struct{}, callers), 0
 			var typing, calling sync.WaitGroup
 			typing.Go(func() {
@@ -46,7 +48,11 @@ func TestATypingUserAgainstEightCallers(t *testing.T) {
 					for round := range roundsPerFile / callers {
 						turns <- struct{}{}
 						end, mark := fmt.Sprintf(";end of %d", caller), fmt.Sprintf("[mark %d.%d]", caller, round)
-						results.Store(mark, editor.CallAs(fmt.Sprint(caller), "multi_edit", Batch(name, end, mark+"\n"+end)))
+						call := files(Batch(name, end, mark+"\n"+end))
+						if caller == 0 { // whose calls take in a closed file too
+							call = files(Batch(name, end, mark+"\n"+end), Batch(name+".log", end, mark+end))
+						}
+						results.Store(mark, editor.CallAs(fmt.Sprint(caller), "multi_edit_files", call))
 					}
 				})
 			}
@@ -65,6 +71,9 @@ func TestATypingUserAgainstEightCallers(t *testing.T) {
 					result.Refused(t, "CONFLICT")
 				}
 				Equal(t, fmt.Sprint("copies of ", mark, " after ", result), strings.Count(text, mark.(string)), want)
+				if strings.HasPrefix(mark.(string), "[mark 0.") {
+					Equal(t, fmt.Sprint("copies on disk of ", mark), strings.Count(f.Read(name+".log"), mark.(string)), want)
+				}
 			}
 		}
 		if t.Logf("%d of %d landed", landed, rounds); landed < rounds*9/10 {

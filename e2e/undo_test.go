@@ -80,6 +80,31 @@ func TestUndoReversesFileOperations(t *testing.T) {
 	}
 }
 
+func TestUndoOfAMoveKeepsLaterWork(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", numbered(9))
+	f.Call("apply_patch", envelope("*** Update File: a", "*** Move to: b", "-line 1 of the file", "+first")).OK(t)
+	f.Write("b", f.Read("b")+"later\n")
+	Equal(t, "moved_from", f.Call("undo", Args{}).OK(t).Field("file_results").([]any)[0].(Args)["moved_from"], any(f.Path("b")))
+	Equal(t, "the files", f.Tree(), map[string]string{"a": numbered(9) + "later\n"})
+}
+
+func TestUndoBringsBackUnsavedTyping(t *testing.T) {
+	each(t, map[string][]string{
+		"deleted": {"*** Delete File: a"}, "moved": {"*** Update File: a", "*** Move to: b"}, "never saved": {"*** Delete File: a"},
+	}, func(t *testing.T, operation []string) {
+		f := New(t)
+		if !strings.Contains(t.Name(), "never") {
+			f.Write("a", "saved\n")
+		}
+		editor := f.Editor(EditorOptions{Plugin: true})
+		editor.OpenText("a", "saved\ntyped\n")
+		editor.Call("apply_patch", envelope(operation...)).OK(t)
+		editor.Call("undo", Args{}).OK(t)
+		Equal(t, "the files", f.Tree(), map[string]string{"a": "saved\ntyped\n"})
+	})
+}
+
 func TestAHistoryOfAnotherFormatIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1")

@@ -13,12 +13,12 @@ import (
 
 // A Change is what a transaction does to one file.
 type Change struct {
-	File       *File // as it was read; it need not exist
-	Edits      []edits.Edit
-	Delete     bool
-	From       *File // gives a new file its encoding, its mode, and the text that Edits refer to
-	Executable *bool
-	Backup     Backup
+	File   *File        // as it was read; it need not exist
+	Edits  []edits.Edit // of a deleted file: to its buffer's text, for undo
+	Delete bool
+	From   *File       // gives the file its identity and its encoding, and the text that Edits refer to
+	Mode   fs.FileMode // unless 0
+	Backup Backup
 }
 
 // Backup says where the older bytes of a file are kept.
@@ -35,6 +35,7 @@ const (
 type BufferChange struct {
 	Path, Before string
 	Edits        []edits.Edit
+	Deleted      bool // and it had no file
 }
 
 func (c *Change) source() *File { return cmp.Or(c.From, c.File) }
@@ -46,7 +47,7 @@ func (c *Change) Check() error {
 	if c.File.Exists && readOnly(c.File.Mode) {
 		return edits.Fail(edits.PermissionDenied, "%s is read-only", path).In(path)
 	}
-	if fault := c.source().checkEncoding(c.Edits); fault != nil {
+	if fault := c.source().checkEncoding(c.Edits); fault != nil && !c.Delete {
 		return fault.In(path)
 	}
 	folder, info, _, err := nearestFolder(path)
@@ -75,13 +76,7 @@ func nearestFolder(path string) (folder string, info fs.FileInfo, missing []stri
 }
 
 // newMode returns the mode after the change. That of a file made from nothing is before the umask.
-func (c *Change) newMode() fs.FileMode {
-	mode := cmp.Or(c.source().Mode, 0o666)
-	switch {
-	case c.Executable == nil:
-		return mode
-	case *c.Executable:
-		return mode | mode&0o444>>2
-	}
-	return mode &^ 0o111
-}
+func (c *Change) newMode() fs.FileMode { return cmp.Or(c.Mode, c.source().Mode, NewFileMode) }
+
+// NewFileMode is the mode of a file that is made from nothing, before the umask.
+const NewFileMode fs.FileMode = 0o666

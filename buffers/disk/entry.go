@@ -39,6 +39,8 @@ type EntryFile struct {
 	Created bool   `json:"created,omitzero"`
 	Deleted bool   `json:"deleted,omitzero"`
 
+	MovedTo int `json:"moved_to,omitzero"` // of a deleted file: its new name's place among the files, from 1
+
 	Mode    fs.FileMode `json:"mode,omitzero"`
 	NewMode fs.FileMode `json:"new_mode,omitzero"`
 	Before  string      `json:"before,omitzero"` // hashes of the bytes on disk
@@ -95,7 +97,7 @@ func fileRecord(file EntryFile, text string, changes []edits.Edit) []string {
 
 func bufferRecords(buffers []BufferChange) (pieces []string) {
 	for _, buffer := range buffers {
-		pieces = append(pieces, fileRecord(EntryFile{Path: buffer.Path, Buffer: true}, buffer.Before, buffer.Edits)...)
+		pieces = append(pieces, fileRecord(EntryFile{Path: buffer.Path, Buffer: true, Deleted: buffer.Deleted}, buffer.Before, buffer.Edits)...)
 	}
 	return pieces
 }

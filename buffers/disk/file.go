@@ -21,8 +21,9 @@ type File struct {
 	Encoding Encoding
 	Mode     fs.FileMode
 
-	raw  string
-	info fs.FileInfo
+	raw   string
+	model string // has its owner and attributes, if Path no longer does
+	info  fs.FileInfo
 }
 
 // Read reads a text file of at most limit bytes. A missing file is no error.

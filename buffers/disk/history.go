@@ -75,7 +75,8 @@ func (s *Store) Amend(id string, buffers []BufferChange) error {
 	return s.fault(errors.Join(writeContent(file, pieces), file.Close()))
 }
 
-// Texts returns one file of an entry as it was before the transaction, and its text afterwards.
+// Texts returns one file of an entry as it was before the transaction, and its text afterwards
+// or, if it was deleted, the text that its buffer had.
 // current is its text now, which is all there is to go on where no backup was kept.
 func (s *Store) Texts(entry Entry, index int, current string) (before *File, after string, err error) {
 	r := entry.Files[index]
@@ -102,6 +103,7 @@ func (j *journal) texts(r EntryFile, current string) (before *File, after string
 	default:
 		if before.raw, err = j.older(r); err == nil {
 			text, before.Encoding, err = decode(before.raw)
+			before.model = j.backup(r)
 		}
 	}
 	if err != nil {

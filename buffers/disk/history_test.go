@@ -101,6 +101,9 @@ func TestATornOverwriteIsRolledBackButAChangeByHandIsNot(t *testing.T) {
 		if file, err := Read(path+"-twin", anySize); err != nil || file.Text != want {
 			t.Errorf("%q became %+v, %v", left, file, err)
 		}
+		if kept := exists(transaction.BackupPath(0)); kept != (left == want) {
+			t.Errorf("after %q, the backup is kept: %t", left, kept)
+		}
 	}
 }
 

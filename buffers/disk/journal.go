@@ -18,6 +18,7 @@ type journal struct {
 	store   *Store
 	name    string
 	inPlace []int // the files that are overwritten rather than replaced
+	spared  []int // those whose backups outlive a rollback
 }
 
 func (j *journal) temporary(r EntryFile) string {
@@ -50,8 +51,9 @@ func (j *journal) finish() (err error) {
 // discard removes all that the transaction made, and the journal last.
 func (j *journal) discard() (err error) {
 	for _, r := range j.Files {
-		if !r.Buffer {
-			err = errors.Join(err, remove(j.temporary(r)), remove(j.returning(r)), remove(j.backup(r)))
+		err = errors.Join(err, remove(j.temporary(r)), remove(j.returning(r)))
+		if !slices.Contains(j.spared, r.index) {
+			err = errors.Join(err, remove(j.backup(r)))
 		}
 	}
 	removeFolders(j.Files)

@@ -122,7 +122,12 @@ func (j *journal) torn(r EntryFile, raw string) bool {
 // it. It can be interrupted and run again. After a failure the journal stays, for the next start.
 func (j *journal) rollBack(files []EntryFile) (err error) {
 	for _, r := range slices.Backward(files) {
-		if j.state(r) != written {
+		state := j.state(r)
+		if state == foreign && exists(j.backup(r)) {
+			j.spared = append(j.spared, r.index) // after a move, it may be the last copy
+			slog.Warn("a file has been changed since, and is left as it is", "file", r.Path, "older_text", j.backup(r))
+		}
+		if state != written {
 			continue
 		}
 		if stuck := j.restore(r); stuck != nil {

@@ -1,6 +1,7 @@
 package disk
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -68,10 +69,22 @@ func (t *Transaction) describe(changes []Change) error {
 		}
 	}
 	t.name = journalName(t.ID(), held)
+	successors := map[*File]int{}
+	for i, change := range changes {
+		if change.From != nil && !change.File.Exists {
+			successors[change.From] = i + 1
+		}
+	}
 	checked := map[string]int{}
 	for i, c := range t.changes {
 		if err := c.describe(i, checked); err != nil {
 			return failure(err, "write", c.File.Path)
+		}
+		if i := slices.IndexFunc(madeFolders(c.record), func(folder string) bool { return named[folder] }); i >= 0 {
+			return edits.Fail(edits.ValidationFailed, "%s would be both a file and a folder", madeFolders(c.record)[i]).In(c.File.Path)
+		}
+		if c.Delete {
+			c.record.MovedTo = successors[c.File]
 		}
 		t.Files = append(t.Files, c.record)
 	}
@@ -98,7 +111,7 @@ func (c *staged) describe(index int, checked map[string]int) error {
 	if !c.Delete {
 		c.bytes = c.source().edited(c.Edits)
 		r.After, r.NewMode = hashOf(c.bytes), c.newMode()
-		c.inPlace = file.Exists && (!replaceable(file.info) || r.After == r.Before)
+		c.inPlace = file.Exists && c.From == nil && (!replaceable(file.info) || r.After == r.Before)
 	}
 	parent, seen := filepath.Dir(file.Path), false
 	if r.Folders, seen = checked[parent]; seen {
@@ -119,12 +132,14 @@ func (c *staged) describe(index int, checked map[string]int) error {
 // pieces returns the change's part of the journal, which is all that undo needs besides the backup.
 func (c *staged) pieces() []string {
 	record, changes := c.record, c.Edits
+	if c.From != nil && !record.Beside {
+		changes = []edits.Edit{{End: len(c.File.Text), New: edits.Apply(c.From.Text, changes)}}
+	}
 	switch {
-	case record.Beside || record.Deleted:
+	case c.Backup != BackupNone || record.Created:
+	case record.Deleted:
 		changes = nil
-	case record.Created:
-		changes = []edits.Edit{{New: edits.Apply(c.source().Text, changes)}}
-	case c.Backup == BackupNone:
+	default:
 		record.Reverse = hashOf((&File{Text: c.File.Text}).edited(changes))
 		changes = edits.Invert(c.File.Text, changes)
 	}
@@ -170,10 +185,10 @@ func (t *Transaction) stageFile(c *staged) error {
 	}
 	like := ""
 	if c.source().Exists {
-		like = c.source().Path
+		like = cmp.Or(c.source().model, c.source().Path)
 	}
 	faithful, err := create(t.temporary(c.record), c.bytes, c.record.NewMode, like)
-	if c.inPlace = c.inPlace || c.File.Exists && !faithful; err != nil || !c.inPlace {
+	if c.inPlace = c.inPlace || c.File.Exists && c.From == nil && !faithful; err != nil || !c.inPlace {
 		return err
 	}
 	if !faithful && replaceable(c.File.info) {

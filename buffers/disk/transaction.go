@@ -143,7 +143,7 @@ func (t *Transaction) placeFile(c *staged) error {
 		return os.Remove(r.Path)
 	case r.Created:
 		return renameToFree(t.temporary(r), r.Path)
-	case r.Before == r.After:
+	case c.inPlace && r.Before == r.After:
 		return overwrite(r.Path, nil, r.NewMode)
 	case c.inPlace:
 		return overwrite(r.Path, c.bytes, r.NewMode)

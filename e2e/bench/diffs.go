@@ -49,7 +49,7 @@ func (b *bench) diffs() {
 			ourTime := median(func() time.Duration {
 				return timed(func() {
 					hunks = diff.Lines(before, after)
-					ours = diff.Unified("old", "old", before, hunks)
+					ours = diff.Unified(diff.Side{Path: "old"}, diff.Side{Path: "old"}, before, hunks)
 				})
 			})
 			gitTime := median(func() time.Duration {

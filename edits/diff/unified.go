@@ -11,11 +11,19 @@ import (
 
 const contextLines = 3
 
+// A Side is a file before or after a change.
+type Side struct {
+	Path       string // relative, with slashes; "" for no file
+	Executable bool
+}
+
+func (s Side) mode() string { return map[bool]string{false: "100644", true: "100755"}[s.Executable] }
+
 // Unified prints hunks as git would, so that `git apply` takes the result, or several in a row.
-// Paths are relative, with slashes. An empty one means no file on that side, and two that differ
-// mean a rename. If nothing changes, the result is empty.
-func Unified(oldPath, newPath, text string, hunks []edits.Edit) string {
-	if oldPath == newPath && len(hunks) == 0 {
+// Two paths that differ mean a rename. If nothing changes, the result is empty.
+func Unified(before, after Side, text string, hunks []edits.Edit) string {
+	oldPath, newPath := before.Path, after.Path
+	if before == after && len(hunks) == 0 {
 		return ""
 	}
 	if newPath == "" && text != "" {
@@ -31,10 +39,13 @@ func Unified(oldPath, newPath, text string, hunks []edits.Edit) string {
 	fmt.Fprintf(&out, "diff --git %s %s\n", quote("a/"+cmp.Or(oldPath, newPath)), quote("b/"+cmp.Or(newPath, oldPath)))
 	switch {
 	case oldPath == "":
-		out.WriteString("new file mode 100644\n")
+		fmt.Fprintf(&out, "new file mode %s\n", after.mode())
 	case newPath == "":
-		out.WriteString("deleted file mode 100644\n")
-	case oldPath != newPath:
+		fmt.Fprintf(&out, "deleted file mode %s\n", before.mode())
+	case before.Executable != after.Executable:
+		fmt.Fprintf(&out, "old mode %s\nnew mode %s\n", before.mode(), after.mode())
+	}
+	if oldPath != newPath && oldPath != "" && newPath != "" {
 		fmt.Fprintf(&out, "rename from %s\nrename to %s\n", quote(oldPath), quote(newPath))
 	}
 	if len(hunks) > 0 {

@@ -16,16 +16,22 @@ import (
 const reach = 4 << 10
 
 type endings struct {
-	usual string // "" in a text of one line
-	mixed bool
+	usual  string // "" in a text of one line
+	mixed  bool
+	onlyCR bool
 }
 
 func endingsOf(text string) endings {
 	if !strings.Contains(text, "\r") && strings.Contains(text, "\n") {
 		return endings{usual: "\n"}
 	}
-	crlf := strings.Count(text, "\r\n")
-	return endings{edits.LineEnding(text), crlf > 0 && crlf < strings.Count(text, "\n")}
+	crlf, lf := strings.Count(text, "\r\n"), strings.Count(text, "\n")
+	return endings{edits.LineEnding(text), crlf > 0 && crlf < lf, lf == 0 && strings.Contains(text, "\r")}
+}
+
+// breaksCR reports whether a query has LFs, for a text whose lines end in CR alone.
+func (m *matcher) breaksCR(q query) bool {
+	return m.onlyCR && !m.Exact && (strings.Contains(q.old, "\n") || strings.Contains(q.new, "\n"))
 }
 
 // endingAt returns the ending of the line at an offset or, if that has none, of the one before.

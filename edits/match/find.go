@@ -136,7 +136,7 @@ func (m *matcher) atPreferred(q query, by level) (place, bool) {
 
 // replace returns the edits for a query.
 func (m *matcher) replace(q query) (changes []edits.Edit, outcome Outcome, fault *miss) {
-	if q.old == "" {
+	if q.old == "" || m.breaksCR(q) {
 		return nil, Outcome{}, new(miss)
 	}
 	if q.all {

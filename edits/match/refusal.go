@@ -21,6 +21,9 @@ func (m *matcher) explain(q query, fault *miss) *edits.Failure {
 	switch {
 	case q.old == "":
 		return edits.Fail(edits.ValidationFailed, "%s is empty", q.noun)
+	case m.breaksCR(q):
+		return edits.Fail(edits.InvalidEncoding, "the file's lines end in CR alone, and those of the edit in LF").
+			Hint(`Write each line break as \r, or ask the user to convert the file.`)
 	case fault.tooLarge > 0:
 		return edits.Fail(edits.LimitExceeded, "the file would grow past the limit of %d bytes", fault.tooLarge)
 	case fault.count > 1:

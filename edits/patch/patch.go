@@ -54,6 +54,9 @@ const byteOrderMark = "\ufeff"
 // Parse recognises the format by the first line that belongs to one. An error is an *edits.Failure.
 func Parse(text string) ([]File, error) {
 	text = strings.TrimPrefix(text, byteOrderMark)
+	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+		return nil, edits.Fail(edits.ValidationFailed, "the patch's lines end in CR alone; end them in LF or CRLF")
+	}
 	for in := newReader(text); in.more(); in.take() {
 		var parse func(*reader) ([]File, error)
 		switch line := in.line(); {

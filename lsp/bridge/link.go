@@ -10,6 +10,7 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"emend/edits"
 	"emend/lsp/command"
 	"emend/lsp/wire"
 )
@@ -153,7 +154,8 @@ func (l *link) review(ctx context.Context, request *jsonrpc2.Request) (any, erro
 	case errors.Is(err, command.ErrNoReviewer):
 		return nil, nil
 	case err != nil:
-		return nil, err
+		failure := edits.AsFailure(err, edits.ReviewUnavailable)
+		return encode(reviewAnswer{Code: failure.Code, Message: failure.Message})
 	}
-	return encode(verdict)
+	return encode(reviewAnswer{Verdict: verdict})
 }

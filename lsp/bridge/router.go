@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"emend/edits"
@@ -23,12 +24,17 @@ type Router struct {
 	local     *command.Engine
 	directory directory
 	queue     queue
-	standIns  sync.Map // an editor's settings → *command.Engine
+	bases     bases
+	metEditor atomic.Bool // until then the local engine knows all the bases
+	standIns  sync.Map    // an editor's settings → *command.Engine
 }
 
 // NewRouter returns a router, after rolling back what a crash left half done.
 func NewRouter(rules *policy.Policy) *Router {
-	return &Router{rules: rules, local: command.NewEngine(rules, nil), directory: directory{folder: socketFolder(rules.Home)}}
+	return &Router{
+		rules: rules, local: command.NewEngine(rules, nil), directory: directory{folder: socketFolder(rules.Home)},
+		bases: bases{byCaller: map[string]map[string]command.Base{}},
+	}
 }
 
 // A trip is one call on its way.
@@ -39,6 +45,10 @@ type trip struct {
 	arguments []byte
 	request   *command.Request
 	paths     func() []string // canonical; not worked out while no editor runs
+	reviewer  command.Reviewer
+
+	known   []*editor // as the route was chosen
+	carrier address   // of the one that runs the call
 }
 
 // Call runs a command. Calls on one file take effect in the order in which they report
@@ -48,12 +58,17 @@ func (r *Router) Call(ctx context.Context, caller command.Caller, name string, a
 	if err != nil {
 		return Refusal(err)
 	}
+	caller.Turn = r.bases.nextTurn()
 	t := &trip{Router: r, caller: caller, name: name, arguments: arguments, request: request}
 	t.paths = sync.OnceValue(t.locate)
+	if t.reviewer = caller.Reviewer; t.reviewer != nil {
+		t.caller.Reviewer = t
+	}
 	reply, err := t.travel(ctx)
 	if err != nil {
 		return Refusal(err)
 	}
+	r.bases.learn(caller.ID, reply.Bases)
 	return reply
 }
 
@@ -89,6 +104,25 @@ func (t *trip) travel(ctx context.Context) (Reply, error) {
 		}
 		time.Sleep(sleeperWait)
 	}
+}
+
+// Review asks the caller's own reviewer. That takes time, in which the route may have become wrong.
+func (t *trip) Review(ctx context.Context, review *command.Review) (command.Verdict, error) {
+	verdict, err := t.reviewer.Review(ctx, review)
+	if err != nil || verdict.Choice != command.Accept {
+		return verdict, err
+	}
+	editors, err := t.directory.editors()
+	for _, now := range editors {
+		opened := now.opened(t.paths())
+		if i := slices.IndexFunc(t.known, func(e *editor) bool { return e.address == now.address }); i >= 0 {
+			opened = slices.DeleteFunc(opened, func(path string) bool { return t.known[i].open[path] > 0 })
+		}
+		if len(opened) > 0 && now.address != t.carrier {
+			return verdict, edits.Fail(edits.Conflict, "%s opened %s during the review; nothing was applied", now, opened[0]).Hint("Call again.")
+		}
+	}
+	return verdict, err
 }
 
 // locate leaves out the paths that every engine refuses.
@@ -127,6 +161,13 @@ func (t *trip) deliver(ctx context.Context, editors []*editor) (Reply, error) {
 	if t.name == "status" {
 		return t.status(ctx, editors), nil
 	}
+	if len(editors) > 0 {
+		t.metEditor.Store(true)
+	}
+	if t.metEditor.Load() {
+		t.caller.Bases = t.bases.of(t.caller.ID, t.paths())
+	}
+	t.known, t.carrier = editors, ""
 	if len(editors) == 0 {
 		return replyOf(t.local.Run(ctx, t.caller, t.request)), nil
 	}
@@ -136,6 +177,7 @@ func (t *trip) deliver(ctx context.Context, editors []*editor) (Reply, error) {
 	}
 	if to.link != nil {
 		defer to.link.close()
+		t.carrier = to.editor.address
 		return t.send(ctx, to.editor, to.link)
 	}
 	engine, err := t.standIn(to.editor)

@@ -8,6 +8,7 @@ import (
 
 	"go.lsp.dev/jsonrpc2"
 
+	"emend/edits"
 	"emend/lsp/command"
 	"emend/lsp/wire"
 )
@@ -97,13 +98,16 @@ func (v *visit) run(ctx context.Context, params runParams) (Reply, error) {
 
 // Review hands a review that the editor cannot show to the caller's own reviewer.
 func (v *visit) Review(ctx context.Context, review *command.Review) (command.Verdict, error) {
-	var verdict *command.Verdict
+	var answer *reviewAnswer
 	params := reviewParams{review.Title, review.Explanation, review.Warnings, review.Diff}
-	if err := call(ctx, v.conn, methodReview, params, &verdict); err != nil {
+	if err := call(ctx, v.conn, methodReview, params, &answer); err != nil {
 		return command.Verdict{}, err
 	}
-	if verdict == nil {
+	switch {
+	case answer == nil:
 		return command.Verdict{}, command.ErrNoReviewer
+	case answer.Code != "":
+		return command.Verdict{}, edits.Fail(answer.Code, "%s", answer.Message)
 	}
-	return *verdict, nil
+	return answer.Verdict, nil
 }

@@ -23,7 +23,7 @@ const (
 	// From the server to the caller:
 	methodQueued  = "queued"  // notification: Caller.Queued
 	methodWaiting = "waiting" // notification: Caller.Waiting
-	methodReview  = "review"  // reviewParams → command.Verdict, or null if nobody can be asked
+	methodReview  = "review"  // reviewParams → reviewAnswer, or null if nobody can be asked
 )
 
 type runParams struct {
@@ -40,13 +40,24 @@ type reviewParams struct {
 	Diff        string   `json:"diff"`
 }
 
+// A reviewAnswer is the verdict, or why there is none.
+type reviewAnswer struct {
+	Verdict command.Verdict `json:"verdict"`
+	Code    edits.Code      `json:"code"`
+	Message string          `json:"message"`
+}
+
 // A Reply is a command's result, still encoded: most callers only pass it on.
 type Reply struct {
 	Refusal edits.Code     `json:"refusal,omitzero"` // empty for a success
 	JSON    jsontext.Value `json:"result"`
+
+	Bases map[string]command.Base `json:"bases,omitempty"`
 }
 
-func replyOf(result *command.Result) Reply { return Reply{result.ErrorCode, result.JSON()} }
+func replyOf(result *command.Result) Reply {
+	return Reply{result.ErrorCode, result.JSON(), result.Bases}
+}
 
 // Refusal returns the reply for an error.
 func Refusal(err error) Reply { return replyOf(command.Refusal(err)) }

@@ -44,8 +44,12 @@ func (c *call) commit() error {
 // openInEditor moves a rewrite of a closed file into a buffer, where Ctrl+Z can reach it. A file
 // that the editor might not save byte for byte stays on disk, as does one with a backup asked for.
 func (c *call) openInEditor() {
-	f, plugin := c.files[0], c.plugin()
-	if !c.opensFile || plugin == nil || f.buffer != nil || f.kind() != Edit || !f.changed() || c.Backup != nil && *c.Backup {
+	plugin := c.plugin()
+	if !c.opensFile || plugin == nil {
+		return
+	}
+	f := c.files[0]
+	if f.buffer != nil || f.kind() != Edit || !f.changed() || c.Backup != nil && *c.Backup {
 		return
 	}
 	if f.disk.Encoding != disk.UTF8 || f.text != edits.WithLineEnding(f.text, edits.LineEnding(f.text)) {
@@ -79,7 +83,11 @@ func (c *call) attemptCommit() error {
 	if err != nil {
 		return c.attribute(err)
 	}
-	defer transaction.Abort()
+	c.staged = true
+	defer func() {
+		transaction.Abort()
+		c.staged = false
+	}()
 	if err := c.applyBuffers(); err != nil {
 		return err
 	}
@@ -87,6 +95,8 @@ func (c *call) attemptCommit() error {
 	for _, f := range c.files {
 		if f.change != nil {
 			applied = append(applied, disk.BufferChange{Path: f.place.Path, Before: f.text, Edits: f.change.Edits})
+		} else if f.buffer != nil && !f.present && !f.disk.Exists {
+			applied = append(applied, disk.BufferChange{Path: f.place.Path, Before: f.text, Deleted: true})
 		}
 	}
 	if err := transaction.Commit(applied); err != nil {
@@ -110,19 +120,21 @@ func (c *call) attribute(err error) error {
 
 // diskChange returns what the plan does to a file on disk, or nil.
 func (c *call) diskChange(f *file) (*disk.Change, error) {
-	if !f.changed() || f.inBuffer() && f.executable == nil {
+	if !f.changed() || f.inBuffer() && f.mode == 0 {
 		return nil, nil
 	}
 	if err := c.readDisk(f); err != nil {
 		return nil, err
 	}
-	change := &disk.Change{File: f.disk, Delete: !f.present, Executable: f.executable}
+	change := &disk.Change{File: f.disk, Delete: !f.present, Mode: f.mode}
 	if c.Backup != nil {
 		change.Backup = map[bool]disk.Backup{true: disk.BackupBeside, false: disk.BackupNone}[*c.Backup]
 	}
 	switch {
 	case f.buffer != nil && !f.disk.Exists:
 		return nil, nil
+	case f.buffer != nil && !f.present && f.disk.Encoding != disk.Legacy:
+		change.Edits = diff.Rewrite(f.disk.Text, f.text)
 	case f.buffer != nil || !f.present:
 	case f.like != nil:
 		change.From, change.Edits = f.like, diff.Lines(f.like.Text, f.proposed())

@@ -17,6 +17,10 @@ type Caller struct {
 	Roots  []string
 	Person bool // undo takes anyone's latest call
 
+	// A caller whose calls may run in several engines numbers them, and brings what the others noted.
+	Turn  int
+	Bases map[string]Base
+
 	InEditor bool     `json:"-"` // calls through executeCommand
 	Reviewer Reviewer `json:"-"` // asked when the editor cannot be
 	Queued   func()   `json:"-"` // called once the call has its place in the line for its files
@@ -56,6 +60,7 @@ type call struct {
 	undoes     string
 	reviewed   bool
 	committing bool
+	staged     bool
 	endTurn    func()
 	unlock     func()
 }
@@ -76,6 +81,9 @@ func (e *Engine) Run(ctx context.Context, caller Caller, request *Request) (resu
 		c.stage("done", "error_code", result.ErrorCode)
 	}()
 	c.stage("start", "caller", caller.ID)
+	for path, base := range caller.Bases {
+		e.versions.note(noteKey{caller.ID, path}, base)
+	}
 	if err := request.command.run(c); err != nil {
 		c.refuse(err)
 	}

@@ -1,6 +1,7 @@
 package command
 
 import (
+	"io/fs"
 	"slices"
 
 	"emend/buffers/disk"
@@ -36,11 +37,11 @@ type file struct {
 type proposal struct {
 	hunks []edits.Edit // of base()
 
-	present    bool       // the file exists afterwards
-	from       *file      // it is a copy or the new name of this one
-	like       *disk.File // it comes back with this one's encoding and mode
-	movedAway  bool       // its new name reports for it
-	executable *bool
+	present   bool        // the file exists afterwards
+	from      *file       // it is a copy or the new name of this one
+	like      *disk.File  // it takes this one's identity and encoding
+	movedAway bool        // its new name reports for it
+	mode      fs.FileMode // it is to have, unless 0
 
 	whole     bool    // the caller sent the whole content
 	blind     bool    // and without having seen the text
@@ -93,7 +94,7 @@ func (f *file) kind() Kind {
 }
 
 func (f *file) changed() bool {
-	return f.present != f.exists || f.present && (len(f.hunks) > 0 || f.executable != nil)
+	return f.present != f.exists || f.present && (len(f.hunks) > 0 || f.mode != 0 || f.like != nil)
 }
 
 // inBuffer reports whether the plan is carried out in the editor and not on disk.

@@ -38,7 +38,7 @@ func (c *call) readFile() error {
 		r.Message = "The file is not UTF-8: its other bytes are shown as U+FFFD, and it takes only edits in ASCII."
 	}
 	if len(content) == len(f.text) {
-		c.versions.note(noteKey{c.caller.ID, f.place.Path}, r.Version)
+		c.noteBase(f, r.Version)
 	}
 	return nil
 }

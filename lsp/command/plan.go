@@ -1,11 +1,13 @@
 package command
 
 import (
+	"cmp"
 	"os"
 	"runtime"
 	"slices"
 	"strings"
 
+	"emend/buffers/disk"
 	"emend/edits"
 	"emend/edits/diff"
 	"emend/edits/match"
@@ -32,13 +34,14 @@ func (c *call) planFiles(files []*file) error {
 	}
 	for i, s := range c.steps {
 		if t := c.targets[i]; planned[t.file] {
-			if err := c.planStep(s, t); err != nil {
+			err := c.planStep(s, t)
+			if err == nil && s.executable != nil {
+				err = c.planMode(t.file, *s.executable)
+			}
+			if err != nil {
 				return stepError{err, i, s.path}
 			}
 			t.file.count += s.count
-			if s.executable != nil {
-				t.file.executable = s.executable
-			}
 		}
 	}
 	return nil
@@ -117,6 +120,21 @@ func (c *call) planContent(s step, f *file) error {
 	return f.merge(base, text, hunks)
 }
 
+// planMode lets whoever may read a file run it, or nobody.
+func (c *call) planMode(f *file, executable bool) error {
+	if err := c.readDisk(f.origin()); err != nil {
+		return err
+	}
+	mode := cmp.Or(f.origin().disk.Mode, disk.NewFileMode)
+	if f.mode = mode &^ 0o111; executable {
+		f.mode = mode | mode&0o444>>2
+	}
+	if f.mode == mode {
+		f.mode = 0
+	}
+	return nil
+}
+
 const byteOrderMark = "\ufeff"
 
 // planTransfer plans a move or a copy. As in git, a copy is of the text before the patch.
@@ -131,9 +149,12 @@ func (c *call) planTransfer(s step, t target) error {
 		source.proposal = proposal{count: max(1, source.count)}
 	}
 	if f.exists || !carried.from.exists {
-		// With a file already at one end or none at the other, there is only text to carry.
+		// With a file already at one end or none at the other, no editor can follow it as a move.
 		f.propose(edits.Apply(carried.from.text, carried.hunks))
 		f.whole, f.blind = f.exists, f.exists
+		if carried.from.exists && carried.from.buffer == nil && f.buffer == nil {
+			f.like = carried.from.disk
+		}
 	} else {
 		f.proposal, f.present = carried, true
 		f.from.movedAway = s.deletes && !f.from.present || f.from.movedAway
@@ -152,7 +173,7 @@ func (c *call) baseText(version string, f *file, current string) (string, error)
 	if text, ok := c.versions.text(version); ok {
 		return text, nil
 	}
-	return "", edits.Fail(edits.Conflict, "%s has changed since version %.40s, which emend no longer has", f.place.Spelled, version)
+	return "", edits.Fail(edits.Conflict, "%s has changed since version %.40s, whose text emend no longer has", f.place.Spelled, version)
 }
 
 // merge adds hunks of base to the plan, whose result so far is current.
@@ -243,6 +264,11 @@ func (c *call) checkFile(f *file) error {
 	change, err := c.diskChange(f)
 	if err != nil || change == nil {
 		return err
+	}
+	if change.Backup == disk.BackupBeside && f.exists {
+		if _, err := c.place(c.scope(c.caller), f.place.Path+".bak"); err != nil && edits.AsFailure(err, "").Code == edits.ProtectedPath {
+			return err
+		}
 	}
 	return change.Check()
 }

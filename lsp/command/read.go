@@ -62,7 +62,8 @@ func (c *call) readBuffers(files []*file) error {
 
 // lock keeps other processes from the files that the call may change on disk.
 func (c *call) lock() (err error) {
-	if c.command.ReadOnly || c.DryRun {
+	// A journal whose locks are free counts as abandoned, so those of a staged one are never let go.
+	if c.command.ReadOnly || c.DryRun || c.staged {
 		return nil
 	}
 	if c.unlock != nil {

@@ -107,27 +107,36 @@ func (f *file) difference() (string, []edits.Edit) {
 	return f.base(), f.hunks
 }
 
+func (f *file) sides() (before, after diff.Side) {
+	before = diff.Side{Path: f.origin().place.Relative}
+	if source := f.origin().disk; source != nil {
+		before.Executable = source.Mode&0o100 != 0
+	}
+	after = diff.Side{Path: f.place.Relative, Executable: before.Executable && f.mode == 0 || f.mode&0o100 != 0}
+	switch f.kind() {
+	case Create:
+		before = diff.Side{}
+	case Delete:
+		after = diff.Side{}
+	case Edit, Move:
+	}
+	return before, after
+}
+
 // unified returns the plan as a diff that git applies to the files on disk.
 func unified(files []*file) string {
 	parts := make([]string, len(files))
 	for i, f := range files {
-		oldName, newName := f.origin().place.Relative, f.place.Relative
-		switch f.kind() {
-		case Create:
-			oldName = ""
-		case Delete:
-			newName = ""
-		case Edit, Move:
-		}
+		before, after := f.sides()
 		text, hunks := f.difference()
-		if source := f.origin().disk; oldName != "" && source != nil && source.Encoding == disk.UTF8BOM {
-			after := ""
+		if source := f.origin().disk; before.Path != "" && source != nil && source.Encoding == disk.UTF8BOM {
+			marked := ""
 			if f.present {
-				after = byteOrderMark + f.proposed()
+				marked = byteOrderMark + f.proposed()
 			}
-			text, hunks = byteOrderMark+text, diff.Lines(byteOrderMark+text, after)
+			text, hunks = byteOrderMark+text, diff.Lines(byteOrderMark+text, marked)
 		}
-		parts[i] = diff.Unified(oldName, newName, text, hunks)
+		parts[i] = diff.Unified(before, after, text, hunks)
 	}
 	return strings.Join(parts, "")
 }

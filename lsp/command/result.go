@@ -45,6 +45,8 @@ type Result struct {
 	TotalLines *int    `json:"total_lines,omitzero"`
 	Content    *string `json:"content,omitzero"`
 
+	Bases map[string]Base `json:"-"` // for Caller.Bases
+
 	Editor  string       `json:"editor,omitzero"`
 	Roots   []string     `json:"roots,omitempty"`
 	Buffers []OpenBuffer `json:"buffers,omitempty"`

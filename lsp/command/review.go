@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -112,9 +113,16 @@ func (c *call) review(warnings []string) error {
 	}
 	for _, f := range files {
 		review.Files = append(review.Files, reviewFile(f))
+		if before, after := f.sides(); f.present && before.Executable != after.Executable {
+			becomes := map[bool]string{true: " becomes executable.", false: " is no longer executable."}[after.Executable]
+			review.Warnings = append(slices.Clip(review.Warnings), f.place.Relative+becomes) // which no editor's diff shows
+		}
 	}
 	c.stage("review")
 	verdict, err := c.ask(review)
+	if errors.Is(err, ErrNoReviewer) {
+		return c.reviewUnavailable(warnings)
+	}
 	if err != nil {
 		return err
 	}
@@ -135,7 +143,8 @@ func (c *call) review(warnings []string) error {
 		}
 		f, proposed := files[edited.Index], review.Files[edited.Index].After
 		if theirs := diff.Rewrite(proposed, edited.Text); f.present && len(theirs) > 0 {
-			c.result.UserEdits += diff.Unified(f.place.Relative, f.place.Relative, proposed, theirs)
+			side := diff.Side{Path: f.place.Relative}
+			c.result.UserEdits += diff.Unified(side, side, proposed, theirs)
 			f.propose(edits.Apply(proposed, theirs))
 		}
 	}
@@ -165,7 +174,7 @@ func (c *call) ask(review *Review) (Verdict, error) {
 			return Verdict{}, edits.AsFailure(err, edits.ReviewUnavailable)
 		}
 	}
-	return Verdict{}, c.reviewUnavailable(review.Warnings)
+	return Verdict{}, ErrNoReviewer
 }
 
 func (c *call) reviewUnavailable(warnings []string) error {

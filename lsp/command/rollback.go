@@ -79,7 +79,7 @@ func (c *call) takeBack(f *file) string {
 		switch err := c.editor.Apply(c.ctx, []*BufferChange{change}); {
 		case err == nil:
 			if !f.typedIn && change.After == f.change.Buffer.Text {
-				c.versions.note(noteKey{path: f.place.Path}, versionOf(change.After))
+				c.versions.note(noteKey{path: f.place.Path}, Base{Version: versionOf(change.After)})
 			}
 			return stateRolledBack
 		case change.Outcome == Unknown:

@@ -112,9 +112,8 @@ func (f *file) landed() string {
 // that, and not the file, is the base of its next whole content.
 func (c *call) remember() {
 	for _, f := range c.files {
-		view := noteKey{c.caller.ID, f.place.Path}
 		if !f.present {
-			c.versions.note(view, "")
+			c.noteBase(f, "")
 			continue
 		}
 		landed := f.landed()
@@ -123,12 +122,12 @@ func (c *call) remember() {
 		}
 		f.version = c.versions.keep(*f.final)
 		if f.change != nil && !f.typedIn {
-			c.versions.note(noteKey{path: f.place.Path}, f.version)
+			c.versions.note(noteKey{path: f.place.Path}, Base{Version: f.version})
 		}
-		if believed, ok := c.belief(f, c.versions.noted(view), landed); ok && believed == landed {
-			c.versions.note(view, f.version)
+		if believed, ok := c.belief(f, c.versions.noted(noteKey{c.caller.ID, f.place.Path}), landed); ok && believed == landed {
+			c.noteBase(f, f.version)
 		} else if ok {
-			c.versions.note(view, c.versions.keep(believed))
+			c.noteBase(f, c.versions.keep(believed))
 		}
 	}
 }

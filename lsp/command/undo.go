@@ -69,13 +69,11 @@ func (e *Engine) entryToUndo(caller Caller, id string) (disk.Entry, error) {
 // revert plans the inverse of an entry's change to a file, moved over all that came later.
 func (c *call) revert(entry disk.Entry, index int, f *file) error {
 	recorded := entry.Files[index]
-	laterWork := edits.Fail(edits.Conflict, "%s has been changed since, on lines that the undo would change too; nothing was undone", f.place.Spelled).
-		Hint("Read the file and take the change back with multi_edit.")
 	switch {
-	case recorded.Created && !f.exists:
-		return nil
+	case recorded.Created && (!f.exists || slices.ContainsFunc(entry.Files, func(r disk.EntryFile) bool { return r.MovedTo == index+1 })):
+		return nil // it is gone already, or goes back to its former name
 	case recorded.Deleted && f.buffer != nil && c.savedText(f) == "" && f.disk != nil && !f.disk.Exists:
-		return edits.Fail(edits.Conflict, "%s is still open in the editor", f.place.Spelled).Hint("Ask the user to save or close it.")
+		return edits.Fail(edits.Conflict, "%s is still open in the editor", f.place.Spelled).Hint("Ask the user to close it.")
 	case recorded.Deleted && f.exists:
 		return edits.Fail(edits.Conflict, "%s has been created again since it was deleted", f.place.Spelled)
 	case !recorded.Deleted && !f.exists:
@@ -86,18 +84,44 @@ func (c *call) revert(entry disk.Entry, index int, f *file) error {
 	case err != nil:
 		return err
 	case recorded.Created && len(diff.Rewrite(f.text, after)) > 0:
-		return laterWork
+		return edits.Fail(edits.Conflict, "%s has been changed since it was created; nothing was undone", f.place.Spelled).
+			Hint("If it is still to go, delete it with apply_patch.")
 	case recorded.Created:
 		f.present = false
+	case recorded.MovedTo > 0 && c.targets[recorded.MovedTo-1].file.exists:
+		return c.moveBack(entry, recorded, f, after)
 	case recorded.Deleted:
-		f.propose(before.Text)
+		f.propose(after)
 		f.like = before
-	case f.merge(after, f.text, diff.Lines(after, before.Text)) != nil:
-		return laterWork
+	default:
+		if recorded.Mode != recorded.NewMode {
+			f.mode = recorded.Mode
+		}
+		return f.unwind(after, before.Text)
 	}
-	if !recorded.Created && !recorded.Deleted && recorded.Mode != recorded.NewMode {
-		f.executable = new(recorded.Mode&0o100 != 0)
-	}
-	f.merged = false
 	return nil
+}
+
+// moveBack returns a file to its former name f, where it held text.
+func (c *call) moveBack(entry disk.Entry, recorded disk.EntryFile, f *file, text string) error {
+	moved := c.targets[recorded.MovedTo-1].file
+	_, arrived, err := c.store.Texts(entry, recorded.MovedTo-1, moved.text)
+	if err != nil {
+		return err
+	}
+	f.from, f.present, moved.present, moved.movedAway = moved, true, false, true
+	if recorded.Mode != entry.Files[recorded.MovedTo-1].NewMode {
+		f.mode = recorded.Mode
+	}
+	return f.unwind(arrived, text)
+}
+
+// unwind plans the way from after back to before, on the text as it is now.
+func (f *file) unwind(after, before string) error {
+	hunks, ok := diff.Move(after, diff.Lines(after, before), f.base())
+	if f.hunks = hunks; ok {
+		return nil
+	}
+	return edits.Fail(edits.Conflict, "%s has been changed since, on lines that the undo would change too; nothing was undone", f.origin().place.Spelled).
+		Hint("Read the file and take the change back with multi_edit.")
 }

@@ -36,10 +36,25 @@ type keptText struct {
 type (
 	noteKey struct{ caller, path string }
 	note    struct {
-		version string
-		used    int
+		Base
+		used int
 	}
 )
+
+// A Base is the version that a caller saw in one of its turns.
+type Base struct {
+	Version string
+	Turn    int
+}
+
+// noteBase notes the version that the caller now believes a file to have.
+func (c *call) noteBase(f *file, version string) {
+	if c.result.Bases == nil {
+		c.result.Bases = map[string]Base{}
+	}
+	c.result.Bases[f.place.Path] = Base{version, c.caller.Turn}
+	c.versions.note(noteKey{c.caller.ID, f.place.Path}, c.result.Bases[f.place.Path])
+}
 
 func newVersions() *versions {
 	return &versions{texts: map[string]keptText{}, notes: map[noteKey]note{}}
@@ -72,10 +87,12 @@ func (v *versions) text(version string) (string, bool) {
 	return kept.text, ok
 }
 
-func (v *versions) note(key noteKey, version string) {
+func (v *versions) note(key noteKey, base Base) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.notes[key] = note{version, v.clock}
+	if base.Turn >= v.notes[key].Turn {
+		v.notes[key] = note{base, v.clock}
+	}
 	if len(v.notes) > mostNotes {
 		maps.DeleteFunc(v.notes, func(_ noteKey, n note) bool { return v.clock-n.used > mostNotes/4 })
 	}
@@ -84,5 +101,5 @@ func (v *versions) note(key noteKey, version string) {
 func (v *versions) noted(key noteKey) string {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	return v.notes[key].version
+	return v.notes[key].Version
 }

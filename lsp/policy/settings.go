@@ -140,8 +140,10 @@ func decode(source []byte, into any, known string, options ...json.Options) erro
 	}
 	wrong, ok := errors.AsType[*json.SemanticError](err)
 	switch {
+	case !ok && err != nil:
+		return edits.Fail(edits.ValidationFailed, "it is not valid JSON, which has no comments or trailing commas: %w", err)
 	case !ok:
-		return err
+		return nil
 	case errors.Is(err, json.ErrUnknownName):
 		return edits.Fail(edits.ValidationFailed, "unknown setting %q; the known ones are %s", wrong.JSONPointer.LastToken(), known)
 	case wrong.JSONPointer == "":
