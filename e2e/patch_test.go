@@ -114,4 +114,7 @@ func TestAPatchIsOneTransaction(t *testing.T) {
 
 	editor.Call("apply_patch", envelope(append(change, "*** Update File: old", "*** Move to: new")...)).OK(t)
 	Equal(t, "the buffers", []any{buffer.Text(), editor.Buffer("old") == nil, editor.Buffer("new").Text()}, []any{"func a() {\n\ttwo()\n}\n", true, "2\n"})
+
+	editor.Call("apply_patch", Args{"patch": "--- a/fresh\n+++ b/fresh\n@@ -0,0 +1 @@\n+3\n"}).OK(t)
+	f.Want("fresh", "3\n")
 }

@@ -62,9 +62,14 @@ func (p *patcher) anchorsIn(scope span, anchor string) (blocks []span) {
 	return partial
 }
 
+// depth returns the indentation of the first line that is not blank.
+func depth(text string) int {
+	first := skipSpace(text, 0)
+	return width(text[edits.LineStart(text, first):first])
+}
+
 // blockFrom returns a line with the deeper ones that follow it.
 func blockFrom(text string, line span) span {
-	depth := func(line string) int { return width(line[:len(line)-len(strings.TrimLeft(line, " \t"))]) }
 	outer, block := depth(text[line.start:line.end]), line
 	for next := range strings.Lines(text[line.end:]) {
 		line.end += len(next)
@@ -84,7 +89,13 @@ func blockFrom(text string, line span) span {
 func (p *patcher) blocksOf(anchors []span, q query) (scopes []span) {
 	for _, block := range anchors {
 		opens := block.end > edits.LineEnd(p.text, block.start)
-		q.within = span{max(block.start, p.changedTo), everywhere.end}
+		q.within = span{block.start, everywhere.end}
+		if opens {
+			q.within.end = block.end + 2*len(q.old) + reach
+		}
+		if !opens || p.changedTo < block.end {
+			q.within.start = max(block.start, p.changedTo)
+		}
 		end := -1
 		for _, by := range p.levels() {
 			for found := range p.places(q, by) {

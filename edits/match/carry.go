@@ -13,12 +13,24 @@ import (
 func (f *fit) carry(replacement, ending string) (string, bool) {
 	opensLine := f.old[0].gap.opensLine && f.file[0].gap.opensLine
 	wanted := f.lexer.passage(replacement, opensLine)
+	steps := stepsOf(f.old, f.file, func(token) bool { return true })
+	if moved(steps) && f.lexer.hereDocuments && strings.Count(replacement, "<<") > strings.Count(spell(f.old), "<<") {
+		return "", false // its lines must not move, and may already have
+	}
+	if lostOneSpace(steps) {
+		for i := range wanted {
+			if indent := &wanted[i].gap.indent; len(*indent)%2 == 0 {
+				*indent = strings.TrimPrefix(*indent, " ")
+			}
+		}
+	}
 	for _, fine := range []bool{true, false} {
 		c := newCarrier(f, replacement, wanted, fine)
 		c.ending = ending
 		text := c.write()
 		got := f.lexer.passage(text, opensLine)
-		if sameTokens(wanted, got) {
+		awaited := func(tokens []token) string { return tokens[len(tokens)-1].awaited }
+		if sameTokens(wanted, got) && (awaited(got) == awaited(f.file) || awaited(wanted) != awaited(f.old)) {
 			if _, obstacle := f.lexer.agree(wanted, got); obstacle == "" {
 				return text, true
 			}
@@ -71,11 +83,15 @@ func (c *carrier) write() string {
 	var text strings.Builder
 	for j, t := range c.new {
 		g := c.gapBefore(j)
-		if t.tuple {
+		switch i := c.partners[j]; {
+		case t.tuple:
 			g.comma = t.gap.comma
+		case g.comma && !t.gap.comma && (i < 0 || c.old[i].role != t.role):
+			g = t.gap
+			g.breaks = edits.WithLineEnding(g.breaks, c.ending)
 		}
 		text.WriteString(g.String())
-		if i := c.partners[j]; i >= 0 && c.old[i].text == t.text && (c.fine || c.wholeLineKept(j)) {
+		if i := c.partners[j]; i >= 0 && c.old[i].text == t.text && (c.fine || c.file[i].text == t.text || c.lineKept(j)) {
 			text.WriteString(c.file[i].text)
 		} else {
 			text.WriteString(t.text)
@@ -84,11 +100,8 @@ func (c *carrier) write() string {
 	return text.String()
 }
 
-// wholeLineKept reports whether every token on the line of a new one has an equal partner.
-func (c *carrier) wholeLineKept(j int) bool {
-	if c.file[c.partners[j]].text == c.new[j].text {
-		return true // it makes no difference
-	}
+// lineKept reports whether every token on the present line, which holds j, has an equal partner.
+func (c *carrier) lineKept(j int) bool {
 	for k := c.line; k < len(c.new)-1 && (k <= j || !c.new[k].gap.opensLine); k++ {
 		if i := c.partners[k]; i < 0 || c.old[i].text != c.new[k].text {
 			return false
@@ -113,7 +126,7 @@ func (c *carrier) gapBefore(j int) gap {
 		defer func() { c.line = j }()
 	}
 	for _, i := range []int{right, left} {
-		if c.lends(i, j) && c.rewrapped(i) && sameGap(c.old[i].gap, wanted.gap) && (left == right || c.leansRight(i) == (i == right)) {
+		if c.lends(i, j) && c.rewrapped(i) && !c.mayEndStatement(j) && sameGap(c.old[i].gap, wanted.gap) && (left == right || c.leansRight(i) == (i == right)) {
 			return c.rewrap(i)
 		}
 	}
@@ -137,6 +150,16 @@ func (c *carrier) gapBefore(j int) gap {
 func (c *carrier) lends(i, j int) bool {
 	return i >= 0 && (i == 0) == (j == 0) && (i == len(c.old)-1) == (j == len(c.new)-1) &&
 		(c.old[i].within == c.new[j].within || c.old[i].gap.opensLine && !c.rewrapped(i) && c.new[j].within != inString)
+}
+
+// mayEndStatement reports whether the line break before a new token ends a line that the agent
+// has changed, with nothing to say that it goes on.
+func (c *carrier) mayEndStatement(j int) bool {
+	if j == 0 || !c.new[j].gap.opensLine || !isWord(c.new[j].plain) {
+		return false
+	}
+	last := c.new[j-1].plain
+	return (isWord(last) || oneOf(last, ")]\"'")) && !c.lineKept(j-1)
 }
 
 func sameGap(a, b gap) bool {

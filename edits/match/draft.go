@@ -23,6 +23,7 @@ func (s span) widen(by int) span { return span{s.start - by, s.end + by} }
 // A draft is a text under a series of edits. It is held in chunks, so that an edit costs the
 // size of the chunks that it touches and not that of the text.
 type draft struct {
+	flat    string // the whole text, until it is edited
 	chunks  []chunk
 	size    int
 	sizes   sums
@@ -39,7 +40,7 @@ type chunk struct {
 
 func newDraft(text string, chunkSize int) *draft {
 	count := len(text)/chunkSize + 1
-	d := &draft{chunks: make([]chunk, count), size: len(text), sizes: make(sums, count), lines: make(sums, count)}
+	d := &draft{flat: text, chunks: make([]chunk, count), size: len(text), sizes: make(sums, count), lines: make(sums, count)}
 	for i := range d.chunks {
 		part := text[i*chunkSize : min(len(text), (i+1)*chunkSize)]
 		d.chunks[i] = chunk{text: part, origin: i * chunkSize}
@@ -61,6 +62,9 @@ func (d *draft) locate(offset int) (index, start int) {
 func (d *draft) slice(s span) (text string, start int) {
 	d.settle()
 	s = s.clip(span{0, d.size})
+	if d.flat != "" {
+		return d.flat[s.start:s.end], s.start
+	}
 	index, chunkStart := d.locate(s.start)
 	first, length := d.chunks[index].text[s.start-chunkStart:], s.end-s.start
 	if length <= len(first) {
@@ -92,6 +96,7 @@ func (d *draft) settle() {
 	if len(d.pending) == 0 {
 		return
 	}
+	d.flat = ""
 	touched := d.record(func(index int, local []edits.Edit) {
 		c := &d.chunks[index]
 		c.text = edits.Apply(c.text, local)

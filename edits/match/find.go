@@ -15,6 +15,7 @@ type query struct {
 	atEnd     bool // and ends the text
 	literal   bool // after an exact match, new keeps its own line endings
 	within    span
+	line      int    // the only one that a match may start on, unless 0
 	preferred int    // the offset that settles a tie, or -1
 	forgiven  layout // to arrive at old and new
 	noun      string // for old, in a refusal
@@ -81,7 +82,7 @@ func (m *matcher) places(q query, by level) iter.Seq[place] {
 		}
 		for _, region := range regions {
 			for p := range by(m, q, region.clip(q.within).clip(span{0, m.size})) {
-				if p.forgiven |= q.forgiven; (!q.atEnd || m.endsText(p)) && !yield(p) {
+				if p.forgiven |= q.forgiven; (!q.atEnd || m.endsText(p)) && (q.line == 0 || m.lineAt(p.start) == q.line) && !yield(p) {
 					return
 				}
 			}
@@ -153,7 +154,7 @@ func (m *matcher) replaceAt(q query, p place) (changes []edits.Edit, outcome Out
 	if p.fit == nil {
 		changes = []edits.Edit{{Start: p.start, End: p.end, New: m.rewritten(q, p)}}
 	} else if carried, ok := p.fit.carry(q.new, m.endingAt(p.start)); ok {
-		changes = []edits.Edit{{Start: p.start, End: p.end, New: carried}}
+		changes = []edits.Edit{{Start: p.start, End: p.end, New: m.keptApart(p.span, carried)}}
 	} else {
 		return nil, Outcome{}, &miss{obstacle: "its layout differs so much that the change cannot be carried over safely"}
 	}

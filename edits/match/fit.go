@@ -2,6 +2,7 @@ package match
 
 import (
 	"iter"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -69,7 +70,14 @@ func (m *matcher) judge(q query, candidate span) (_ place, obstacle string, cost
 	if !sameTokens(f.old, f.file) {
 		return place{}, "", cost
 	}
-	if startsLine && !q.lines && f.firstLineIsCut(q.new) {
+	cut, sure := false, true
+	if startsLine && !q.lines {
+		cut, sure = f.firstLineIsCut(q.new)
+	}
+	if !sure {
+		return place{}, "its layout differs, and with no indentation it leaves open how deep the new lines go", cost
+	}
+	if cut {
 		start += len(f.file[0].gap.indent)
 		f.old[0].gap, f.file[0].gap = gap{}, gap{}
 	}
@@ -89,6 +97,19 @@ func onBoundary(text string, offset int) bool {
 	_, after := utf8.DecodeRuneInString(text[offset:])
 	left, right := text[offset-before:offset], text[offset:offset+after]
 	return spaceAt(left) > 0 || spaceAt(right) > 0 || !fuses(left, right)
+}
+
+// keptApart keeps new text from fusing with a word that the file has right beside it.
+func (m *matcher) keptApart(s span, text string) string {
+	before, _ := m.slice(span{s.start - 1, s.start})
+	after, _ := m.slice(span{s.end, s.end + 1})
+	if text != "" && before != "" && isLetter[before[0]]&isLetter[text[0]] == 1 {
+		text = " " + text
+	}
+	if text != "" && after != "" && isLetter[after[0]]&isLetter[text[len(text)-1]] == 1 {
+		text += " "
+	}
+	return text
 }
 
 // leadOf returns how much of the white space that ends before belongs to a match, and whether it
@@ -142,25 +163,38 @@ func tailOf(after, old string) (size int, ok bool) {
 
 // firstLineIsCut tells a text that was copied from its first word on, and so has its other
 // lines where the file has them, from one that was moved to the left margin as a whole.
-func (f *fit) firstLineIsCut(replacement string) bool {
-	first, indent := f.old[0].gap, f.file[0].gap.indent
+func (f *fit) firstLineIsCut(replacement string) (cut, sure bool) {
+	first, indent, last := f.old[0].gap, f.file[0].gap.indent, len(f.old)-1
 	if first.breaks != "" || first.indent != "" || indent == "" {
-		return false
+		return false, true
 	}
-	if others := stepsOf(f.old, f.file, func(token) bool { return true })[1:]; len(others) > 0 {
-		return proportional(others) && (others[0].theirs == others[0].ours || !nestAlike(append([]step{{"", indent}}, others...)))
+	others := stepsOf(f.old, f.file, func(token) bool { return true })[1:]
+	if next := f.old[last].gap.indent; next != "" {
+		others = append(others, step{next, f.file[last].gap.indent})
+	}
+	if len(others) > 0 {
+		return !moved(others) || !f.lexer.nested && proportional(others) && !nestAlike(append([]step{{"", indent}}, others...)), true
 	}
 	// With one line to go by, only the new text can tell.
-	tokens, opened, cut := f.lexer.passage(replacement, true), false, false
+	tokens := f.lexer.passage(replacement, true)
+	var lines []token
+	opened := false
 	for i, t := range tokens[:len(tokens)-1] {
-		if i == 0 || !t.gap.opensLine {
-			continue
+		if i > 0 && t.gap.opensLine && t.within != inString {
+			opened = opened || len(lines) == 0 && oneOf(tokens[i-1].text, ":{([")
+			lines = append(lines, t)
 		}
-		opened = !cut && oneOf(tokens[i-1].text, ":{([")
-		if width(t.gap.indent) < width(indent) || opened && width(t.gap.indent) == width(indent) {
-			return false
-		}
-		cut = true
 	}
-	return cut
+	atMargin := func(t token) bool { return t.gap.indent == "" }
+	switch {
+	case len(lines) == 0:
+		return false, true
+	case opened:
+		return width(lines[0].gap.indent) > width(indent) && !slices.ContainsFunc(lines, atMargin), true
+	case !atMargin(lines[0]):
+		return lines[0].depth == tokens[0].depth && !oneOf(lines[0].text, ".+-&|?") || width(lines[0].gap.indent) > width(indent), true
+	}
+	// After a blank line, the margin may be meant: a new function, say.
+	cut = slices.ContainsFunc(lines, func(t token) bool { return atMargin(t) && t.gap.lines() > 1 })
+	return cut, !cut || !f.lexer.nested
 }

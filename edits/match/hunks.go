@@ -35,8 +35,9 @@ type patcher struct {
 	hunks   []Hunk
 	queries []query
 
-	below, changedTo int // the ends of the last hunk, and of the last line that it changed
-	line, lineStart  int // the last line that was looked up
+	below, changedTo int  // the ends of the last hunk, and of the last line that it changed
+	pointed          bool // the last hunk changed nothing, and so only pointed at a place
+	line, lineStart  int  // the last line that was looked up
 }
 
 func newPatcher(text string, hunks []Hunk, options Options) *patcher {
@@ -113,7 +114,7 @@ func (p *patcher) place(hunk Hunk, q query) ([]edits.Edit, Outcome, *edits.Failu
 	if fault != nil {
 		return nil, Outcome{}, p.explain(q, fault)
 	}
-	p.below = found.end
+	p.below, p.pointed = found.end, q.old == q.new
 	return shifted(diff.Lines(p.text[found.start:found.end], changes[0].New), found.start), outcome, nil
 }
 
@@ -135,6 +136,8 @@ func (p *patcher) insertion(hunk Hunk, q query, anchors []span) (place, *edits.F
 	offset := q.preferred
 	switch {
 	case offset >= 0:
+	case p.pointed && !hunk.AtEnd && len(anchors) == 0:
+		offset = p.below
 	case hunk.AtEnd || p.text == "" || len(anchors) == 0 && !hunk.Unified:
 		offset = len(p.text)
 	case len(anchors) == 1:
@@ -151,7 +154,10 @@ func (p *patcher) locate(hunk Hunk, q query, anchors []span) (query, place, *edi
 	scopes := [][]span{{{p.below, everywhere.end}}, {{p.changedTo, everywhere.end}}}
 	switch {
 	case len(anchors) > 0:
-		scopes = [][]span{p.blocksOf(anchors, q), {{max(anchors[0].start, p.changedTo), everywhere.end}}}
+		// A hunk that is deeper than its anchor belongs in that block, and in no later one.
+		if scopes = [][]span{p.blocksOf(anchors, q)}; depth(q.old) <= depth(p.text[anchors[0].start:]) {
+			scopes = append(scopes, []span{{max(anchors[0].start, p.changedTo), everywhere.end}})
+		}
 	case hunk.Unified:
 		scopes = append(scopes, []span{everywhere})
 	}
@@ -183,6 +189,6 @@ func (p *patcher) locate(hunk Hunk, q query, anchors []span) (query, place, *edi
 	if fault != nil {
 		found = fault.places[0]
 	}
-	return q, place{}, edits.Fail(edits.MatchNotFound, "the hunk is at line %d, above its anchor or the hunk before it", p.lineAt(found.start)).
-		Hint("Give the hunks in the order of the file, each below its @@ line.")
+	return q, place{}, edits.Fail(edits.MatchNotFound, "the hunk is at line %d: above the hunk before it, or outside the block that its @@ line names", p.lineAt(found.start)).
+		Hint("If that is the place you mean, give the hunks in the order of the file, each under the head of its own block.")
 }

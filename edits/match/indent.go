@@ -20,8 +20,8 @@ func newIndenter(f *fit, replacement string, steps []step) *indenter {
 	for _, s := range slices.Backward(steps) {
 		in.known[s.theirs] = s.ours
 	}
-	if len(steps) == 0 {
-		in.known[""] = "" // nothing shows a drift
+	if len(steps) == 0 || lostOneSpace(steps) {
+		in.known[""] = ""
 	}
 	// The lines after a block's opener come first, since a continued line is often indented twice.
 	in.ours = cmp.Or(unitOf(spell(f.file), true), unitOf(f.around, true), unitOf(f.around, false))
@@ -38,6 +38,12 @@ func newIndenter(f *fit, replacement string, steps []step) *indenter {
 		in.theirs, in.ours = "", "" // the agent's own will do
 	}
 	return in
+}
+
+// lostOneSpace reports whether the lines had their first space taken for a diff's mark or for the
+// end of a line number. New lines may not have.
+func lostOneSpace(steps []step) bool {
+	return len(steps) > 0 && !slices.ContainsFunc(steps, func(s step) bool { return " "+s.theirs != s.ours || len(s.ours)%2 == 1 })
 }
 
 // scaled returns the agent's unit as two of the levels imply it, given the file's.

@@ -9,15 +9,16 @@ import (
 // A language says where white space and quotes carry meaning. What is not known about one is
 // taken to carry meaning.
 type language struct {
-	comments     []string  // that run to the end of the line
-	block        [2]string // the ends of another kind of comment
-	quotes       []string  // of strings that end with their line
-	longQuotes   []string  // of strings that do not
-	rawQuote     string    // of strings in which a backslash escapes nothing
-	wordsProtect bool      // a quote or a comment's mark is plain text in the middle of a word
-	patterns     bool      // has /regular expressions/
-	lifetimes    bool      // ' need not be closed
-	directives   bool      // a line that starts with # is for a preprocessor
+	comments      []string  // that run to the end of the line
+	block         [2]string // the ends of another kind of comment
+	quotes        []string  // of strings that end with their line
+	longQuotes    []string  // of strings that do not
+	rawQuote      string    // of strings in which a backslash escapes nothing
+	wordsProtect  bool      // a quote or a comment's mark is plain text in the middle of a word
+	patterns      bool      // has /regular expressions/
+	lifetimes     bool      // ' need not be closed
+	hereDocuments bool
+	directives    bool // a line that starts with # is a heading, or for a preprocessor
 
 	wraps      wrapRule
 	spaces     spaceRule
@@ -26,6 +27,7 @@ type language struct {
 	sameQuotes quoteRule
 	nested     bool // indentation is syntax
 	tabbed     bool // and a tab differs from spaces
+	items      bool // and the text after "- " is a level of its own
 	tuples     bool // (a,) differs from (a)
 }
 
@@ -67,7 +69,7 @@ var (
 
 	unknown  = &language{quotes: eitherQuote, wordsProtect: true, nested: true}
 	makefile = &language{comments: hash, quotes: eitherQuote, wordsProtect: true, nested: true, tabbed: true}
-	shell    = &language{comments: hash, quotes: eitherQuote, rawQuote: "'", wordsProtect: true}
+	shell    = &language{comments: hash, quotes: eitherQuote, rawQuote: "'", hereDocuments: true, wordsProtect: true}
 )
 
 var languages = []struct {
@@ -106,7 +108,8 @@ var languages = []struct {
 	}},
 	{"lua", &language{comments: []string{"--"}, quotes: eitherQuote, wraps: wrapAnywhere, spaces: spacesFree, sameQuotes: quotesAgree}},
 	{"sql", &language{comments: []string{"--"}, block: stars, quotes: eitherQuote, wraps: wrapAnywhere, spaces: spacesFree}},
-	{"css scss less", &language{
+	{"css", &language{block: stars, quotes: eitherQuote, wraps: wrapAnywhere, looseAfter: "{};,:>(", looseNext: "{};,>)", sameQuotes: quotesAgree}},
+	{"scss less", &language{
 		block: stars, comments: slashes, quotes: eitherQuote, wraps: wrapAnywhere, looseAfter: "{};,:>(", looseNext: "{};,>)", sameQuotes: quotesAgree,
 	}},
 	{"html htm xml svg vue svelte", &language{
@@ -118,10 +121,12 @@ var languages = []struct {
 	}},
 	{"yaml yml", &language{
 		comments: hash, quotes: eitherQuote, wordsProtect: true, wraps: wrapInBrackets, spaces: spacesFixed,
-		looseAfter: "[{,", looseNext: "]},", sameQuotes: quotesAgreeUnescaped, nested: true,
+		looseAfter: "[{,", looseNext: "]},", sameQuotes: quotesAgreeUnescaped, nested: true, items: true,
 	}},
 	{"ini cfg properties", &language{quotes: eitherQuote, wordsProtect: true, looseAfter: "=", looseNext: "=", nested: true}},
-	{"md markdown mdx rst adoc", &language{quotes: []string{"`"}, longQuotes: []string{"```", "~~~"}, rawQuote: "`", wraps: wrapInProse, nested: true}},
+	{"md markdown mdx rst adoc", &language{
+		quotes: []string{"`"}, longQuotes: []string{"```", "~~~"}, rawQuote: "`", directives: true, wraps: wrapInProse, nested: true,
+	}},
 	{"csv tsv diff patch", &language{spaces: spacesFixed, nested: true, tabbed: true}},
 	{"sh bash zsh ksh fish dockerfile", shell},
 	{"mk mak makefile gnumakefile", makefile},

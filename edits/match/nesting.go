@@ -27,6 +27,11 @@ func stepsOf(theirs, ours []token, chosen func(token) bool) (steps []step) {
 
 func (l *language) nestingObstacle(theirs, ours []token) string {
 	statements := stepsOf(theirs, ours, l.startsStatement)
+	for i, t := range ours[:len(ours)-1] {
+		if l.items && t.text == "-" && t.gap.opensLine && theirs[i].gap.opensLine && ours[i+1].gap.head != "" {
+			statements = append(statements, step{theirs[i].gap.indent + " " + theirs[i+1].gap.head, t.gap.indent + " " + ours[i+1].gap.head})
+		}
+	}
 	if l.nested && !nestAlike(statements) {
 		return "its lines are nested differently"
 	}

@@ -69,6 +69,9 @@ func withoutLineNumbers(q query) (query, bool) {
 		}
 		return bare.String()
 	}
+	if next == first+1 && mark == ":" {
+		q.line = first // or else it may as well be a key
+	}
 	q.old, q.new, q.lines, q.forgiven = strip(q.old), strip(q.new), true, lineNumbers
 	return q, true
 }
@@ -80,32 +83,31 @@ func unescaped(q query) (query, bool) {
 		return q, false
 	}
 	multiline := strings.Contains(q.old, "\n")
-	old, replacement := unescape(q.old, multiline), unescape(q.new, multiline)
-	if !multiline && strings.Contains(q.new, "\n") {
-		if strings.Contains(q.new, `\`) {
-			return q, false // half escaped: either reading could be wrong
-		}
-		replacement = q.new
+	old, replacement := unescape(q.old, multiline), q.new
+	if multiline || !strings.Contains(q.new, "\n") {
+		replacement = unescape(q.new, multiline)
 	}
-	if old == q.old || !multiline && !strings.Contains(old, "\n") && breaksString(replacement) {
+	// Where the new text is not escaped as the old one is, either reading of it could be wrong.
+	halfEscaped := strings.Contains(q.new, `\`) && (replacement == q.new && !multiline || hasBareQuote(q.new) && !hasBareQuote(q.old) && strings.Contains(q.old, `"`))
+	if old == q.old || halfEscaped || brokenLines(replacement) > brokenLines(old)+1 {
 		return q, false
 	}
 	q.old, q.new, q.forgiven = old, replacement, escapes
 	return q, true
 }
 
-// breaksString reports whether a line ends between two quotes.
-func breaksString(text string) bool {
+func hasBareQuote(text string) bool { return strings.Count(text, `"`) > strings.Count(text, `\"`) }
+
+// brokenLines counts the lines with an odd number of quotes. A line break in a string makes two.
+func brokenLines(text string) (count int) {
 	for line := range strings.Lines(text) {
-		if strings.HasSuffix(line, "\n") && (strings.Count(line, `"`)%2 == 1 || strings.Count(line, "'")%2 == 1) {
-			return true
-		}
+		count += strings.Count(line, `"`)%2 + strings.Count(line, "'")%2
 	}
-	return false
+	return count
 }
 
 func unescape(text string, quotesOnly bool) string {
-	escaped, meant := "\"'`\\ntrf/", "\"'`\\\n\t\r\f/"
+	escaped, meant := "\"'`\\ntrf", "\"'`\\\n\t\r\f"
 	if quotesOnly {
 		escaped = escaped[:3]
 	}

@@ -2,6 +2,7 @@ package match
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"emend/edits"
@@ -97,11 +98,15 @@ func ambiguous(text string, q query, fault *miss) *edits.Failure {
 	return failure.Hint("Add lines from around the place that you mean to old_string and new_string, or set replace_all to change them all.")
 }
 
+var stockWords = strings.Fields("pass break continue return true false True False None null")
+
 // alreadyApplied looks for the new text. A short one counts only where the old text would be, and
 // one that merely shortens the old text only if the file has lost the rest.
 func (m *matcher) alreadyApplied(text string, q query, block span, found bool) (span, bool) {
 	replacement := wordsOf(clipped(q.new, mostCompared)).texts
-	if len(replacement) == 0 {
+	// With nothing like the old text to go by, a stock phrase such as "return nil" proves nothing.
+	stock := len(replacement) < 4 && (len(replacement) > 1 || len(q.new) < 4 || slices.Contains(stockWords, strings.TrimSpace(q.new)))
+	if len(replacement) == 0 || !found && !q.all && stock {
 		return span{}, false
 	}
 	sought := query{old: q.new, within: everywhere, preferred: -1}
@@ -117,7 +122,8 @@ func (m *matcher) alreadyApplied(text string, q query, block span, found bool) (
 		p, fault = fault.places[0], nil
 	}
 	overlaps := !found || p.start < block.end && block.start < p.end
-	return p.span, fault == nil && overlaps && onBoundary(text, p.start) && onBoundary(text, p.end)
+	goesOn := p.end+1 < len(text) && text[p.end] == '.' && isLetter[text[p.end+1]] == 1 && !strings.HasSuffix(q.new, "\n")
+	return p.span, fault == nil && overlaps && !goesOn && onBoundary(text, p.start) && onBoundary(text, p.end)
 }
 
 // firstDifference returns where a block's words first differ from old's, and how.

@@ -16,6 +16,8 @@ type token struct {
 	within    context // where its gap lies
 	delimiter bool    // it opens or closes a string
 	tuple     bool    // it closes brackets that a trailing comma would make a tuple of one
+	role      role    // of the brackets that it closes
+	awaited   string  // in the last token: what would close the string that the passage ends in
 	depth     int     // of the brackets around its gap
 }
 
@@ -73,7 +75,17 @@ type lexer struct {
 	brackets []bracket
 }
 
-type bracket struct{ groups, hasComma bool }
+type bracket struct {
+	role
+	groups, hasComma bool
+}
+
+// A role is what decides whether brackets may end in a comma.
+type role struct {
+	called     bool // they follow a value
+	spreads    bool // their last element starts with dots or a star
+	statements bool // they hold a semicolon or a keyword
+}
 
 func (l lexer) clone() lexer {
 	l.brackets = slices.Clone(l.brackets)
@@ -99,6 +111,9 @@ func (l *lexer) scan(text string, emit func(token)) {
 		t.plain, t.gap.comma = plain(t.text), comma
 		l.cross(t.gap)
 		if size == 0 {
+			if l.within == inString {
+				t.awaited = l.closer
+			}
 			emit(t)
 			return
 		}
@@ -155,16 +170,24 @@ func (l *lexer) afterValue() bool {
 }
 
 func (l *lexer) readCode(t *token, rest string) {
-	switch top := len(l.brackets) - 1; {
+	top := len(l.brackets) - 1
+	if top >= 0 && !isCloser(t.text) {
+		inside := &l.brackets[top]
+		inside.statements = inside.statements || t.text == ";" || t.text == "for" || t.text == "return"
+		if oneOf(l.previous, "([{,") {
+			inside.spreads = oneOf(t.text, ".*")
+		}
+	}
+	switch {
 	case isWord(t.plain):
 	case oneOf(t.text, "([{"):
 		called := l.midLine && l.afterValue()
-		l.brackets = append(l.brackets, bracket{groups: t.text == "(" && !called || t.text == "[" && called})
+		l.brackets = append(l.brackets, bracket{role: role{called: called && t.text != "{"}, groups: t.text == "(" && !called || t.text == "[" && called})
 	case isCloser(t.text) && top < 0:
 		t.tuple = l.tuples && t.text != "}"
 	case isCloser(t.text):
 		t.tuple = l.tuples && l.brackets[top].groups && !l.brackets[top].hasComma
-		l.brackets = l.brackets[:top]
+		t.role, l.brackets = l.brackets[top].role, l.brackets[:top]
 	case t.text == "," && top >= 0:
 		l.brackets[top].hasComma = true
 	default:
@@ -193,6 +216,7 @@ func (l *lexer) open(t *token, rest string) {
 	case glued && isWord(l.previous):
 	case l.lifetimes && len(rest) > 2 && rest[0] == '\'' && rest[1] != '\\' && rest[2] != '\'':
 	case enter(inString, true, l.longQuotes...) || enter(inString, false, l.quotes...):
+		t.delimiter = !l.wordsProtect || !l.midLine || !isWord(l.previous) // else it may be part of a plain text
 	case l.patterns && !l.afterValue() && !oneOf(l.previous, `<"'`+"`") && !strings.HasPrefix(rest, "/>"):
 		enter(inString, false, "/")
 	}

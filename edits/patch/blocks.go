@@ -27,7 +27,9 @@ func parseBlocks(r *reader) (files []File, err error) {
 			switch line := r.line(); {
 			case line == "":
 			case isFence(line):
-				fenced, proseAllowed = !fenced, true
+				if fenced, proseAllowed = !fenced, true; fenced && fenceName(line) != "" {
+					above = new(*r)
+				}
 			case isReplace(line) || isMarker(line, "=", "") || strings.HasPrefix(line, "<<<<<") || startsEnvelope(line) || r.atFileHeader():
 				return nil, r.fail("stands outside any block")
 			case above != nil && !proseAllowed:
@@ -52,17 +54,39 @@ func parseBlocks(r *reader) (files []File, err error) {
 		if err != nil {
 			return nil, err
 		}
+		// A sentence that is taken for the name of a file to edit is simply not found.
+		if block.Old == "" && above != nil && strings.Contains(name, " ") && !strings.Contains(above.line(), "`"+name+"`") {
+			return nil, above.fail("may be a sentence or the name of a new file; put the name in backticks")
+		}
 		files, proseAllowed = withBlock(files, name, block), false
 	}
 }
 
 // nameIn returns the path on a line, without its Markdown, or "" for a sentence.
 func nameIn(line string) string {
+	if isFence(line) {
+		return fenceName(line)
+	}
+	if quoted := strings.Split(line, "`"); len(quoted) == 3 && path.Ext(quoted[1]) != "" {
+		return quoted[1]
+	}
 	name := strings.Trim(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(strings.TrimLeft(line, "#")), "File: "), ":"), "`* ")
 	if extension := path.Ext(name); strings.Contains(name, " ") && (len(extension) < 2 || strings.Contains(extension, " ")) {
 		return ""
 	}
 	return name
+}
+
+// fenceName returns the path that may follow the language on a fence, or stand in its place.
+func fenceName(line string) string {
+	label := strings.TrimLeft(line, "`~ ")
+	if cut := strings.IndexAny(label, ": "); cut >= 0 {
+		return strings.Trim(label[cut+1:], `" `)
+	}
+	if strings.ContainsAny(label, "./") {
+		return label
+	}
+	return ""
 }
 
 func (r *reader) readBlock() (block match.Spec, err error) {

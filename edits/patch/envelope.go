@@ -41,6 +41,7 @@ func parseEnvelope(r *reader) (files []File, err error) {
 			return nil, r.fail("ends a patch that changes no file")
 		}
 		r.take()
+		r.strict = true
 	}
 }
 

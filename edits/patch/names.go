@@ -44,6 +44,10 @@ func (h header) names() (old, current string) {
 	switch {
 	case oldPrefix == "a" && newPrefix == "b", oldPrefix == "a" && current == noFile, old == noFile && newPrefix == "b":
 		return oldRest, newRest
+	case oldPrefix == "a" && oldRest == current:
+		return current, current
+	case newPrefix == "b" && newRest == old:
+		return old, old
 	case oldCut && newCut && oldRest == newRest && oldPrefix != newPrefix && h.git != "" && len(oldPrefix)+len(newPrefix) == 2:
 		return oldRest, newRest // git's mnemonic prefixes
 	}
@@ -52,5 +56,5 @@ func (h header) names() (old, current string) {
 
 func isBackupOf(old, current string) bool {
 	suffix, ok := strings.CutPrefix(old, current)
-	return ok && slices.Contains([]string{".orig", ".old", ".bak", "~"}, suffix)
+	return ok && slices.Contains([]string{".orig", ".old", ".bak", ".new", "~"}, suffix)
 }

@@ -21,12 +21,13 @@ const (
 
 // A File is a patch's part for one file.
 type File struct {
-	Kind       Kind
-	Path       string
-	MoveTo     string
-	CopyFrom   string
-	Content    string // of an added file
-	Executable *bool
+	Kind        Kind
+	Path        string
+	MoveTo      string
+	CopyFrom    string
+	Content     string // of an added file
+	Executable  *bool
+	FromNothing bool // an update of no lines at the very start, which also creates a missing file
 
 	hunks  []match.Hunk
 	blocks []match.Spec
@@ -73,7 +74,10 @@ func Parse(text string) ([]File, error) {
 		if strings.HasSuffix(in.raw(), "\r") {
 			text = strings.ReplaceAll(text, "\r\n", "\n")
 		}
-		return parse(newReader(text))
+		if files, err := parse(newReader(text)); len(files) > 0 || err != nil {
+			return files, err
+		}
+		break
 	}
 	return nil, edits.Fail(edits.ValidationFailed, "the patch names no file in a known format").Hint(
 		"Send a unified diff with `--- a/PATH` and `+++ b/PATH` lines, a patch between `*** Begin Patch` and `*** End Patch`, " +

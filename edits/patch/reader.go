@@ -11,9 +11,11 @@ import (
 type reader struct {
 	rest   string
 	number int // of the next line
+	fenced bool
+	strict bool // a patch has gone before, so a line with a dash may belong to it
 }
 
-func newReader(text string) *reader { return &reader{text, 1} }
+func newReader(text string) *reader { return &reader{rest: text, number: 1} }
 
 func (r *reader) more() bool { return r.rest != "" }
 
@@ -63,9 +65,14 @@ func isFence(line string) bool {
 // skipProse passes words around a patch, up to a line where starts holds. It refuses a line that
 // may have been meant as part of the patch.
 func (r *reader) skipProse(starts func() bool) error {
-	for ; r.more() && !starts(); r.take() {
+	for introduced := !r.strict; r.more() && !starts(); r.take() {
 		line := r.line()
-		bullet := strings.HasPrefix(line, "- ") && !strings.HasPrefix(line, "-  ")
+		if isFence(line) {
+			r.fenced, introduced = !r.fenced, false
+		} else if line != "" && line[0] != ' ' && line[0] != '-' {
+			introduced = true
+		}
+		bullet := strings.HasPrefix(line, "- ") && !strings.HasPrefix(line, "-  ") && introduced && !r.fenced
 		for _, mark := range []string{"+", "-", "@@", "*** ", "<<<<<", ">>>>>", "diff ", "Only in ", "Binary files "} {
 			if strings.HasPrefix(line, mark) && !bullet {
 				return r.fail("looks like part of a patch, but belongs to no file's changes")

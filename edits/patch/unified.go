@@ -1,7 +1,6 @@
 package patch
 
 import (
-	"cmp"
 	"strings"
 
 	"emend/edits"
@@ -67,13 +66,14 @@ func parseUnified(r *reader) (files []File, err error) {
 		case r.atCaption():
 			r.take()
 		case r.atCommit(): // its message may hold anything
-			for r.take(); r.more() && !strings.HasPrefix(r.rest, gitHeader); {
+			for r.take(); r.more() && !r.atFileHeader(); {
 				r.take()
 			}
 		case r.atSignature():
 			r.take()
 			r.take()
-		case prose || isFence(r.rest):
+		case prose || isFence(r.rest) && r.fenced:
+			r.strict = !prose
 			if err := r.skipProse(func() bool { return r.atFileHeader() || r.atCaption() || r.atCommit() }); err != nil {
 				return nil, err
 			}
@@ -100,7 +100,7 @@ func (r *reader) readFile() (File, error) {
 	}
 	file, ok := h.file()
 	if !ok {
-		return file, start.fail("names no file")
+		return file, start.fail("names no file, or two").Hint("To rename a file, use git's `rename from` and `rename to` lines, or `*** Move to:`.")
 	}
 	for r.skipEmpty(); strings.HasPrefix(r.rest, "@@") || len(file.hunks) == 0 && h.new != "" && r.more() && !endsUnifiedHunk(r); r.skipEmpty() {
 		hunk, err := r.readHunk(endsUnifiedHunk)
@@ -124,6 +124,8 @@ func (r *reader) readFile() (File, error) {
 		file.listed = len(file.hunks) > 0 || h.old == ""
 	case len(file.hunks) == 0 && file.MoveTo == "" && file.CopyFrom == "" && file.Executable == nil:
 		return file, start.fail("is followed by no change")
+	default:
+		file.FromNothing = len(file.hunks) == 1 && file.hunks[0].Old == "" && file.hunks[0].Line == 1
 	}
 	return file, nil
 }
@@ -188,8 +190,8 @@ func (h header) file() (file File, ok bool) {
 		file.Kind, file.Path = Delete, old
 	case old == current || isBackupOf(old, current):
 		file.Path = current
-	default:
-		file.Path, file.MoveTo = old, cmp.Or(current, noFile)
+	case isBackupOf(current, old):
+		file.Path = old
 	}
-	return file, file.Path != "" && file.Path != noFile && file.MoveTo != noFile && (h.from == "") == (h.to == "")
+	return file, file.Path != "" && file.Path != noFile && (h.from == "") == (h.to == "")
 }

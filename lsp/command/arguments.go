@@ -208,7 +208,7 @@ func (a *patchArguments) fill(request *Request) error {
 		case file.MoveTo != "":
 			s.find, s.source, s.path, s.deletes = file.Edits, file.Path, file.MoveTo, true
 		default:
-			s.find, s.deletes = file.Edits, file.Kind == patch.Delete
+			s.find, s.deletes, s.mayCreate = file.Edits, file.Kind == patch.Delete, file.FromNothing
 		}
 		request.steps = append(request.steps, s)
 	}

@@ -58,6 +58,8 @@ func (c *call) planStep(s step, t target) error {
 		return c.planContent(s, f)
 	case t.source != nil && t.source != f:
 		return c.planTransfer(s, t)
+	case !f.present && s.mayCreate:
+		f.propose("")
 	case !f.present:
 		return notFound(f)
 	}

@@ -39,6 +39,7 @@ type step struct {
 	find       func(text string, options match.Options) ([]edits.Edit, []match.Outcome, error)
 	content    *string // the whole text, in place of find
 	creates    bool    // the file must not exist
+	mayCreate  bool    // or need not
 	deletes    bool
 	executable *bool
 	revert     func(*file) error // in place of all the above, for undo

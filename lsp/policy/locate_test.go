@@ -61,7 +61,7 @@ func wantVerdicts(t *testing.T, rules *Policy, scope Scope, top string, want map
 	t.Helper()
 	got := map[string]string{}
 	for path := range want {
-		got[path] = verdict(rules.Locate(scope, strings.ReplaceAll(path, "$", top)))
+		got[path] = verdict(rules.Locate(scope, strings.Replace(path, "$/", top+"/", 1)))
 	}
 	if difference := cmp.Diff(want, got); difference != "" {
 		t.Errorf("verdicts (-want +got):\n%s", difference)
