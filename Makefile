@@ -40,8 +40,8 @@ bench: $(NODE_MODULES) tools ## Time every command through every interface; ONLY
 	go run ./e2e/bench -only '$(ONLY)'
 
 fuzz: ## Fuzz the matcher and the patch parsers, each for FUZZTIME
-	go test ./edits/match -run '^$$' -fuzz FuzzBatch -fuzztime $(FUZZTIME)
-	go test ./edits/patch -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME)
+	go test ./edits/match -run '^$$' -fuzz FuzzBatch -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
+	go test ./edits/patch -run '^$$' -fuzz FuzzParse -fuzztime $(FUZZTIME) -fuzzminimizetime 1s
 
 vsix: editors/vscode/node_modules ## Package the extension; TARGETS="darwin-arm64 win32-x64" for other systems
 	cd editors/vscode && npm run --silent package -- $(TARGETS)

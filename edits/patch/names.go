@@ -48,8 +48,8 @@ func (h header) names() (old, current string) {
 		return current, current
 	case newPrefix == "b" && newRest == old:
 		return old, old
-	case oldCut && newCut && oldRest == newRest && oldPrefix != newPrefix && h.git != "" && len(oldPrefix)+len(newPrefix) == 2:
-		return oldRest, newRest // git's mnemonic prefixes
+	case oldCut && newCut && oldRest == newRest && oldPrefix != newPrefix:
+		return oldRest, newRest // git's other prefixes, or two folders that were compared
 	}
 	return old, current
 }
