@@ -48,7 +48,8 @@ func TestOneServerRunsFromStartUpAndTakesEveryFileBuffer(t *testing.T) {
 	f := New(t, "no-filetype", "1\n", "a.x", "BAD old\nfine\n")
 	n := f.Neovim(NeovimOptions{Plugin: true, Init: otherServer})
 	Eventually(t, "the server", func() bool { return f.Call("status", Args{}).Field("editor") == "Neovim" })
-	ex(t, n, "help emend | close | terminal")
+	ex(t, n, "noautocmd help emend")
+	ex(t, n, "close | terminal")
 	for _, name := range []string{"no-filetype", "not-yet-written", "a.x"} {
 		Must(t, n.Open(name))
 	}

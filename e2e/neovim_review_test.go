@@ -36,21 +36,21 @@ func TestEachWayOutOfAReview(t *testing.T) {
 		"close the tab":     {":tabclose<CR>", "USER_REJECTED", ""},
 		"write, then close": {"x:w<CR>:q<CR>", "USER_REJECTED", ""},
 	}, func(t *testing.T, c way) {
-		f := New(t, "a.lua", "local n = 1\n")
-		n := neovimOn(t, f, withPlugin, "a.lua")
+		f := New(t, "a.go", "var n = 1\n")
+		n := neovimOn(t, f, withPlugin, "a.go")
 		ex(t, n, "vsplit | split | wincmd j")
 		before := Eval[string](t, n, layout)
-		call := f.Agent(AgentOptions{}).Begin("edit_file", With(single("a.lua", "1", "2"), "explanation", "Two is %{better}"))
+		call := f.Agent(AgentOptions{}).Begin("edit_file", With(single("a.go", "1", "2"), "explanation", "Two is %{better}"))
 		awaitReview(t, n)
-		Contains(t, "the review", onScreen(t, n), "Edit a.lua", "Two is %{better}", `\a accept`, "local n = 1", "local n = 2")
-		Equal(t, "a coloured diff", Eval[bool](t, n, "vim.wo.diff and (vim.bo.syntax == 'lua' or vim.b.ts_highlight)"), true)
+		Contains(t, "the review", onScreen(t, n), "Edit a.go", "Two is %{better}", `\a accept`, "var n = 1", "var n = 2")
+		Equal(t, "a coloured diff", Eval[bool](t, n, "vim.wo.diff and (vim.bo.syntax == 'go' or vim.b.ts_highlight)"), true)
 		Must(t, n.Input(c.keys))
 		if result := call.Wait(); c.code == "" {
 			result.OK(t)
-			f.Want("a.lua", "local n = 2\n")
+			f.Want("a.go", "var n = 2\n")
 		} else {
 			Equal(t, "feedback", result.Refused(t, c.code).Feedback, c.feedback)
-			n.WantText(t, "a.lua", "local n = 1\n")
+			n.WantText(t, "a.go", "var n = 1\n")
 		}
 		Must(t, n.WaitFor(layout+" == ...", before))
 	})

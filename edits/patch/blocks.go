@@ -91,7 +91,7 @@ func fenceName(line string) string {
 
 func (r *reader) readBlock() (block match.Spec, err error) {
 	opening := *r
-	signs := len(r.line()) - len(strings.TrimLeft(r.take(), "<"))
+	signs := strings.Count(r.take(), "<")
 	from, divided := r.rest, false
 	for !isReplace(r.line()) {
 		switch line := r.line(); {

@@ -12,7 +12,7 @@ local M = {}
 ---@field edit { documentChanges: lsp.TextDocumentEdit[] }
 ---@field deadline? number in Unix milliseconds
 
-local selection_namespace = api.nvim_create_namespace('emend.selection')
+local anchor_namespace = api.nvim_create_namespace('emend.anchors')
 
 ---@return number
 local function unix_milliseconds()
@@ -73,15 +73,38 @@ local function anchor_selection()
   end
   local _, line, column = unpack(vim.fn.getpos('v'))
   local mark =
-    api.nvim_buf_set_extmark(0, selection_namespace, line - 1, column - 1, { strict = false })
+    api.nvim_buf_set_extmark(0, anchor_namespace, line - 1, column - 1, { strict = false })
   return function()
-    local row, col = unpack(api.nvim_buf_get_extmark_by_id(0, selection_namespace, mark, {}))
-    api.nvim_buf_del_extmark(0, selection_namespace, mark)
+    local row, col = unpack(api.nvim_buf_get_extmark_by_id(0, anchor_namespace, mark, {}))
+    api.nvim_buf_del_extmark(0, anchor_namespace, mark)
     local view = vim.fn.winsaveview()
     vim.cmd('normal! o')
     vim.fn.cursor(row + 1, col + 1)
     vim.cmd('normal! o')
     vim.fn.winrestview(view)
+  end
+end
+
+---Neovim 0.11 deletes a mark whose line is changed.
+---@param buf integer
+---@return fun() restore
+local function anchor_marks(buf)
+  local anchors = {}
+  for _, mark in ipairs(vim.list_extend(vim.fn.getmarklist(buf), vim.fn.getmarklist())) do
+    local owner, line, column = unpack(mark.pos)
+    if owner == buf and mark.mark:find("^'%a") and line <= api.nvim_buf_line_count(buf) then
+      anchors[mark.mark:sub(2)] =
+        api.nvim_buf_set_extmark(buf, anchor_namespace, line - 1, column - 1, { strict = false })
+    end
+  end
+  return function()
+    for name, anchor in pairs(anchors) do
+      local row, col = unpack(api.nvim_buf_get_extmark_by_id(buf, anchor_namespace, anchor, {}))
+      api.nvim_buf_del_extmark(buf, anchor_namespace, anchor)
+      if api.nvim_buf_get_mark(buf, name)[1] == 0 and row < api.nvim_buf_line_count(buf) then
+        api.nvim_buf_set_mark(buf, name, row + 1, col, {})
+      end
+    end
   end
 end
 
@@ -93,7 +116,9 @@ local function transact(targets)
   local ok, problem = pcall(function()
     for i, target in ipairs(targets) do
       steps[i] = undo.begin(target.document.buf)
+      local restore_marks = anchor_marks(target.document.buf)
       splice.apply(target.document.buf, target.edits)
+      restore_marks()
     end
   end)
   for i, step in ipairs(steps) do
