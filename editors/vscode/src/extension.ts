@@ -22,9 +22,7 @@ export function activate(context: vscode.ExtensionContext): void {
     vscode.commands.registerCommand("emend.undoLastEdit", () => undoLastEdit(server)),
     vscode.commands.registerCommand("emend.showLog", () => log.show()),
     vscode.commands.registerCommand("emend.restart", () => server.restart()),
-    vscode.workspace.onDidChangeConfiguration((event) => {
-      if (event.affectsConfiguration("emend")) void server.restart();
-    }),
+    vscode.workspace.onDidChangeConfiguration(() => server.followSettings()),
   );
   running = server;
   void server.restart();

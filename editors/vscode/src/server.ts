@@ -36,6 +36,7 @@ export class Server {
   readonly onDidChangeState = this.stateChanged.event;
   private client: Client | undefined;
   private restarted = Promise.resolve();
+  private settings = "";
 
   constructor(
     private readonly executable: string,
@@ -45,6 +46,7 @@ export class Server {
 
   /** Starts the server with today's settings, in place of any that runs. */
   restart(): Promise<void> {
+    this.settings = JSON.stringify(userSettings());
     this.restarted = this.restarted.then(async () => {
       await this.stop();
       // A client that failed to start cannot start again, so each attempt has its own.
@@ -52,6 +54,11 @@ export class Server {
       await this.client.start().catch(() => undefined); // The client has told the user why.
     });
     return this.restarted;
+  }
+
+  /** A restart ends the reviews on show, so it takes a change to the settings that the server gets. */
+  followSettings(): void {
+    if (JSON.stringify(userSettings()) !== this.settings) void this.restart();
   }
 
   async stop(): Promise<void> {

@@ -40,6 +40,13 @@ export function lifecycle(scene: Scene): void {
     await eventually(async () => fails(await read(), "PROTECTED_PATH"));
   });
 
+  it("keeps its server when the settings that it gets stay the same", async () => {
+    const before = servers();
+    await window.configure("editor.cursorBlinking", "solid");
+    succeeds(await extension("status", {}));
+    assert.deepEqual(servers(), before);
+  });
+
   it("leaves no orphan after a reload in mid-review", async () => {
     const file = await scene.file("one\n").open();
     const result = agent.call("multi_edit", file.replacing("one", "two", { require_confirmation: true }));
