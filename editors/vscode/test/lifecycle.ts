@@ -13,6 +13,10 @@ export function lifecycle(scene: Scene): void {
     readdirSync(join(window.home, "editors"))
       .filter((name) => name.endsWith(".sock"))
       .map((name) => parseInt(name));
+  const setInWorkspace = (settings: object) => {
+    mkdirSync(join(window.folder, ".vscode"), { recursive: true });
+    writeFileSync(join(window.folder, ".vscode", "settings.json"), JSON.stringify(settings));
+  };
 
   it("restarts a crashed server, which sees the unsaved text, and logs it", async () => {
     const file = await scene.file("one\n").type("typed");
@@ -30,8 +34,7 @@ export function lifecycle(scene: Scene): void {
   it("takes policy from the user's settings and never from the workspace", async () => {
     const file = scene.file("one\n", ".env");
     const read = () => extension("read_file", { file_path: file.path });
-    mkdirSync(join(window.folder, ".vscode"));
-    writeFileSync(join(window.folder, ".vscode", "settings.json"), '{"emend.allow": ["**"]}');
+    setInWorkspace({ "emend.allow": ["**"] });
     await window.command("emend.restart");
     fails(await read(), "PROTECTED_PATH");
     await window.configure("emend.allow", ["**/.env"]);
@@ -40,9 +43,15 @@ export function lifecycle(scene: Scene): void {
     await eventually(async () => fails(await read(), "PROTECTED_PATH"));
   });
 
-  it("keeps its server when the settings that it gets stay the same", async () => {
+  it("keeps its server when a workspace's settings change", async () => {
     const before = servers();
-    await window.configure("editor.cursorBlinking", "solid");
+    setInWorkspace({ "emend.protect": ["*.txt"], "editor.tabSize": 7 });
+    const tabSize = () =>
+      window.run(
+        (vscode, path) => vscode.workspace.getConfiguration("editor", vscode.Uri.file(path)).get("tabSize"),
+        window.folder,
+      );
+    await becomes(tabSize, 7);
     succeeds(await extension("status", {}));
     assert.deepEqual(servers(), before);
   });
