@@ -60,8 +60,14 @@ export class Window {
     await this.load(() => this.page.goto(url, { timeout: startMs }));
   }
 
+  /** By the command, which stores the open tabs first; the browser's own reload may lose the newest. */
   reload(): Promise<void> {
-    return this.load(() => this.page.reload({ timeout: startMs }));
+    return this.load(() =>
+      this.run(
+        (vscode) =>
+          void setTimeout(() => void vscode.commands.executeCommand("workbench.action.reloadWindow"), 100),
+      ),
+    );
   }
 
   async close(): Promise<void> {
