@@ -94,7 +94,7 @@ func (t *Transaction) describe(changes []Change) error {
 func freeBackupName(path string, named map[string]bool) string {
 	name := path + ".bak"
 	for n := 1; ; n++ {
-		if _, err := os.Lstat(name); err != nil && !named[name] {
+		if !exists(name) && !named[name] {
 			return name
 		}
 		name = fmt.Sprintf("%s.bak.%d", path, n)

@@ -106,7 +106,7 @@ func renameToFree(from, to string) error {
 	if os.Link(from, to) == nil {
 		return os.Remove(from)
 	}
-	if _, err := os.Lstat(to); err == nil {
+	if exists(to) {
 		return fs.ErrExist
 	}
 	return os.Rename(from, to) // the file system has no hard links

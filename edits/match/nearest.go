@@ -145,7 +145,8 @@ func likeliest(text string, old []string, blocks []span) []span {
 // trimmed moves a block's ends to the lines of the first and last words that it shares with old,
 // for where the file has more or fewer lines there than old does.
 func trimmed(text string, block span, old []string) span {
-	if has := wordsOf(text[block.start:block.end]).texts; len(has) == len(old) || block.end-block.start > 2*mostCompared {
+	inBlock := wordsOf(text[block.start:block.end]).texts
+	if len(inBlock) == len(old) || block.end-block.start > 2*mostCompared {
 		return block
 	}
 	slack := (block.end-block.start)/2 + 80
@@ -160,7 +161,7 @@ func trimmed(text string, block span, old []string) span {
 	from, to := max(0, first.B-first.A), min(len(has.starts), last.B+len(old)-last.A)-1
 	moved := span{wider.start + edits.LineStart(near, has.starts[from]), wider.start + edits.LineEnd(near, has.starts[to])}
 	cutOff := moved.start == wider.start && wider.start > 0 || moved.end == wider.end && wider.end < len(text)
-	if cutOff || ratio(old, wordsOf(text[moved.start:moved.end]).texts) <= ratio(old, wordsOf(text[block.start:block.end]).texts) {
+	if cutOff || ratio(old, wordsOf(text[moved.start:moved.end]).texts) <= ratio(old, inBlock) {
 		return block
 	}
 	return moved

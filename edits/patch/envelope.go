@@ -104,7 +104,7 @@ func (r *reader) readUpdate(file *File) error {
 
 // skipEmpty stops at a line of spaces, which in a hunk is context.
 func (r *reader) skipEmpty() {
-	for r.more() && (r.raw() == "" || r.raw() == "\r") {
+	for r.more() && isEmpty(r.raw()) {
 		r.take()
 	}
 }

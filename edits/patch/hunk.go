@@ -70,7 +70,7 @@ func (r *reader) countedLines(left counts, ends func(*reader) bool) (lines int, 
 func (r *reader) uncountedLines(ends func(*reader) bool) (lines int) {
 	ahead := *r
 	for ahead.more() && !ends(&ahead) && !strings.HasPrefix(ahead.rest, "@@") {
-		if line := ahead.take(); line != "" && line != "\r" {
+		if !isEmpty(ahead.take()) {
 			lines = ahead.number - r.number
 		}
 	}
@@ -79,7 +79,7 @@ func (r *reader) uncountedLines(ends func(*reader) bool) (lines int) {
 
 // sign takes an empty line for a blank line of context that has lost its space.
 func sign(line string) byte {
-	if line == "" || line == "\r" {
+	if isEmpty(line) {
 		return ' '
 	}
 	return line[0]

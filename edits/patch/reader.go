@@ -58,6 +58,8 @@ func (r *reader) fail(format string, args ...any) *edits.Failure {
 	return edits.Fail(edits.ValidationFailed, "%s %s", where, fmt.Sprintf(format, args...))
 }
 
+func isEmpty(raw string) bool { return raw == "" || raw == "\r" }
+
 func isFence(line string) bool {
 	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
 }

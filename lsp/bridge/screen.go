@@ -30,6 +30,9 @@ func (s Screen) Line(format string, args ...any) {
 
 func (s Screen) write(text string) { _, _ = s.out.WriteString(text) } // there is nowhere to report it
 
+// diffColours gives the terminal's code for a line of a diff, by its first byte.
+var diffColours = [256]string{'+': "32", '-': "31", '@': "36", 'd': "1"}
+
 // Diff prints a unified diff.
 func (s Screen) Diff(diff string) {
 	if !s.terminal {
@@ -38,7 +41,7 @@ func (s Screen) Diff(diff string) {
 	}
 	var shown strings.Builder
 	for line := range strings.Lines(Visible(strings.ReplaceAll(diff, "\r\n", "\n"))) {
-		code := map[byte]string{'+': "32", '-': "31", '@': "36", 'd': "1"}[line[0]]
+		code := diffColours[line[0]]
 		if s.colour && code != "" {
 			line = "\x1b[" + code + "m" + strings.TrimSuffix(line, "\n") + "\x1b[m\n"
 		}

@@ -14,6 +14,21 @@ local M = {}
 
 local anchor_namespace = api.nvim_create_namespace('emend.anchors')
 
+---Follows a position, counted from 1, through edits.
+---@param buf integer
+---@param line integer
+---@param column integer
+---@return fun(): integer, integer release gives the row and the column now, counted from 0
+local function anchor(buf, line, column)
+  local mark =
+    api.nvim_buf_set_extmark(buf, anchor_namespace, line - 1, column - 1, { strict = false })
+  return function()
+    local position = api.nvim_buf_get_extmark_by_id(buf, anchor_namespace, mark, {})
+    api.nvim_buf_del_extmark(buf, anchor_namespace, mark)
+    return position[1], position[2]
+  end
+end
+
 ---@return number
 local function unix_milliseconds()
   local seconds, microseconds = vim.uv.gettimeofday()
@@ -72,11 +87,9 @@ local function anchor_selection()
     return function() end
   end
   local _, line, column = unpack(vim.fn.getpos('v'))
-  local mark =
-    api.nvim_buf_set_extmark(0, anchor_namespace, line - 1, column - 1, { strict = false })
+  local release = anchor(0, line, column)
   return function()
-    local row, col = unpack(api.nvim_buf_get_extmark_by_id(0, anchor_namespace, mark, {}))
-    api.nvim_buf_del_extmark(0, anchor_namespace, mark)
+    local row, col = release()
     local view = vim.fn.winsaveview()
     vim.cmd('normal! o')
     vim.fn.cursor(row + 1, col + 1)
@@ -93,14 +106,12 @@ local function anchor_marks(buf)
   for _, mark in ipairs(vim.list_extend(vim.fn.getmarklist(buf), vim.fn.getmarklist())) do
     local owner, line, column = unpack(mark.pos)
     if owner == buf and mark.mark:find("^'%a") and line <= api.nvim_buf_line_count(buf) then
-      anchors[mark.mark:sub(2)] =
-        api.nvim_buf_set_extmark(buf, anchor_namespace, line - 1, column - 1, { strict = false })
+      anchors[mark.mark:sub(2)] = anchor(buf, line, column)
     end
   end
   return function()
-    for name, anchor in pairs(anchors) do
-      local row, col = unpack(api.nvim_buf_get_extmark_by_id(buf, anchor_namespace, anchor, {}))
-      api.nvim_buf_del_extmark(buf, anchor_namespace, anchor)
+    for name, release in pairs(anchors) do
+      local row, col = release()
       if api.nvim_buf_get_mark(buf, name)[1] == 0 and row < api.nvim_buf_line_count(buf) then
         api.nvim_buf_set_mark(buf, name, row + 1, col, {})
       end
