@@ -59,6 +59,13 @@ func parseBlocks(r *reader) (files []File, err error) {
 			return nil, above.fail("may be a sentence or the name of a new file; put the name in backticks")
 		}
 		files, proseAllowed = withBlock(files, name, block), false
+		count := r.countEdit
+		if len(files) > r.used.Files {
+			count = r.countFile
+		}
+		if err := count(); err != nil {
+			return nil, err
+		}
 	}
 }
 

@@ -46,6 +46,9 @@ func parseEnvelope(r *reader) (files []File, err error) {
 }
 
 func (r *reader) readSection() (file File, err error) {
+	if err := r.countFile(); err != nil {
+		return file, err
+	}
 	header, ok := *r, false
 	if file.Path, ok = r.cut(addFile); ok {
 		file.Kind = Add
@@ -97,7 +100,9 @@ func (r *reader) readUpdate(file *File) error {
 		r.skipEmpty()
 		_, atEnd := r.cut(endOfFile)
 		hunk.AtEnd = hunk.AtEnd || atEnd
-		file.hunks = append(file.hunks, hunk)
+		if err := r.addHunk(file, hunk); err != nil {
+			return err
+		}
 	}
 	return nil
 }

@@ -13,6 +13,9 @@ var hunkNumbers = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^@@ *-(\d{1,9})(?:,(\d{1,9}))? +\+\d+(?:,(\d{1,9}))?(?: *@@|$)`)
 })
 
+// maxAnchors is deeper than code nests.
+const maxAnchors = 16
+
 // counts are the lines that a hunk's header announces on each side.
 type counts struct{ old, new int }
 
@@ -31,7 +34,7 @@ func (r *reader) readHeader(hunk *match.Hunk) (announced *counts) {
 		}
 		anchor := strings.TrimSpace(strings.TrimSuffix(line[2:], "@@"))
 		placeholder := strings.HasPrefix(anchor, "-") && strings.Contains(anchor, " +") || strings.Trim(anchor, ".… ") == ""
-		if !placeholder {
+		if !placeholder && len(hunk.Anchors) <= maxAnchors {
 			hunk.Anchors = append(hunk.Anchors, anchor)
 		}
 	}
@@ -92,6 +95,9 @@ func (r *reader) readHunk(ends func(*reader) bool) (hunk match.Hunk, err error) 
 	lines, counted := 0, false
 	if announced := r.readHeader(&hunk); announced != nil {
 		lines, counted = r.countedLines(*announced, ends)
+	}
+	if len(hunk.Anchors) > maxAnchors {
+		return hunk, header.fail("starts more than %d lines of @@ in a row", maxAnchors)
 	}
 	if !counted {
 		lines = r.uncountedLines(ends)

@@ -3,6 +3,7 @@
 package patch
 
 import (
+	"math"
 	"strings"
 
 	"emend/edits"
@@ -52,13 +53,20 @@ func (f File) Edits(text string, options match.Options) ([]edits.Edit, []match.O
 
 const byteOrderMark = "\ufeff"
 
-// Parse recognises the format by the first line that belongs to one. An error is an *edits.Failure.
-func Parse(text string) ([]File, error) {
+// Limits bound the entries of a patch, and its hunks and blocks. An entry without any counts as one edit.
+type Limits struct{ Files, Edits int }
+
+// Parse is ParseWithin without limits.
+func Parse(text string) ([]File, error) { return ParseWithin(text, Limits{math.MaxInt, math.MaxInt}) }
+
+// ParseWithin recognises the format by the first line that belongs to one, and stops as soon as a
+// limit is passed. An error is an *edits.Failure.
+func ParseWithin(text string, limits Limits) ([]File, error) {
 	text = strings.TrimPrefix(text, byteOrderMark)
 	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
 		return nil, edits.Fail(edits.ValidationFailed, "the patch's lines end in CR alone; end them in LF or CRLF")
 	}
-	for in := newReader(text); in.more(); in.take() {
+	for in := newReader(text, limits); in.more(); in.take() {
 		var parse func(*reader) ([]File, error)
 		switch line := in.line(); {
 		case startsEnvelope(line):
@@ -74,7 +82,7 @@ func Parse(text string) ([]File, error) {
 		if strings.HasSuffix(in.raw(), "\r") {
 			text = strings.ReplaceAll(text, "\r\n", "\n")
 		}
-		if files, err := parse(newReader(text)); len(files) > 0 || err != nil {
+		if files, err := parse(newReader(text, limits)); len(files) > 0 || err != nil {
 			return files, err
 		}
 		break

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"emend/edits"
+	"emend/edits/match"
 )
 
 // A reader walks the lines of a patch. A copy of one looks ahead.
@@ -13,9 +14,36 @@ type reader struct {
 	number int // of the next line
 	fenced bool
 	strict bool // a patch has gone before, so a line with a dash may belong to it
+
+	limits, used Limits
 }
 
-func newReader(text string) *reader { return &reader{rest: text, number: 1} }
+func newReader(text string, limits Limits) *reader {
+	return &reader{rest: text, number: 1, limits: limits}
+}
+
+// countFile counts an entry, and with it its first edit.
+func (r *reader) countFile() error {
+	if r.used.Files++; r.used.Files > r.limits.Files {
+		return edits.Fail(edits.LimitExceeded, "the patch has more files than the limit of %d", r.limits.Files)
+	}
+	return r.countEdit()
+}
+
+func (r *reader) countEdit() error {
+	if r.used.Edits++; r.used.Edits > r.limits.Edits {
+		return edits.Fail(edits.LimitExceeded, "the patch has more edits than the limit of %d", r.limits.Edits)
+	}
+	return nil
+}
+
+// addHunk adds a hunk to an entry that countFile has counted.
+func (r *reader) addHunk(file *File, hunk match.Hunk) error {
+	if file.hunks = append(file.hunks, hunk); len(file.hunks) > 1 {
+		return r.countEdit()
+	}
+	return nil
+}
 
 func (r *reader) more() bool { return r.rest != "" }
 

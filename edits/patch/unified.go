@@ -93,6 +93,9 @@ type header struct {
 }
 
 func (r *reader) readFile() (File, error) {
+	if err := r.countFile(); err != nil {
+		return File{}, err
+	}
 	start := *r
 	h, err := r.readFileHeader()
 	if err != nil {
@@ -111,7 +114,9 @@ func (r *reader) readFile() (File, error) {
 		if file.Kind == Add && hunk.Old != "" && strings.TrimSpace(hunk.Old) != "" || file.Kind == Delete && strings.TrimSpace(hunk.New) != "" {
 			return file, start.fail("starts a new or deleted file, whose lines must all be added or all be removed")
 		}
-		file.hunks = append(file.hunks, hunk)
+		if err := r.addHunk(&file, hunk); err != nil {
+			return file, err
+		}
 	}
 	switch {
 	case file.Kind == Add:
