@@ -70,9 +70,9 @@ func build(race bool) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	folder := filepath.Join(checkout, ".tools", "e2e", "plain")
+	folder := filepath.Join(checkout, "bin", ".e2e", "plain")
 	if race {
-		folder = filepath.Join(checkout, ".tools", "e2e", "race")
+		folder = filepath.Join(checkout, "bin", ".e2e", "race")
 	}
 	if err := os.MkdirAll(folder, 0o755); err != nil {
 		return "", err
