@@ -42,14 +42,18 @@ func (d Dialect) extent(text string) protocol.Position {
 		lines += strings.Count(text, "\r") - strings.Count(text, "\r\n")
 		last = max(last, strings.LastIndexByte(text, '\r'))
 	}
-	characters := len(text) - last - 1
-	if d.Encoding != protocol.PositionEncodingKindUTF8 {
-		characters = 0
-		for _, r := range text[last+1:] {
-			characters += d.units(r)
-		}
+	return protocol.Position{Line: uint32(lines), Character: uint32(d.length(text[last+1:]))}
+}
+
+// length returns the size of text in code units.
+func (d Dialect) length(text string) (units int) {
+	if d.Encoding == protocol.PositionEncodingKindUTF8 {
+		return len(text)
 	}
-	return protocol.Position{Line: uint32(lines), Character: uint32(characters)}
+	for _, r := range text {
+		units += d.units(r)
+	}
+	return units
 }
 
 // offset returns the place of a position that lies within the extent of text. A character past

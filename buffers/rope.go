@@ -16,17 +16,18 @@ const chunkSize = 4 << 10
 type rope struct {
 	dialect Dialect
 	chunks  []chunk
-	length  int
+	size    int    // in bytes
 	flat    string // the whole text while it is known; the chunks then share its bytes
 }
 
 type chunk struct {
 	text   string
 	extent protocol.Position
+	units  int // the length as the editor counts it
 }
 
 func newRope(dialect Dialect, text string) *rope {
-	r := &rope{dialect: dialect, length: len(text), flat: text}
+	r := &rope{dialect: dialect, size: len(text), flat: text}
 	r.chunks = r.split(text)
 	return r
 }
@@ -38,15 +39,27 @@ func (r *rope) split(text string) []chunk {
 		for end < chunkSize+utf8.UTFMax && (!utf8.RuneStart(text[end]) || text[end-1:end+1] == "\r\n") {
 			end++
 		}
-		chunks, text = append(chunks, chunk{text[:end], r.dialect.extent(text[:end])}), text[end:]
+		chunks, text = append(chunks, r.measure(text[:end])), text[end:]
 	}
-	return append(chunks, chunk{text, r.dialect.extent(text)})
+	return append(chunks, r.measure(text))
+}
+
+func (r *rope) measure(text string) chunk {
+	return chunk{text, r.dialect.extent(text), r.dialect.length(text)}
+}
+
+// units returns the length of the text as the editor counts it.
+func (r *rope) units() (total int) {
+	for _, c := range r.chunks {
+		total += c.units
+	}
+	return total
 }
 
 func (r *rope) String() string {
-	if len(r.flat) != r.length {
+	if len(r.flat) != r.size {
 		var flat strings.Builder
-		flat.Grow(r.length)
+		flat.Grow(r.size)
 		for _, c := range r.chunks {
 			flat.WriteString(c.text)
 		}
@@ -80,9 +93,9 @@ func (r *rope) replace(span protocol.Range, text string) error {
 		first--
 		joined = r.chunks[first].text + joined
 	}
-	r.length += len(joined)
+	r.size += len(joined)
 	for _, c := range r.chunks[first : last+1] {
-		r.length -= len(c.text)
+		r.size -= len(c.text)
 	}
 	r.chunks, r.flat = slices.Replace(r.chunks, first, last+1, r.split(joined)...), ""
 	return nil
@@ -102,11 +115,12 @@ func (r *rope) locate(position protocol.Position) (index, offset int, ok bool) {
 	}
 	// Editors name the end of the text as the end of its last line or the start of the next.
 	index = len(r.chunks) - 1
-	return index, len(r.chunks[index].text), position.Line == start.Line || position == protocol.Position{Line: start.Line + 1}
+	atEnd := position.Line == start.Line || position == protocol.Position{Line: start.Line + 1}
+	return index, len(r.chunks[index].text), atEnd
 }
 
 // firstDifference returns the index of a chunk that differs from want, a text of the rope's
-// length, or -1. It begins to look at the chunk from, so that the many changes of one edit, each
+// size, or -1. It begins to look at the chunk from, so that the many changes of one edit, each
 // followed by a comparison, cost one pass in all.
 func (r *rope) firstDifference(want string, from int) int {
 	for _, skipped := range []int{from, 0} {

@@ -19,7 +19,14 @@ type Snapshot struct {
 	Path    string // the file behind it, or the URI again if there is none
 	Version int32
 	Text    string
+	Length  int   // of Text, in the code units of the dialect
 	Lost    error // why Text cannot be trusted, if it cannot
+
+	// Saved is the text that the document was last saved or loaded as, or nil if that is unknown.
+	// Each save or load gives a new pointer.
+	Saved *string
+	// New says that the document had no file when it was opened, and has not been saved since.
+	New bool
 }
 
 // A Change replaces a range of a document, or without one its whole text.
@@ -48,6 +55,10 @@ type document struct {
 	implied string // the end of text that the editor did not send
 	lost    error
 	watch   *Watch
+
+	saved        *string
+	savedVersion *int32 // at the editor's last save
+	isNew        bool
 }
 
 func (doc *document) String() string { return strings.TrimSuffix(doc.text.String(), doc.implied) }
@@ -59,7 +70,7 @@ func NewStore(dialect Dialect) *Store {
 
 // Open begins to mirror a document. If that was open already, it returns the path that it had.
 func (s *Store) Open(opened Snapshot) (formerPath string, wasOpen bool) {
-	doc := &document{path: opened.Path, version: opened.Version}
+	doc := &document{path: opened.Path, version: opened.Version, saved: opened.Saved, isNew: opened.New}
 	s.setText(doc, opened.Text)
 	doc.lost = opened.Lost
 	s.mu.Lock()
@@ -128,6 +139,26 @@ func (s *Store) Restore(uri, text string) {
 	})
 }
 
+// DidSave notes that the editor has just saved or loaded the document as its present text.
+func (s *Store) DidSave(uri string) {
+	s.update(uri, func(doc *document) {
+		doc.saved, doc.savedVersion, doc.isNew = nil, new(doc.version), false
+		if doc.lost == nil {
+			doc.saved = new(doc.String())
+		}
+	})
+}
+
+// SetSaved notes that the document, as of a version, holds all of its file, whose text is given.
+// If the editor has saved that version or a later one, the file has moved on and nothing is noted.
+func (s *Store) SetSaved(uri string, version int32, text string) {
+	s.update(uri, func(doc *document) {
+		if doc.savedVersion == nil || *doc.savedVersion < version {
+			doc.saved, doc.isNew = &text, false
+		}
+	})
+}
+
 // Lose marks a document as out of sync until its whole text comes, and reports whether it is open.
 func (s *Store) Lose(uri string, cause error) bool {
 	return s.update(uri, func(doc *document) { doc.lose(cause) })
@@ -161,15 +192,24 @@ func (s *Store) update(uri string, change func(*document)) bool {
 // Snapshot returns a document's present state, if it is open.
 func (s *Store) Snapshot(uri string) (snapshot Snapshot, open bool) {
 	open = s.update(uri, func(doc *document) {
-		snapshot = Snapshot{uri, doc.path, doc.version, doc.String(), doc.lost}
+		snapshot = Snapshot{
+			URI: uri, Path: doc.path, Version: doc.version, Text: doc.String(),
+			Length: doc.text.units() - len(doc.implied), Lost: doc.lost, Saved: doc.saved, New: doc.isNew,
+		}
 	})
 	return snapshot, open
 }
 
-// Size returns the length of a document, or 0.
+// Size returns the size of a document in bytes, or 0. Unlike Snapshot, it never copies the text.
 func (s *Store) Size(uri string) (size int) {
-	s.update(uri, func(doc *document) { size = doc.text.length })
+	s.update(uri, func(doc *document) { size = doc.text.size - len(doc.implied) })
 	return size
+}
+
+// Version returns the version of a document, if it is open.
+func (s *Store) Version(uri string) (version int32, open bool) {
+	open = s.update(uri, func(doc *document) { version = doc.version })
+	return version, open
 }
 
 // URIs returns the documents that show a file.

@@ -70,7 +70,8 @@ func open(dialect buffers.Dialect, text string) *buffers.Store {
 
 func replace(fromLine, fromCharacter, toLine, toCharacter uint32, text string) []buffers.Change {
 	return []buffers.Change{{Text: text, Range: &protocol.Range{
-		Start: protocol.Position{Line: fromLine, Character: fromCharacter}, End: protocol.Position{Line: toLine, Character: toCharacter},
+		Start: protocol.Position{Line: fromLine, Character: fromCharacter},
+		End:   protocol.Position{Line: toLine, Character: toCharacter},
 	}}}
 }
 
@@ -87,8 +88,13 @@ func TestMirrorFollowsTheModelAcrossChunks(t *testing.T) {
 			span := protocol.Range{Start: positionOf(dialect, model, start), End: positionOf(dialect, model, end)}
 			store.Change(document, int32(step), []buffers.Change{{Range: &span, Text: text}})
 			model = model[:start] + text + model[end:]
-			if got, _ := store.Snapshot(document); got.Lost != nil || got.Text != model {
+			got, _ := store.Snapshot(document)
+			if got.Lost != nil || got.Text != model || store.Size(document) != len(model) {
 				t.Fatalf("%v, step %d: the mirror differs (%v)", dialect, step, got.Lost)
+			}
+			oneLine := strings.NewReplacer("\r", " ", "\n", " ").Replace(model)
+			if want := positionOf(dialect, oneLine, len(oneLine)).Character; got.Length != int(want) {
+				t.Fatalf("%v, step %d: the length is %d, not %d", dialect, step, got.Length, want)
 			}
 		}
 	}
@@ -109,7 +115,9 @@ func TestTextEditsNameTheModelsPositions(t *testing.T) {
 				changes = append(changes, edits.Edit{Start: pair[0], End: pair[1]})
 			}
 			for i, got := range dialect.TextEdits(text, changes) {
-				want := protocol.Range{Start: positionOf(dialect, text, changes[i].Start), End: positionOf(dialect, text, changes[i].End)}
+				want := protocol.Range{
+					Start: positionOf(dialect, text, changes[i].Start), End: positionOf(dialect, text, changes[i].End),
+				}
 				if got.Range != want {
 					t.Fatalf("%v: %v of %q is %v, not %v", dialect, changes[i], text, got.Range, want)
 				}
@@ -145,6 +153,46 @@ func TestImpliedFinalNewlineIsCountedOnButNotShown(t *testing.T) {
 	store.Change(document, 1, replace(2, 0, 2, 0, "c\r\n"))
 	if got, _ := store.Snapshot(document); got.Text != "a\r\nb\r\nc" {
 		t.Errorf("got %q", got.Text)
+	}
+}
+
+func TestTheSavedTextIsThatOfTheLastSaveOrMerge(t *testing.T) {
+	store := buffers.NewStore(buffers.Dialect{})
+	store.Open(buffers.Snapshot{URI: document, Version: 1, Saved: new(""), New: true})
+	want := func(when, saved string, isNew bool) {
+		t.Helper()
+		if got, _ := store.Snapshot(document); got.Saved == nil || *got.Saved != saved || got.New != isNew {
+			t.Fatalf("%s: got %+v", when, got)
+		}
+	}
+	store.Change(document, 2, replace(0, 0, 0, 0, "a"))
+	want("after typing", "", true)
+	store.DidSave(document)
+	store.Change(document, 3, replace(0, 1, 0, 1, "b"))
+	want("after a save", "a", false)
+	store.SetSaved(document, 3, "merged")
+	want("after a merge", "merged", false)
+	store.DidSave(document)
+	store.SetSaved(document, 3, "late")
+	want("after a merge that a save overtook", "ab", false)
+
+	store.Lose(document, errors.New("a frame was dropped"))
+	store.DidSave(document)
+	if got, _ := store.Snapshot(document); got.Saved != nil {
+		t.Errorf("a lost document was saved as %q", *got.Saved)
+	}
+}
+
+func TestAFileIsOpenUntilItsLastDocumentCloses(t *testing.T) {
+	store := open(buffers.Dialect{}, "a")
+	store.Open(buffers.Snapshot{URI: "file:///link", Path: "/a", Version: 7})
+	store.Close(document)
+	version, _ := store.Version("file:///link")
+	if uris := store.URIs("/a"); !slices.Equal(uris, []string{"file:///link"}) || version != 7 {
+		t.Errorf("the file is open as %v, at version %d", uris, version)
+	}
+	if path, _ := store.Close("file:///link"); path != "/a" || len(store.Paths()) > 0 {
+		t.Errorf("closed %q, and %v stay open", path, store.Paths())
 	}
 }
 

@@ -12,7 +12,7 @@ type Watch struct {
 	difference int // the chunk at which the last comparison failed
 	changed    chan struct{}
 
-	seen, moved, broken atomic.Bool
+	seen, touched, broken atomic.Bool
 }
 
 // Watch looks out for want in a document, and reports whether that is still as in from. A document
@@ -31,8 +31,8 @@ func (s *Store) Watch(from Snapshot, want string) (watch *Watch, unchanged bool)
 // Seen reports whether the document has held the expected text.
 func (w *Watch) Seen() bool { return w.seen.Load() }
 
-// Moved reports whether the document has changed in any way.
-func (w *Watch) Moved() bool { return w.moved.Load() }
+// Touched reports whether the document has changed in any way.
+func (w *Watch) Touched() bool { return w.touched.Load() }
 
 // Broken reports whether the document was closed, opened anew or lost, so that changes were missed.
 func (w *Watch) Broken() bool { return w.broken.Load() }
@@ -41,7 +41,7 @@ func (w *Watch) Broken() bool { return w.broken.Load() }
 func (w *Watch) Changed() <-chan struct{} { return w.changed }
 
 func (w *Watch) compare(text *rope) {
-	if w == nil || w.Seen() || text.length != len(w.want) {
+	if w == nil || w.Seen() || text.size != len(w.want) {
 		return
 	}
 	if w.difference = text.firstDifference(w.want, w.difference); w.difference < 0 {
@@ -57,7 +57,7 @@ func (w *Watch) wake(broken bool) {
 	if broken {
 		w.broken.Store(true)
 	}
-	w.moved.Store(true)
+	w.touched.Store(true)
 	select {
 	case w.changed <- struct{}{}:
 	default:

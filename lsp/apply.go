@@ -115,7 +115,7 @@ func (e *editor) verifyClaim(ctx context.Context, deliveries []delivery, wait ti
 	// applied this one, the first changes since would have shown it.
 	if d := deliveries[0]; e.plainNeovim {
 		e.await(ctx, deliveries, e.straggleWait(), false)
-		if now, _ := e.store.Snapshot(d.Buffer.URI); d.watch.Moved() && !d.watch.Broken() && !changedEndings(d.Buffer.Text, now.Text) {
+		if now, _ := e.store.Snapshot(d.Buffer.URI); d.watch.Touched() && !d.watch.Broken() && !changedEndings(d.Buffer.Text, now.Text) {
 			return e.judge(deliveries, command.NotApplied, command.ErrStale)
 		}
 	}
@@ -145,7 +145,7 @@ func (e *editor) verifyRefusal(ctx context.Context, deliveries []delivery, answe
 	} else {
 		e.await(ctx, deliveries, refusalWait, true)
 	}
-	if answer.Code == "" && slices.ContainsFunc(deliveries, func(d delivery) bool { return d.watch.Moved() }) {
+	if answer.Code == "" && slices.ContainsFunc(deliveries, func(d delivery) bool { return d.watch.Touched() }) {
 		return e.judge(deliveries, command.NotApplied, command.ErrStale)
 	}
 	refusal := edits.Fail(cmp.Or(answer.Code, edits.EditorRefused), "%s refused the edit: %.500s", e.name, cmp.Or(answer.FailureReason, "it gave no reason"))
@@ -209,7 +209,7 @@ func (e *editor) judge(deliveries []delivery, absent command.Outcome, cause erro
 // holds looks for an edit that the buffer never showed alone: typing came in the same didChange,
 // or the editor chose other line endings.
 func (e *editor) holds(d delivery) bool {
-	if !d.watch.Moved() {
+	if !d.watch.Touched() {
 		return false
 	}
 	now, open := e.store.Snapshot(d.Buffer.URI)
