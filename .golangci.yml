@@ -37,14 +37,19 @@ linters:
           allow: [emend/edits, emend/buffers]
           deny: *later
         command:
-          files: ["**/lsp/command/*.go", "!$test"]
+          files: ["**/lsp/command/*.go", "**/lsp/changes/*.go", "!$test"]
           list-mode: lax
           allow: [emend/edits, emend/buffers, emend/lsp/policy]
+          deny: *later
+        pipeline:
+          files: ["**/lsp/pipeline/*.go", "!$test"]
+          list-mode: lax
+          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/queue, emend/lsp/command, emend/lsp/changes]
           deny: *later
         bridge:
           files: ["**/lsp/bridge/*.go"]
           list-mode: lax
-          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/command, emend/lsp/wire]
+          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/queue, emend/lsp/command, emend/lsp/pipeline, emend/lsp/wire]
           deny: *later
         server:
           files: ["**/lsp/*.go", "**/cmd/emend/*.go"]

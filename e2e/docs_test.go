@@ -57,14 +57,14 @@ func argumentRows(schema *jsonschema.Schema, prefix string, chosen func(name str
 func TestTheReferenceIsTheCommandTable(t *testing.T) {
 	const heading = "\n| Argument | Type | Meaning |\n| --- | --- | --- |\n"
 	schemas := map[string]*jsonschema.Schema{}
-	for _, c := range command.Table {
+	for _, c := range command.For(command.Agents, command.People) {
 		schemas[c.Name] = c.Schema()
 	}
 	shared := func(name string) bool {
 		return schemas["undo"].Properties[name] != nil && schemas["multi_edit"].Properties[name] != nil
 	}
 	tables := "<!-- arguments -->\n"
-	for _, c := range command.Table {
+	for _, c := range command.For(command.Agents, command.People) {
 		tables += fmt.Sprintf("## %s\n\n%s\n", c.Name, c.Description)
 		if rows := argumentRows(schemas[c.Name], "", func(name string) bool { return !shared(name) }); rows != "" {
 			tables += heading + rows

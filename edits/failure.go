@@ -39,6 +39,7 @@ type Failure struct {
 	Path      string // the file at fault, if one is
 	EditIndex *int   // the edit or hunk at fault, from 0
 	Context   *Context
+	Retryable bool // calling again may succeed, although that is not so for most failures with this code
 	cause     error
 }
 

@@ -17,6 +17,7 @@ import (
 	"emend/edits"
 	"emend/edits/diff"
 	"emend/lsp/command"
+	"emend/lsp/pipeline"
 )
 
 const (
@@ -42,13 +43,13 @@ type applyAnswer struct {
 
 // A delivery is one buffer's part of a request.
 type delivery struct {
-	*command.BufferChange
+	*pipeline.BufferChange
 	watch *buffers.Watch
 }
 
 // Apply sends a plugin all the changes at once. No other client is known to apply several files
 // all or nothing, so it gets one at a time.
-func (e *editor) Apply(ctx context.Context, changes []*command.BufferChange) error {
+func (e *editor) Apply(ctx context.Context, changes []*pipeline.BufferChange) error {
 	size := 1
 	if e.hasPlugin {
 		size = len(changes)
@@ -61,18 +62,18 @@ func (e *editor) Apply(ctx context.Context, changes []*command.BufferChange) err
 	return nil
 }
 
-func (e *editor) deliver(ctx context.Context, changes []*command.BufferChange) error {
+func (e *editor) deliver(ctx context.Context, changes []*pipeline.BufferChange) error {
 	deliveries := make([]delivery, len(changes))
-	files := make([]command.FileChange, len(changes))
+	files := make([]pipeline.FileChange, len(changes))
 	size := 0
 	for i, change := range changes {
 		watch, unchanged := e.store.Watch(buffers.Snapshot{URI: change.Buffer.URI, Version: change.Buffer.Version, Text: change.Buffer.Text}, change.After)
 		defer watch.Stop()
 		if !unchanged {
-			return command.ErrStale
+			return pipeline.ErrStale
 		}
 		deliveries[i] = delivery{change, watch}
-		files[i] = command.FileChange{Kind: command.Edit, Buffer: change.Buffer, Text: change.Buffer.Text, Edits: change.Edits}
+		files[i] = pipeline.FileChange{Kind: command.Edit, Buffer: change.Buffer, Text: change.Buffer.Text, Edits: change.Edits}
 		size += len(change.After)
 		for _, edit := range change.Edits {
 			// VS Code lays out its whole view again for each line that an edit brings.
@@ -93,10 +94,10 @@ func (e *editor) deliver(ctx context.Context, changes []*command.BufferChange) e
 	case unsupported(err):
 		return err
 	case err != nil && !answered(err):
-		return e.judge(deliveries, command.Unknown, err)
+		return e.judge(deliveries, pipeline.Unknown, err)
 	case err != nil || answer == nil:
 		e.await(ctx, deliveries, refusalWait, false)
-		return e.judge(deliveries, command.Unknown, cmp.Or(err, error(edits.Fail(edits.EditorRefused, "%s gave an empty answer to the edit", e.name))))
+		return e.judge(deliveries, pipeline.Unknown, cmp.Or(err, error(edits.Fail(edits.EditorRefused, "%s gave an empty answer to the edit", e.name))))
 	case answer.Applied:
 		return e.verifyClaim(ctx, deliveries, wait)
 	}
@@ -106,7 +107,7 @@ func (e *editor) deliver(ctx context.Context, changes []*command.BufferChange) e
 func (e *editor) verifyClaim(ctx context.Context, deliveries []delivery, wait time.Duration) error {
 	silence := edits.Fail(edits.OutcomeUnknown, "%s reported the edit as applied, but its text does not show it", e.name)
 	if !slices.ContainsFunc(deliveries, func(d delivery) bool { return !d.watch.Seen() }) {
-		return e.judge(deliveries, command.Unknown, silence)
+		return e.judge(deliveries, pipeline.Unknown, silence)
 	}
 	if e.hasPlugin || e.plainNeovim {
 		e.refresh(ctx, deliveries)
@@ -116,11 +117,11 @@ func (e *editor) verifyClaim(ctx context.Context, deliveries []delivery, wait ti
 	if d := deliveries[0]; e.plainNeovim {
 		e.await(ctx, deliveries, e.straggleWait(), false)
 		if now, _ := e.store.Snapshot(d.Buffer.URI); d.watch.Touched() && !d.watch.Broken() && !changedEndings(d.Buffer.Text, now.Text) {
-			return e.judge(deliveries, command.NotApplied, command.ErrStale)
+			return e.judge(deliveries, pipeline.NotApplied, pipeline.ErrStale)
 		}
 	}
 	e.await(ctx, deliveries, wait, false)
-	return e.judge(deliveries, command.Unknown, silence)
+	return e.judge(deliveries, pipeline.Unknown, silence)
 }
 
 // straggleWait is how long the rest of a plain Neovim's didChange may still take after a flush.
@@ -138,7 +139,7 @@ func changedEndings(before, now string) bool {
 
 func (e *editor) verifyRefusal(ctx context.Context, deliveries []delivery, answer *applyAnswer) error {
 	if e.hasPlugin && answer.Code == edits.Conflict {
-		return e.judge(deliveries, command.NotApplied, command.ErrStale)
+		return e.judge(deliveries, pipeline.NotApplied, pipeline.ErrStale)
 	}
 	if e.hasPlugin {
 		e.refresh(ctx, deliveries)
@@ -146,13 +147,13 @@ func (e *editor) verifyRefusal(ctx context.Context, deliveries []delivery, answe
 		e.await(ctx, deliveries, refusalWait, true)
 	}
 	if answer.Code == "" && slices.ContainsFunc(deliveries, func(d delivery) bool { return d.watch.Touched() }) {
-		return e.judge(deliveries, command.NotApplied, command.ErrStale)
+		return e.judge(deliveries, pipeline.NotApplied, pipeline.ErrStale)
 	}
 	refusal := edits.Fail(cmp.Or(answer.Code, edits.EditorRefused), "%s refused the edit: %.500s", e.name, cmp.Or(answer.FailureReason, "it gave no reason"))
 	if answer.Code == edits.OutcomeUnknown {
-		return e.judge(deliveries, command.Unknown, refusal)
+		return e.judge(deliveries, pipeline.Unknown, refusal)
 	}
-	return e.judge(deliveries, command.NotApplied, refusal)
+	return e.judge(deliveries, pipeline.NotApplied, refusal)
 }
 
 // refresh brings the mirror up to date, as far as the editor answers.
@@ -189,16 +190,16 @@ func (e *editor) await(ctx context.Context, deliveries []delivery, wait time.Dur
 
 // judge sets each outcome by the mirror; an edit that it does not show gets the outcome absent.
 // It returns cause unless it shows them all.
-func (e *editor) judge(deliveries []delivery, absent command.Outcome, cause error) (err error) {
+func (e *editor) judge(deliveries []delivery, absent pipeline.Outcome, cause error) (err error) {
 	// A plugin may learn that it must refuse an edit only by making it, and then takes it back.
-	mayBeUndone := e.hasPlugin && absent == command.NotApplied
+	mayBeUndone := e.hasPlugin && absent == pipeline.NotApplied
 	for _, d := range deliveries {
 		d.Version = -1
 		if (mayBeUndone || !d.watch.Seen()) && !e.holds(d) {
 			d.Outcome, err = absent, cause
 			continue
 		}
-		d.Outcome = command.Applied
+		d.Outcome = pipeline.Applied
 		if now, open := e.store.Snapshot(d.Buffer.URI); open && now.Lost == nil && now.Text == d.After {
 			d.Version = now.Version
 		}

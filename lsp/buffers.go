@@ -14,19 +14,19 @@ import (
 	"emend/buffers"
 	"emend/buffers/disk"
 	"emend/edits"
-	"emend/lsp/command"
+	"emend/lsp/pipeline"
 	"emend/lsp/policy"
 )
 
 // neovimDebounce is how long Neovim holds back a didChange, and a little more.
 const neovimDebounce = 170 * time.Millisecond
 
-func (e *editor) Buffers(ctx context.Context, places []policy.Place) ([]*command.Buffer, error) {
+func (e *editor) Buffers(ctx context.Context, places []policy.Place) ([]*pipeline.Buffer, error) {
 	uris := make([][]string, len(places))
 	for i, place := range places {
 		uris[i] = e.store.URIs(place.Path)
 	}
-	found := make([]*command.Buffer, len(places))
+	found := make([]*pipeline.Buffer, len(places))
 	all := slices.Concat(uris...)
 	if len(all) == 0 {
 		return found, nil // closed files do not wait for the editor
@@ -36,7 +36,7 @@ func (e *editor) Buffers(ctx context.Context, places []policy.Place) ([]*command
 		return nil, err
 	}
 	for i, place := range places {
-		var candidates []*command.Buffer
+		var candidates []*pipeline.Buffer
 		for _, uri := range uris[i] {
 			if byURI[uri] != nil {
 				candidates = append(candidates, byURI[uri])
@@ -48,14 +48,14 @@ func (e *editor) Buffers(ctx context.Context, places []policy.Place) ([]*command
 }
 
 // current returns those of the documents that are still open, with all typing so far.
-func (e *editor) current(ctx context.Context, uris []string) (map[string]*command.Buffer, error) {
+func (e *editor) current(ctx context.Context, uris []string) (map[string]*pipeline.Buffer, error) {
 	if e.hasPlugin {
-		return plugin{e}.sync(ctx, uris)
+		return e.sync(ctx, uris)
 	}
 	if err := e.flushTyping(ctx); err != nil {
 		return nil, err
 	}
-	byURI := make(map[string]*command.Buffer, len(uris))
+	byURI := make(map[string]*pipeline.Buffer, len(uris))
 	for _, uri := range uris {
 		if snapshot, open := e.store.Snapshot(uri); open {
 			byURI[uri] = bufferOf(snapshot)
@@ -77,8 +77,8 @@ func (e *editor) flushTyping(ctx context.Context) error {
 	return nil
 }
 
-func bufferOf(snapshot buffers.Snapshot) *command.Buffer {
-	buffer := &command.Buffer{URI: snapshot.URI, Version: snapshot.Version, Text: snapshot.Text}
+func bufferOf(snapshot buffers.Snapshot) *pipeline.Buffer {
+	buffer := &pipeline.Buffer{URI: snapshot.URI, Version: snapshot.Version, Text: snapshot.Text}
 	if snapshot.Lost == nil {
 		return buffer
 	}
@@ -95,7 +95,7 @@ func bufferOf(snapshot buffers.Snapshot) *command.Buffer {
 
 // choose picks among the buffers of one file, as there are of a symlink and its target, the one
 // with unsaved changes.
-func choose(place policy.Place, candidates []*command.Buffer) *command.Buffer {
+func choose(place policy.Place, candidates []*pipeline.Buffer) *pipeline.Buffer {
 	switch len(candidates) {
 	case 0:
 		return nil
@@ -103,7 +103,7 @@ func choose(place policy.Place, candidates []*command.Buffer) *command.Buffer {
 		return candidates[0]
 	}
 	saved, err := disk.Read(place.Path, math.MaxInt32)
-	dirty := slices.DeleteFunc(slices.Clone(candidates), func(buffer *command.Buffer) bool {
+	dirty := slices.DeleteFunc(slices.Clone(candidates), func(buffer *pipeline.Buffer) bool {
 		if buffer.Dirty != nil {
 			return !*buffer.Dirty
 		}

@@ -11,6 +11,7 @@ import (
 	"emend/buffers"
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/pipeline"
 	"emend/lsp/wire"
 )
 
@@ -38,12 +39,21 @@ func (e *editor) Name() string { return e.name }
 
 func (e *editor) OpenPaths() []string { return e.store.Paths() }
 
-func (e *editor) Plugin() command.Plugin {
-	if !e.hasPlugin {
-		return nil
-	}
-	return plugin{e}
+func (e *editor) Can() pipeline.Abilities {
+	return pipeline.Abilities{Load: e.hasPlugin, Save: e.hasPlugin, Follow: e.hasPlugin, Diagnostics: e.hasPlugin}
 }
+
+func (e *editor) Tell(message string, warning bool) {
+	params := &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: asText("emend: " + message)}
+	if warning {
+		params.Type = protocol.MessageTypeWarning
+	}
+	_ = e.conn.Notify(context.Background(), protocol.MethodWindowShowMessage, params)
+}
+
+func (e *editor) Merged(context.Context, []pipeline.Merge) error { return errors.ErrUnsupported }
+
+func (e *editor) Active(context.Context) *command.Active { return nil }
 
 // patience allows an editor more time for more text.
 func patience(bytes int) time.Duration {

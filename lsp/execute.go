@@ -10,6 +10,7 @@ import (
 
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/policy"
 )
 
 const commandPrefix = "emend."
@@ -17,7 +18,7 @@ const commandPrefix = "emend."
 // execute runs workspace/executeCommand. It calls release once the command has its place in line,
 // so that commands on one file run in the order sent and the editor's next message can be read.
 func (s *server) execute(ctx context.Context, params []byte, release func()) *command.Result {
-	request, name, err := parseCall(params)
+	request, name, err := parseCall(params, s.limits)
 	if err != nil {
 		return command.Refusal(err)
 	}
@@ -45,7 +46,7 @@ func (s *server) Unsaved(ctx context.Context, paths []string) ([]string, error) 
 // parseCall reads {"command": NAME, "arguments": [ARGUMENTS, {"caller": CALLER}]}. It goes over
 // the arguments once, since they may hold whole files. A call with none is the user's own, from a
 // command palette.
-func parseCall(params []byte) (request *command.Request, caller string, err error) {
+func parseCall(params []byte, limits policy.Limits) (request *command.Request, caller string, err error) {
 	var name string
 	if err := json.UnmarshalDecode(decoderOf(member(params, "command")), &name); err != nil {
 		return nil, "", edits.Fail(edits.ValidationFailed, "command must be a string such as %q", commandPrefix+"multi_edit")
@@ -58,13 +59,13 @@ func parseCall(params []byte) (request *command.Request, caller string, err erro
 	items, isList := bytes.CutPrefix(arguments, []byte("["))
 	switch items = skipSeparator(items); {
 	case len(arguments) == 0 || arguments[0] == 'n' || isList && bytes.HasPrefix(items, []byte("]")):
-		request, err = command.Parse(name, nil)
+		request, err = command.Parse(name, nil, limits)
 		return request, "user", err
 	case !isList:
 		return nil, "", edits.Fail(edits.ValidationFailed, "arguments must be an array that holds one object")
 	}
 	decoder := decoderOf(items)
-	if request, err = command.ParseNext(name, decoder); err != nil {
+	if request, err = command.ParseNext(name, decoder, limits); err != nil {
 		return nil, "", err
 	}
 	var from struct {

@@ -9,10 +9,10 @@ import (
 
 	"emend/edits"
 	"emend/edits/diff"
-	"emend/lsp/command"
+	"emend/lsp/pipeline"
 )
 
-func (e *editor) Fit(buffer *command.Buffer, hunks []edits.Edit) []edits.Edit {
+func (e *editor) Fit(buffer *pipeline.Buffer, hunks []edits.Edit) []edits.Edit {
 	text := buffer.Text
 	if len(hunks) == 0 {
 		return nil

@@ -11,6 +11,7 @@ import (
 
 	"emend/lsp/bridge"
 	"emend/lsp/command"
+	"emend/lsp/pipeline"
 	"emend/lsp/policy"
 )
 
@@ -32,7 +33,7 @@ func (s *server) initialize(raw []byte) (*protocol.InitializeResult, error) {
 	}
 	s.conn.SetLimit(rules.Limits.MessageBytes)
 	s.editor = newEditor(s.conn, traitsOf(&params), home)
-	s.engine = command.NewEngine(rules, s.editor)
+	s.limits, s.engine = rules.Limits, pipeline.NewEngine(rules, s.editor, nil)
 	s.listen(rules)
 	s.updateFolders(foldersOf(&params), nil)
 	return &protocol.InitializeResult{Capabilities: s.editor.capabilities(), ServerInfo: s.info()}, nil
@@ -56,7 +57,7 @@ func (t traits) capabilities() protocol.ServerCapabilities {
 			Supported: new(true), ChangeNotifications: protocol.Boolean(true),
 		}},
 	}
-	for _, c := range command.Table {
+	for _, c := range command.For(command.Agents, command.People) {
 		capabilities.ExecuteCommandProvider.Commands = append(capabilities.ExecuteCommandProvider.Commands, commandPrefix+c.Name)
 	}
 	if t.flushesOnRefresh {

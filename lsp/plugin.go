@@ -9,7 +9,6 @@ import (
 	"encoding/hex"
 	"errors"
 	"io"
-	"log/slog"
 	"strings"
 	"time"
 
@@ -17,6 +16,7 @@ import (
 
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/pipeline"
 )
 
 const (
@@ -24,8 +24,6 @@ const (
 	saveWait        = 30 * time.Second // formatters run within it
 	diagnosticsWait = 4 * time.Second
 )
-
-type plugin struct{ *editor }
 
 // documents is the shape of most of the requests and answers.
 type documents[T any] struct {
@@ -50,33 +48,33 @@ type documentState struct {
 	} `json:"refusal"`
 }
 
-func (p plugin) askStates(ctx context.Context, requests ...syncRequest) ([]documentState, error) {
+func (e *editor) askStates(ctx context.Context, requests ...syncRequest) ([]documentState, error) {
 	size := 0
 	for _, request := range requests {
-		size += p.store.Size(request.URI)
+		size += e.store.Size(request.URI)
 	}
 	var answer documents[documentState]
-	err := p.ask(ctx, patience(size), "emend/sync", documents[syncRequest]{requests}, &answer)
+	err := e.ask(ctx, patience(size), "emend/sync", documents[syncRequest]{requests}, &answer)
 	return answer.Documents, err
 }
 
 // sync returns the buffers as the plugin has just confirmed them. No other state of the mirror is
 // used, so a plugin may send a text only when it is asked.
-func (p plugin) sync(ctx context.Context, uris []string) (map[string]*command.Buffer, error) {
-	byURI := make(map[string]*command.Buffer, len(uris))
+func (e *editor) sync(ctx context.Context, uris []string) (map[string]*pipeline.Buffer, error) {
+	byURI := make(map[string]*pipeline.Buffer, len(uris))
 	requests := make([]syncRequest, len(uris))
 	for i, uri := range uris {
 		requests[i].URI = uri
 	}
 	resent := map[string]bool{}
 	for attempt := 1; len(requests) > 0; attempt++ {
-		states, err := p.askStates(ctx, requests...)
+		states, err := e.askStates(ctx, requests...)
 		if err != nil {
 			return nil, err
 		}
 		requests = requests[:0]
 		for _, state := range states {
-			snapshot, open := p.store.Snapshot(state.URI)
+			snapshot, open := e.store.Snapshot(state.URI)
 			if !open {
 				continue
 			}
@@ -108,11 +106,11 @@ func hashOf(text string) string {
 	return hex.EncodeToString(hash.Sum(nil))
 }
 
-func (p plugin) Load(ctx context.Context, path string) {
-	_, _ = p.askStates(ctx, syncRequest{URI: string(uri.File(path)), Load: true}) // else the file stays closed
+func (e *editor) Load(ctx context.Context, path string) {
+	_, _ = e.askStates(ctx, syncRequest{URI: string(uri.File(path)), Load: true}) // else the file stays closed
 }
 
-func (p plugin) Save(ctx context.Context, buffers []*command.Buffer) []error {
+func (e *editor) Save(ctx context.Context, buffers []*pipeline.Buffer) []error {
 	type request struct {
 		URI     string `json:"uri"`
 		Version int32  `json:"version"`
@@ -126,7 +124,7 @@ func (p plugin) Save(ctx context.Context, buffers []*command.Buffer) []error {
 		Saved  bool   `json:"saved"`
 		Reason string `json:"reason"`
 	}]
-	err := cmp.Or(p.ask(ctx, saveWait, "emend/save", params, &answer), errors.New("the editor did not save it"))
+	err := cmp.Or(e.ask(ctx, saveWait, "emend/save", params, &answer), errors.New("the editor did not save it"))
 	reasons := map[string]error{}
 	for _, document := range answer.Documents {
 		if reasons[document.URI] = nil; !document.Saved {
@@ -143,7 +141,7 @@ func (p plugin) Save(ctx context.Context, buffers []*command.Buffer) []error {
 	return results
 }
 
-func (p plugin) Diagnostics(ctx context.Context, buffers []*command.Buffer, settled bool) ([][]command.Diagnostic, error) {
+func (e *editor) Diagnostics(ctx context.Context, buffers []*pipeline.Buffer, settled bool) ([][]command.Diagnostic, error) {
 	var params struct {
 		URIs   []string `json:"uris"`
 		WaitMs int64    `json:"waitMs"`
@@ -158,7 +156,7 @@ func (p plugin) Diagnostics(ctx context.Context, buffers []*command.Buffer, sett
 		URI         string               `json:"uri"`
 		Diagnostics []command.Diagnostic `json:"diagnostics"`
 	}]
-	if err := p.ask(ctx, diagnosticsWait+answerWait, "emend/diagnostics", &params, &answer); err != nil {
+	if err := e.ask(ctx, diagnosticsWait+answerWait, "emend/diagnostics", &params, &answer); err != nil {
 		return nil, err
 	}
 	byURI := map[string][]command.Diagnostic{}
@@ -172,7 +170,7 @@ func (p plugin) Diagnostics(ctx context.Context, buffers []*command.Buffer, sett
 	return lists, nil
 }
 
-func (p plugin) Follow(ctx context.Context, changes []command.FileChange) {
+func (e *editor) Follow(ctx context.Context, changes []pipeline.FileChange) error {
 	type change struct {
 		Kind    command.Kind `json:"kind"`
 		URI     string       `json:"uri"`
@@ -193,9 +191,7 @@ func (p plugin) Follow(ctx context.Context, changes []command.FileChange) {
 		}
 		params.Changes = append(params.Changes, told)
 	}
-	if err := p.ask(ctx, wait, "emend/follow", &params, nil); err != nil {
-		slog.Warn("the editor did not follow a change on disk", "cause", err)
-	}
+	return e.ask(ctx, wait, "emend/follow", &params, nil)
 }
 
 // followWait is short, since closed files do not wait for a frozen editor.

@@ -24,7 +24,7 @@ const (
 func (e *editor) Review(ctx context.Context, review *command.Review) (command.Verdict, error) {
 	// A frozen editor shows nothing, but someone else may be able to.
 	if e.hasPlugin {
-		if _, err := (plugin{e}).askStates(ctx); err != nil {
+		if _, err := e.askStates(ctx); err != nil {
 			return command.Verdict{}, command.ErrNoReviewer
 		}
 		return e.reviewInDiff(ctx, *review)

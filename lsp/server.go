@@ -16,7 +16,8 @@ import (
 	"go.lsp.dev/protocol"
 
 	"emend/lsp/bridge"
-	"emend/lsp/command"
+	"emend/lsp/pipeline"
+	"emend/lsp/policy"
 	"emend/lsp/wire"
 )
 
@@ -41,7 +42,8 @@ type server struct {
 
 	shutDown bool
 	editor   *editor // nil until initialize
-	engine   *command.Engine
+	limits   policy.Limits
+	engine   *pipeline.Engine
 	listener atomic.Pointer[bridge.Listener] // nil if there is no socket
 	folders  []string                        // replaced, never changed
 

@@ -6,11 +6,12 @@ import (
 	"go.lsp.dev/uri"
 
 	"emend/lsp/command"
+	"emend/lsp/pipeline"
 )
 
 const editLabel = "Emend"
 
-func (e *editor) WorkspaceEdit(changes []command.FileChange) jsontext.Value {
+func (e *editor) WorkspaceEdit(changes []pipeline.FileChange) jsontext.Value {
 	var edit protocol.WorkspaceEdit
 	for _, change := range changes {
 		file := uri.URI(uriOf(change))
@@ -38,7 +39,7 @@ func (e *editor) WorkspaceEdit(changes []command.FileChange) jsontext.Value {
 	return data
 }
 
-func (e *editor) documentEdit(file uri.URI, change command.FileChange) *protocol.TextDocumentEdit {
+func (e *editor) documentEdit(file uri.URI, change pipeline.FileChange) *protocol.TextDocumentEdit {
 	textEdits := e.dialect.TextEdits(change.Text, change.Edits)
 	edit := &protocol.TextDocumentEdit{Edits: make([]protocol.TextDocumentEditElement, len(textEdits))}
 	edit.TextDocument.URI = file
@@ -59,7 +60,7 @@ func (e *editor) documentEdit(file uri.URI, change command.FileChange) *protocol
 }
 
 // uriOf spells an open file as the editor does.
-func uriOf(change command.FileChange) string {
+func uriOf(change pipeline.FileChange) string {
 	if change.Buffer != nil {
 		return change.Buffer.URI
 	}

@@ -16,7 +16,7 @@ import (
 func callCommand() *cobra.Command {
 	var names []string
 	var help strings.Builder
-	for _, c := range command.Table {
+	for _, c := range command.For(command.Agents, command.People) {
 		names = append(names, cobra.CompletionWithDesc(c.Name, c.Title))
 		help.WriteString("\n  " + c.Name + "\n      " + c.Description)
 	}

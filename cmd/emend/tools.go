@@ -25,7 +25,7 @@ func toolsCommand() *cobra.Command {
 		Args:   cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			var rows []row
-			for _, c := range command.Table {
+			for _, c := range command.For(command.Agents) {
 				rows = append(rows, row{c.Name, c.Title, c.Description, c.ReadOnly, c.Schema()})
 			}
 			encoder := json.NewEncoder(os.Stdout)

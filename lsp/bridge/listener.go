@@ -108,7 +108,7 @@ func (l *Listener) accept(ctx context.Context, socket *net.UnixListener) {
 		case err != nil: // out of descriptors, for now
 			time.Sleep(acceptPause)
 		default:
-			l.running.Go(func() { serve(ctx, conn, l.host, l.rules.Limits.MessageBytes) })
+			l.running.Go(func() { serve(ctx, conn, l.host, l.rules.Limits) })
 		}
 	}
 }

@@ -48,7 +48,7 @@ func (s *MCPServer) Serve(ctx context.Context, in io.Reader, out io.Writer) erro
 		Capabilities: &mcp.ServerCapabilities{Tools: &mcp.ToolCapabilities{}},
 	})
 	server.AddReceivingMiddleware(guard)
-	for _, c := range command.Table {
+	for _, c := range command.For(command.Agents) {
 		server.AddTool(tool(c), s.callTool)
 	}
 	session, err := server.Connect(ctx, s.stdio, nil)

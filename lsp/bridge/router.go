@@ -7,11 +7,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/pipeline"
 	"emend/lsp/policy"
 )
 
@@ -21,19 +21,16 @@ var errGone = errors.New("its server is shutting down")
 // A Router runs calls where their files are. It is safe for concurrent use.
 type Router struct {
 	rules     *policy.Policy
-	local     *command.Engine
+	local     *pipeline.Engine
 	directory directory
 	queue     queue
-	bases     bases
-	metEditor atomic.Bool // until then the local engine knows all the bases
-	standIns  sync.Map    // an editor's settings → *command.Engine
+	standIns  sync.Map // an editor's settings → *pipeline.Engine
 }
 
 // NewRouter returns a router, after rolling back what a crash left half done.
 func NewRouter(rules *policy.Policy) *Router {
 	return &Router{
-		rules: rules, local: command.NewEngine(rules, nil), directory: directory{folder: socketFolder(rules.Home)},
-		bases: bases{byCaller: map[string]map[string]command.Base{}},
+		rules: rules, local: pipeline.NewEngine(rules, nil, nil), directory: directory{folder: socketFolder(rules.Home)},
 	}
 }
 
@@ -54,11 +51,10 @@ type trip struct {
 // Call runs a command. Calls on one file take effect in the order in which they report
 // caller.Queued, wherever they run.
 func (r *Router) Call(ctx context.Context, caller command.Caller, name string, arguments []byte) Reply {
-	request, err := command.Parse(name, arguments)
+	request, err := command.Parse(name, arguments, r.rules.Limits)
 	if err != nil {
 		return Refusal(err)
 	}
-	caller.Turn = r.bases.nextTurn()
 	t := &trip{Router: r, caller: caller, name: name, arguments: arguments, request: request}
 	t.paths = sync.OnceValue(t.locate)
 	if t.reviewer = caller.Reviewer; t.reviewer != nil {
@@ -68,7 +64,6 @@ func (r *Router) Call(ctx context.Context, caller command.Caller, name string, a
 	if err != nil {
 		return Refusal(err)
 	}
-	r.bases.learn(caller.ID, reply.Bases)
 	return reply
 }
 
@@ -128,7 +123,7 @@ func (t *trip) Review(ctx context.Context, review *command.Review) (command.Verd
 // locate leaves out the paths that every engine refuses.
 func (t *trip) locate() []string {
 	var paths []string
-	for _, name := range append(t.request.Paths(), t.local.UndoPaths(t.caller, t.request)...) {
+	for _, name := range append(t.request.Paths(), t.local.Paths(t.caller, t.request)...) {
 		paths = append(paths, t.meanings(t.caller.Roots, name)...)
 	}
 	return paths
@@ -161,12 +156,6 @@ func (t *trip) deliver(ctx context.Context, editors []*editor) (Reply, error) {
 	if t.name == "status" {
 		return t.status(ctx, editors), nil
 	}
-	if len(editors) > 0 {
-		t.metEditor.Store(true)
-	}
-	if t.metEditor.Load() {
-		t.caller.Bases = t.bases.of(t.caller.ID, t.paths())
-	}
 	t.known, t.carrier = editors, ""
 	if len(editors) == 0 {
 		return replyOf(t.local.Run(ctx, t.caller, t.request)), nil
@@ -189,7 +178,7 @@ func (t *trip) deliver(ctx context.Context, editors []*editor) (Reply, error) {
 
 // standIn returns the engine for closed files. One that acts for a frozen server takes its
 // settings, so that freezing an editor lifts no protection and no review.
-func (r *Router) standIn(frozen *editor) (*command.Engine, error) {
+func (r *Router) standIn(frozen *editor) (*pipeline.Engine, error) {
 	if frozen == nil {
 		return r.local, nil
 	}
@@ -199,9 +188,9 @@ func (r *Router) standIn(frozen *editor) (*command.Engine, error) {
 		if err != nil {
 			return nil, err
 		}
-		engine, _ = r.standIns.LoadOrStore(frozen.settings, command.NewEngine(rules, nil))
+		engine, _ = r.standIns.LoadOrStore(frozen.settings, pipeline.NewEngine(rules, nil, nil))
 	}
-	return engine.(*command.Engine), nil
+	return engine.(*pipeline.Engine), nil
 }
 
 // send runs the call in an editor's server. It asks for another route only where nothing can

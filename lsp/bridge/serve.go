@@ -10,13 +10,15 @@ import (
 
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/policy"
 	"emend/lsp/wire"
 )
 
 // A visit is the server's end of one connection.
 type visit struct {
-	conn *wire.Conn
-	host Host
+	conn   *wire.Conn
+	host   Host
+	limits policy.Limits
 
 	cancelled context.Context // done once the caller cancels or the server stops
 	cancel    context.CancelFunc
@@ -24,8 +26,8 @@ type visit struct {
 }
 
 // serve answers one connection until it ends or ctx is done.
-func serve(ctx context.Context, socket net.Conn, host Host, messageLimit int64) {
-	v := &visit{conn: wire.NewConn(socket, messageLimit), host: host}
+func serve(ctx context.Context, socket net.Conn, host Host, limits policy.Limits) {
+	v := &visit{conn: wire.NewConn(socket, limits.MessageBytes), host: host, limits: limits}
 	v.cancelled, v.cancel = context.WithCancel(ctx)
 	defer v.cancel()
 	v.conn.OnDropped(func(dropped wire.Dropped) jsonrpc2.RawMessage {
@@ -84,7 +86,7 @@ func answer[P, R any](ctx context.Context, v *visit, request *jsonrpc2.Request, 
 }
 
 func (v *visit) run(ctx context.Context, params runParams) (Reply, error) {
-	request, err := command.Parse(params.Command, params.Arguments)
+	request, err := command.Parse(params.Command, params.Arguments, v.limits)
 	if err != nil {
 		return Refusal(err), nil
 	}

@@ -51,12 +51,10 @@ type reviewAnswer struct {
 type Reply struct {
 	Refusal edits.Code     `json:"refusal,omitzero"` // empty for a success
 	JSON    jsontext.Value `json:"result"`
-
-	Bases map[string]command.Base `json:"bases,omitempty"`
 }
 
 func replyOf(result *command.Result) Reply {
-	return Reply{result.ErrorCode, result.JSON(), result.Bases}
+	return Reply{result.ErrorCode, result.JSON()}
 }
 
 // Refusal returns the reply for an error.

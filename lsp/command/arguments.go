@@ -1,5 +1,7 @@
 package command
 
+// This file holds the arguments of the commands that agents call.
+
 import (
 	"cmp"
 	"fmt"
@@ -15,38 +17,55 @@ type arguments interface {
 	fill(request *Request) error
 }
 
-type (
-	matchMode string
-	saveMode  string
-)
-
-const (
-	tolerant matchMode = "tolerant"
-	exact    matchMode = "exact"
-	never    saveMode  = "never"
-	ifClean  saveMode  = "if_clean"
-)
-
-// options are what every writing command takes.
-type options struct {
-	DryRun              bool      `json:"dry_run,omitempty" jsonschema:"Change nothing; return diff_preview"`
-	Explanation         string    `json:"explanation,omitempty" jsonschema:"Why; shown in the review"`
-	RequireConfirmation *bool     `json:"require_confirmation,omitempty" jsonschema:"true asks for review; false waives a default one"`
-	BaseVersion         string    `json:"base_version,omitempty" jsonschema:"The version that you last saw; later changes are kept"`
-	Match               matchMode `json:"match,omitempty" jsonschema:"tolerant (default) forgives layout; exact does not"`
-	Backup              *bool     `json:"backup,omitempty" jsonschema:"true also writes FILE.bak; false keeps no copy in the history"`
-	Save                saveMode  `json:"save,omitempty" jsonschema:"if_clean saves an open file unless it held the user's unsaved work"`
-	IncludeContent      bool      `json:"include_content,omitempty" jsonschema:"Return final_content"`
-	IncludeDiagnostics  bool      `json:"include_diagnostics,omitempty" jsonschema:"Return the editor's new errors and warnings"`
+func newArguments[T any, P interface {
+	*T
+	arguments
+}]() arguments {
+	return P(new(T))
 }
 
-func (o options) fill(request *Request) error {
-	request.options = o
-	if o.Match != "" && o.Match != tolerant && o.Match != exact {
-		return invalid("match must be %q or %q", tolerant, exact)
+// hostArgument is added by Gemini CLI to every call, and is its own business.
+const hostArgument = "wait_for_previous"
+
+type hostArguments struct {
+	WaitForPrevious bool `json:"wait_for_previous,omitempty"`
+}
+
+// A MatchMode says how much of old_string's layout is forgiven.
+type MatchMode string
+
+// A SaveMode says whether an edit of an open file is to reach the disk.
+type SaveMode string
+
+// The modes.
+const (
+	Tolerant MatchMode = "tolerant"
+	Exact    MatchMode = "exact"
+	Never    SaveMode  = "never"
+	IfClean  SaveMode  = "if_clean"
+)
+
+// Options are what every writing command takes.
+type Options struct {
+	DryRun              bool      `json:"dry_run,omitempty" jsonschema:"Change nothing; return diff_preview"`
+	Explanation         string    `json:"explanation,omitempty" jsonschema:"Why; shown to the user"`
+	RequireConfirmation *bool     `json:"require_confirmation,omitempty" jsonschema:"Ask for review, or waive it"`
+	BaseVersion         string    `json:"base_version,omitempty" jsonschema:"The version that you last saw"`
+	Match               MatchMode `json:"match,omitempty" jsonschema:"tolerant (default) forgives layout"`
+	Backup              *bool     `json:"backup,omitempty" jsonschema:"true also writes FILE.bak; false keeps no copy"`
+	Save                SaveMode  `json:"save,omitempty" jsonschema:"never leaves an open file's edit unsaved"`
+	IncludeContent      bool      `json:"include_content,omitempty" jsonschema:"Return final_content"`
+	IncludeDiagnostics  bool      `json:"include_diagnostics,omitempty" jsonschema:"Return the editor's new errors"`
+	hostArguments
+}
+
+func (o Options) fill(request *Request) error {
+	request.Options = o
+	if o.Match != "" && o.Match != Tolerant && o.Match != Exact {
+		return invalid("match must be %q or %q", Tolerant, Exact)
 	}
-	if o.Save != "" && o.Save != never && o.Save != ifClean {
-		return invalid("save must be %q or %q", never, ifClean)
+	if o.Save != "" && o.Save != Never && o.Save != IfClean {
+		return invalid("save must be %q or %q", Never, IfClean)
 	}
 	return nil
 }
@@ -56,12 +75,12 @@ type fileArgument struct {
 }
 
 // add appends a step for this file. where is the path of the argument that holds it.
-func (f fileArgument) add(request *Request, where string, s step) error {
+func (f fileArgument) add(request *Request, where string, step Step) error {
 	if f.FilePath == "" {
 		return invalid("%sfile_path is missing or empty", where)
 	}
-	s.path = f.FilePath
-	request.steps = append(request.steps, s)
+	step.Path = f.FilePath
+	request.Steps = append(request.Steps, step)
 	return nil
 }
 
@@ -72,7 +91,7 @@ type editArgument struct {
 }
 
 // findAndReplace makes a step of edits. where gives the path of the argument that holds each.
-func findAndReplace(items []editArgument, where func(index int) string) (step, error) {
+func findAndReplace(items []editArgument, where func(index int) string) (Step, error) {
 	specs := make([]match.Spec, len(items))
 	for i, edit := range items {
 		var failure *edits.Failure
@@ -87,16 +106,17 @@ func findAndReplace(items []editArgument, where func(index int) string) (step, e
 			continue
 		}
 		failure.EditIndex = &i
-		return step{}, failure
+		return Step{}, failure
 	}
-	return step{count: len(specs), find: func(text string, options match.Options) ([]edits.Edit, []match.Outcome, error) {
+	find := func(text string, options match.Options) ([]edits.Edit, []match.Outcome, error) {
 		return match.Batch(text, specs, options)
-	}}, nil
+	}
+	return Step{Count: len(specs), Find: find}, nil
 }
 
-func batch(items []editArgument, where string) (step, error) {
+func batch(items []editArgument, where string) (Step, error) {
 	if len(items) == 0 {
-		return step{}, invalid("%sedits is missing or empty", where)
+		return Step{}, invalid("%sedits is missing or empty", where)
 	}
 	return findAndReplace(items, func(index int) string { return fmt.Sprintf("%sedits[%d].", where, index) })
 }
@@ -105,36 +125,38 @@ type readArguments struct {
 	fileArgument
 	Offset int `json:"offset,omitempty" jsonschema:"First line to return, from 1"`
 	Limit  int `json:"limit,omitempty" jsonschema:"Most lines to return"`
+	Column int `json:"column,omitempty" jsonschema:"To read on in a line that was cut: next_column"`
+	hostArguments
 }
 
 func (a *readArguments) fill(request *Request) error {
-	if a.Offset < 0 || a.Limit < 0 {
-		return invalid("offset and limit must not be negative")
+	if min(a.Offset, a.Limit, a.Column) < 0 {
+		return invalid("offset, limit and column must not be negative")
 	}
-	request.offset, request.limit = a.Offset, a.Limit
-	return a.add(request, "", step{})
+	request.Offset, request.Limit, request.Column = a.Offset, a.Limit, a.Column
+	return a.add(request, "", Step{})
 }
 
 type editFileArguments struct {
 	fileArgument
 	editArgument
-	options
+	Options
 }
 
 func (a *editFileArguments) fill(request *Request) error {
-	s, err := findAndReplace([]editArgument{a.editArgument}, func(int) string { return "" })
-	return cmp.Or(a.add(request, "", s), err, a.options.fill(request))
+	step, err := findAndReplace([]editArgument{a.editArgument}, func(int) string { return "" })
+	return cmp.Or(a.add(request, "", step), err, a.Options.fill(request))
 }
 
 type multiEditArguments struct {
 	fileArgument
 	Edits list[editArgument] `json:"edits" jsonschema:"Each sees the result of the one before"`
-	options
+	Options
 }
 
 func (a *multiEditArguments) fill(request *Request) error {
-	s, err := batch(a.Edits, "")
-	return cmp.Or(a.add(request, "", s), err, a.options.fill(request))
+	step, err := batch(a.Edits, "")
+	return cmp.Or(a.add(request, "", step), err, a.Options.fill(request))
 }
 
 type filesEntry struct {
@@ -144,36 +166,42 @@ type filesEntry struct {
 	BaseVersion string             `json:"base_version,omitempty"`
 }
 
+// step takes an empty new_content beside edits for a field that was not used.
+func (entry filesEntry) step(where string) (Step, error) {
+	switch {
+	case entry.NewContent != nil && len(entry.Edits) == 0:
+		return Step{Content: entry.NewContent, Count: 1}, nil
+	case entry.NewContent != nil && *entry.NewContent != "":
+		return Step{}, invalid("%s has both edits and new_content; send one", where[:len(where)-1])
+	}
+	return batch(entry.Edits, where)
+}
+
 type multiEditFilesArguments struct {
 	Files list[filesEntry] `json:"files" jsonschema:"The files and their changes"`
-	options
+	Options
 }
 
 func (a *multiEditFilesArguments) fill(request *Request) error {
 	if len(a.Files) == 0 {
 		return invalid("files is missing or empty")
 	}
-	request.several = true
+	request.Several = true
 	for i, entry := range a.Files {
 		where := fmt.Sprintf("files[%d].", i)
-		s, err := step{content: entry.NewContent, count: 1}, error(nil)
-		if entry.NewContent == nil {
-			s, err = batch(entry.Edits, where)
-		} else if len(entry.Edits) > 0 {
-			err = invalid("files[%d] has both edits and new_content; send one", i)
-		}
-		s.baseVersion = entry.BaseVersion
-		if err := cmp.Or(entry.add(request, where, s), err); err != nil {
-			return stepError{err, i, entry.FilePath}
+		step, err := entry.step(where)
+		step.BaseVersion = entry.BaseVersion
+		if err := cmp.Or(entry.add(request, where, step), err); err != nil {
+			return StepError{err, i, entry.FilePath}
 		}
 	}
-	return a.options.fill(request)
+	return a.Options.fill(request)
 }
 
 type replaceArguments struct {
 	fileArgument
 	NewContent *string `json:"new_content" jsonschema:"The whole text"`
-	options
+	Options
 }
 
 func (a *replaceArguments) fill(request *Request) error {
@@ -181,55 +209,57 @@ func (a *replaceArguments) fill(request *Request) error {
 	if a.NewContent == nil {
 		err = invalid(`new_content is missing; send "" to empty the file`)
 	}
-	request.opensFile = true
-	return cmp.Or(a.add(request, "", step{content: a.NewContent, count: 1}), err, a.options.fill(request))
+	request.OpensFile = true
+	return cmp.Or(a.add(request, "", Step{Content: a.NewContent, Count: 1}), err, a.Options.fill(request))
 }
 
 type patchArguments struct {
-	Patch string `json:"patch" jsonschema:"A unified diff, a *** Begin Patch envelope, or SEARCH/REPLACE blocks under file names"`
-	options
+	Patch string `json:"patch" jsonschema:"A unified diff, a *** Begin Patch envelope, or SEARCH/REPLACE blocks"`
+	Options
 }
 
 func (a *patchArguments) fill(request *Request) error {
 	if a.Patch == "" {
 		return invalid("patch is missing or empty")
 	}
-	files, err := patch.Parse(a.Patch)
+	files, err := patch.ParseWithin(a.Patch, patch.Limits{Files: request.limits.Files, Edits: request.limits.Edits})
 	if err != nil {
 		return err
 	}
 	for _, file := range files {
-		s := step{path: file.Path, count: max(1, file.Count()), executable: file.Executable}
+		step := Step{Path: file.Path, Count: max(1, file.Count()), Executable: file.Executable}
 		switch {
 		case file.Kind == patch.Add:
-			s.content, s.creates = &file.Content, true
+			step.Content, step.Creates = &file.Content, true
 		case file.CopyFrom != "":
-			s.find, s.source = file.Edits, file.CopyFrom
+			step.Find, step.Source = file.Edits, file.CopyFrom
 		case file.MoveTo != "":
-			s.find, s.source, s.path, s.deletes = file.Edits, file.Path, file.MoveTo, true
+			step.Find, step.Source, step.Path, step.Deletes = file.Edits, file.Path, file.MoveTo, true
 		default:
-			s.find, s.deletes, s.mayCreate = file.Edits, file.Kind == patch.Delete, file.FromNothing
+			step.Find, step.Deletes, step.MayCreate = file.Edits, file.Kind == patch.Delete, file.FromNothing
 		}
-		request.steps = append(request.steps, s)
+		request.Steps = append(request.Steps, step)
 	}
-	request.several = len(files) > 1
-	return a.options.fill(request)
+	request.Several = len(files) > 1
+	return a.Options.fill(request)
 }
 
 type undoArguments struct {
-	TransactionID string `json:"transaction_id,omitempty" jsonschema:"Default: your latest call that is not yet undone"`
-	options
+	TransactionID string `json:"transaction_id,omitempty" jsonschema:"Default: your latest call that still stands"`
+	Options
 }
 
 func (a *undoArguments) fill(request *Request) error {
-	request.transactionID = a.TransactionID
-	return a.options.fill(request)
+	request.TransactionID = a.TransactionID
+	return a.Options.fill(request)
 }
 
-type statusArguments struct{}
+type statusArguments struct {
+	IncludeUnsaved bool `json:"include_unsaved,omitempty" jsonschema:"Show the unsaved changes as diffs"`
+	hostArguments
+}
 
-func (*statusArguments) fill(*Request) error { return nil }
-
-func invalid(format string, args ...any) *edits.Failure {
-	return edits.Fail(edits.ValidationFailed, format, args...)
+func (a *statusArguments) fill(request *Request) error {
+	request.IncludeUnsaved = a.IncludeUnsaved
+	return nil
 }

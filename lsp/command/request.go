@@ -1,11 +1,7 @@
 package command
 
 import (
-	"errors"
-	"fmt"
-	"reflect"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -13,164 +9,136 @@ import (
 
 	"emend/edits"
 	"emend/edits/match"
+	"emend/lsp/policy"
 )
-
-// mostListItems bounds the memory that decoding takes, before the settings' limits are applied.
-const mostListItems = 200_000
 
 // A Request is a command with checked arguments.
 type Request struct {
-	command *Command
-	steps   []step
-	options
-	several       bool // the result lists its files
-	opensFile     bool // a closed file is opened in the editor, so that undo works there
-	offset, limit int
-	transactionID string
+	Command *Command
+	Steps   []Step
+	Options
+
+	Several   bool // the result lists its files
+	OpensFile bool // a closed file is opened in the editor, so that undo works there
+
+	Offset, Column, Limit int            // of read_file; Limit also of history
+	TransactionID         string         // of undo and show
+	Selection             Selection      // of changes, keep and revert
+	IncludeBase           bool           // of changes
+	IncludeUnsaved        bool           // of status
+	Writes                []OutsideWrite // of record_writes
+
+	limits policy.Limits
 }
 
-// A step is what a call asks of one file. Steps apply in order.
-type step struct {
-	path        string
-	source      string // the file that path is copied from or, with deletes, moved from
-	baseVersion string
-	count       int // of edits
+// A Step is what a call asks of one file. Steps apply in order.
+type Step struct {
+	Path        string
+	Source      string // the file that Path is copied from or, with Deletes, moved from
+	BaseVersion string
+	Count       int // of edits
 
-	find       func(text string, options match.Options) ([]edits.Edit, []match.Outcome, error)
-	content    *string // the whole text, in place of find
-	creates    bool    // the file must not exist
-	mayCreate  bool    // or need not
-	deletes    bool
-	executable *bool
-	revert     func(*file) error // in place of all the above, for undo
+	Find       Finder
+	Content    *string // the whole text, in place of Find
+	Creates    bool    // the file must not exist
+	MayCreate  bool    // the file need not exist
+	Deletes    bool
+	Executable *bool
 }
 
-// A stepError is a failure of one step.
-type stepError struct {
-	error
-	index int
-	path  string
+// A Finder works out a step's edits of a text.
+type Finder func(text string, options match.Options) ([]edits.Edit, []match.Outcome, error)
+
+// A StepError is the failure of one step.
+type StepError struct {
+	Err   error
+	Index int
+	Path  string
 }
 
-func (e stepError) Unwrap() error { return e.error }
+func (e StepError) Error() string { return e.Err.Error() }
 
-// Parse checks the arguments of a command. It does not keep the bytes.
-func Parse(name string, data []byte) (*Request, error) {
-	return parse(name, func(arguments any, options json.Options) error {
+func (e StepError) Unwrap() error { return e.Err }
+
+// Parse checks the arguments of a command, and its size against the limits. It does not keep the bytes.
+func Parse(name string, data []byte, limits policy.Limits) (*Request, error) {
+	return parse(name, limits, func(arguments any) error {
 		if len(data) == 0 {
 			return nil
 		}
-		return json.Unmarshal(data, arguments, options)
+		return json.Unmarshal(data, arguments, decoding)
 	})
 }
 
 // ParseNext is Parse for the next value of a decoder, which saves a pass over a large text.
-func ParseNext(name string, decoder *jsontext.Decoder) (*Request, error) {
-	return parse(name, func(arguments any, options json.Options) error {
-		return json.UnmarshalDecode(decoder, arguments, options)
-	})
+func ParseNext(name string, decoder *jsontext.Decoder, limits policy.Limits) (*Request, error) {
+	return parse(name, limits, func(arguments any) error { return json.UnmarshalDecode(decoder, arguments, decoding) })
 }
 
-func parse(name string, decode func(arguments any, options json.Options) error) (*Request, error) {
+func parse(name string, limits policy.Limits, decode func(arguments any) error) (*Request, error) {
 	index := slices.IndexFunc(Table, func(command Command) bool { return command.Name == name })
 	if index < 0 {
-		var names []string
-		for _, command := range Table {
-			names = append(names, command.Name)
-		}
-		return nil, invalid("there is no command %.80q; the commands are %s", name, strings.Join(names, ", "))
+		return nil, Unknown(name)
 	}
-	request := &Request{command: &Table[index]}
-	arguments := request.command.arguments()
-	// Matching names without regard to case also ignores "_", and so accepts camelCase.
-	if err := decode(arguments, json.JoinOptions(json.RejectUnknownMembers(true), json.MatchCaseInsensitiveNames(true))); err != nil {
-		return nil, explain(err, request.command)
+	request := &Request{Command: &Table[index], limits: limits}
+	arguments := request.Command.arguments()
+	if err := decode(arguments); err != nil {
+		return nil, explain(err, request.Command)
 	}
 	if err := arguments.fill(request); err != nil {
 		return nil, err
 	}
-	if request.BaseVersion != "" && name != "undo" {
-		if len(request.steps) != 1 {
-			return nil, invalid("base_version is the version of one file, but the call has %d", len(request.steps)).
+	if err := request.checkLimits(); err != nil {
+		return nil, err
+	}
+	if request.BaseVersion != "" && len(request.Steps) > 0 {
+		if slices.ContainsFunc(request.Steps, func(s Step) bool { return s.Path != request.Steps[0].Path }) {
+			return nil, invalid("base_version is the version of one file, but the call has several").
 				Hint("Give each entry of multi_edit_files its own base_version.")
 		}
-		request.steps[0].baseVersion = request.BaseVersion
+		request.Steps[0].BaseVersion = request.BaseVersion
 	}
 	return request, nil
 }
 
-// A list is a slice that refuses to grow past mostListItems as it is decoded.
-type list[T any] []T
+// Unknown is the refusal of a name that is not a command, or not one that the caller is offered.
+func Unknown(name string) error {
+	var names []string
+	for _, command := range For(Agents, People) {
+		names = append(names, command.Name)
+	}
+	return invalid("there is no command %.80q; the commands are %s", name, strings.Join(names, ", "))
+}
 
-func (l *list[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
-	if decoder.PeekKind() != '[' {
-		return json.UnmarshalDecode(decoder, (*[]T)(l))
+func (r *Request) checkLimits() error {
+	count := 0
+	for _, step := range r.Steps {
+		count += step.Count
 	}
-	if _, err := decoder.ReadToken(); err != nil {
-		return err
+	if count > r.limits.Edits {
+		return edits.Fail(edits.LimitExceeded, "the call has %d edits; the limit is %d", count, r.limits.Edits)
 	}
-	for decoder.PeekKind() != ']' {
-		if len(*l) == mostListItems {
-			return edits.Fail(edits.LimitExceeded, "a list has more than %d items, far past the limit on edits and files in a call", mostListItems)
-		}
-		*l = append(*l, *new(T))
-		if err := json.UnmarshalDecode(decoder, &(*l)[len(*l)-1]); err != nil {
-			return err
-		}
+	if len(r.Steps) > r.limits.Files {
+		return edits.Fail(edits.LimitExceeded, "the call has %d files; the limit is %d", len(r.Steps), r.limits.Files)
 	}
-	_, err := decoder.ReadToken()
-	return err
+	return nil
 }
 
 // Paths returns the files that the request names, as the caller spelled them.
 func (r *Request) Paths() []string {
 	var paths []string
-	for _, s := range r.steps {
-		paths = append(paths, s.path)
-		if s.source != "" {
-			paths = append(paths, s.source)
-		}
+	for _, step := range r.Steps {
+		paths = append(paths, step.Path, step.Source)
 	}
-	return paths
+	for _, lines := range r.Selection.Files {
+		paths = append(paths, lines.FilePath)
+	}
+	for _, write := range r.Writes {
+		paths = append(paths, write.FilePath, write.MovedFrom)
+	}
+	return slices.DeleteFunc(paths, func(path string) bool { return path == "" })
 }
 
-// explain turns a decoding error into a refusal that names the argument and never echoes a value.
-func explain(err error, command *Command) error {
-	if failure, ok := errors.AsType[*edits.Failure](err); ok {
-		return failure
-	}
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
-		return invalid("%s: bad JSON at byte %d: %.200s", argumentName(syntax.JSONPointer), syntax.ByteOffset, syntax.Err.Error())
-	}
-	semantic, ok := errors.AsType[*json.SemanticError](err)
-	if !ok {
-		return invalid("the arguments are not valid JSON: %.200s", err.Error())
-	}
-	name := argumentName(semantic.JSONPointer)
-	if errors.Is(semantic.Err, json.ErrUnknownName) {
-		known := schemaOf(semantic.GoType).PropertyOrder
-		return invalid("%s has no argument %s", command.Name, name).Hint("Known here: " + strings.Join(known, ", ") + ".")
-	}
-	wanted := map[reflect.Kind]string{
-		reflect.String: "a string", reflect.Bool: "true or false", reflect.Int: "a whole number",
-		reflect.Slice: "an array", reflect.Struct: "an object",
-	}[semantic.GoType.Kind()]
-	given := map[jsontext.Kind]string{'"': "a string", '0': "this number", 't': "true", 'f': "false", '[': "an array", '{': "an object"}[semantic.JSONKind]
-	return invalid("%s must be %s, not %s", name, wanted, given)
-}
-
-// argumentName spells /edits/0/old_string as edits[0].old_string.
-func argumentName(pointer jsontext.Pointer) string {
-	name := ""
-	for token := range pointer.Tokens() {
-		if _, err := strconv.Atoi(token); err == nil {
-			name += "[" + token + "]"
-		} else {
-			name += "." + token
-		}
-	}
-	if name == "" {
-		return "the arguments"
-	}
-	return fmt.Sprintf("%.120s", strings.TrimPrefix(name, "."))
+func invalid(format string, args ...any) *edits.Failure {
+	return edits.Fail(edits.ValidationFailed, format, args...)
 }

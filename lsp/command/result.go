@@ -2,13 +2,13 @@ package command
 
 import (
 	"bytes"
-	"errors"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"emend/edits"
 	"emend/edits/diff"
+	"emend/edits/syntax"
 )
 
 // A Result is the answer to any command; docs/commands.md describes its fields.
@@ -25,11 +25,13 @@ type Result struct {
 	Feedback        string         `json:"feedback,omitzero"`
 	Rollback        *Rollback      `json:"rollback,omitzero"`
 
-	TransactionID string `json:"transaction_id,omitzero"`
-	DryRun        *bool  `json:"dry_run,omitzero"`
-	UserApproved  *bool  `json:"user_approved,omitzero"`
-	UserEdits     string `json:"user_edits,omitzero"`
-	Undone        string `json:"undone,omitzero"`
+	TransactionID string   `json:"transaction_id,omitzero"`
+	DryRun        *bool    `json:"dry_run,omitzero"`
+	UserApproved  *bool    `json:"user_approved,omitzero"`
+	UserEdits     string   `json:"user_edits,omitzero"`
+	Undone        string   `json:"undone,omitzero"`
+	PassedOver    []string `json:"passed_over,omitempty"` // transactions that undo found gone
+	Hunks         int      `json:"hunks,omitzero"`        // that were kept or reverted
 	FileResult
 	FileResults  []FileResult `json:"file_results,omitempty"`
 	FilesEdited  *int         `json:"files_edited,omitzero"`
@@ -40,15 +42,21 @@ type Result struct {
 	AppliedEdit   jsontext.Value `json:"applied_edit,omitzero"`
 	WorkspaceEdit jsontext.Value `json:"workspace_edit,omitzero"`
 
-	Source     string  `json:"source,omitzero"`
-	Dirty      *bool   `json:"dirty,omitzero"`
-	TotalLines *int    `json:"total_lines,omitzero"`
-	Content    *string `json:"content,omitzero"`
+	Source     string   `json:"source,omitzero"`
+	Dirty      *bool    `json:"dirty,omitzero"`
+	TotalLines *int     `json:"total_lines,omitzero"`
+	FirstLine  int      `json:"first_line,omitzero"`
+	NextOffset int      `json:"next_offset,omitzero"`
+	NextColumn int      `json:"next_column,omitzero"` // the last line is cut, and goes on at this byte of it
+	Content    *string  `json:"content,omitzero"`
+	Entries    []string `json:"entries,omitzero"` // of a folder
 
-	Bases map[string]Base `json:"-"` // for Caller.Bases
+	Files        []ChangedFile `json:"files,omitzero"`
+	Transactions []Transaction `json:"transactions,omitzero"`
 
 	Editor  string       `json:"editor,omitzero"`
 	Roots   []string     `json:"roots,omitempty"`
+	Active  *Active      `json:"active,omitzero"`
 	Buffers []OpenBuffer `json:"buffers,omitempty"`
 }
 
@@ -62,12 +70,15 @@ type FileResult struct {
 	MovedFrom      string        `json:"moved_from,omitzero"`
 	Merged         bool          `json:"merged,omitzero"`
 	Saved          *bool         `json:"saved,omitzero"`
+	OnDisk         *bool         `json:"on_disk,omitzero"` // of an unsaved buffer: whether its file has the change
 	Version        string        `json:"version,omitzero"`
 	EditsApplied   int           `json:"edits_applied,omitzero"`
 	Edits          []EditResult  `json:"edits,omitempty"`
 	ChangesSummary *diff.Summary `json:"changes_summary,omitzero"`
 	BackupPath     string        `json:"backup_path,omitzero"`
-	Diagnostics    []Diagnostic  `json:"diagnostics,omitempty"`
+	KeptChanges    string        `json:"kept_changes,omitzero"`
+	SyntaxError    *syntax.Error `json:"syntax_error,omitzero"`
+	Diagnostics    []Diagnostic  `json:"diagnostics,omitzero"` // empty if the file was checked and nothing is new
 	FinalContent   *string       `json:"final_content,omitzero"`
 }
 
@@ -95,7 +106,24 @@ type Rollback struct {
 type OpenBuffer struct {
 	FilePath string `json:"file_path"`
 	Dirty    bool   `json:"dirty"`
+	Unsaved  string `json:"unsaved,omitzero"` // a diff from the file to the buffer
 	Problem  string `json:"problem,omitzero"`
+}
+
+// Active is where the user is in the editor. Lines count from 1.
+type Active struct {
+	FilePath  string `json:"file_path"`
+	Line      int    `json:"line"`
+	EndLine   int    `json:"end_line,omitzero"`
+	Selection string `json:"selection,omitzero"`
+}
+
+// A Diagnostic is an error or a warning that the editor shows.
+type Diagnostic struct {
+	Line     int    `json:"line"`
+	Severity string `json:"severity"`
+	Message  string `json:"message"`
+	Source   string `json:"source,omitzero"`
 }
 
 // JSON encodes the result. Bytes of a file that is not UTF-8 become U+FFFD.
@@ -108,60 +136,9 @@ func (r *Result) JSON() []byte {
 		}
 	}
 	data := bytes.NewBuffer(make([]byte, 0, 2*size+1024)) // room that is never touched costs nothing
-	if err := json.MarshalWrite(data, r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); err != nil {
+	err := json.MarshalWrite(data, r, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	if err != nil {
 		panic(err) // every field is a plain value
 	}
 	return data.Bytes()
-}
-
-// Refusal returns the result for an error.
-func Refusal(err error) *Result {
-	result := new(Result)
-	result.refuse(err)
-	return result
-}
-
-func (r *Result) refuse(err error) {
-	failure := edits.AsFailure(err, edits.WriteFailed)
-	r.Success, r.ErrorCode, r.Message = false, failure.Code, failure.Message
-	r.FilePath, r.EditIndex, r.Context = failure.Path, failure.EditIndex, failure.Context
-	advice := adviceFor[failure.Code]
-	r.Retryable, r.RecoveryHints = &advice.retryable, failure.Hints
-	if len(r.RecoveryHints) == 0 {
-		r.RecoveryHints = []string{advice.hint}
-	}
-	if atStep, ok := errors.AsType[stepError](err); ok {
-		r.FailedFileIndex = &atStep.index
-		if r.FilePath == "" && len(atStep.path) < longestEchoedPath {
-			r.FilePath = atStep.path
-		}
-	}
-}
-
-const longestEchoedPath = 1024
-
-// adviceFor tells whether a corrected call can succeed without the user, and gives the hint for
-// a failure that has none of its own.
-var adviceFor = map[edits.Code]struct {
-	retryable bool
-	hint      string
-}{
-	edits.ValidationFailed:  {true, "Correct the arguments and call again."},
-	edits.MatchNotFound:     {true, "Read the file and copy old_string from it."},
-	edits.AmbiguousMatch:    {true, "Add nearby lines to old_string, or set replace_all."},
-	edits.FileNotFound:      {true, "Check the path. To create a file, use replace_file_contents."},
-	edits.FileExists:        {true, "Edit the existing file, or choose another path."},
-	edits.Conflict:          {true, "Read the file again and redo the edit."},
-	edits.UserCorrected:     {true, "Do what feedback says, then propose the change again."},
-	edits.LimitExceeded:     {false, "Split the work into smaller calls."},
-	edits.PermissionDenied:  {false, "Ask the user to make the file writable."},
-	edits.InvalidEncoding:   {false, "Ask the user to convert the file to UTF-8."},
-	edits.ProtectedPath:     {false, "Ask the user to make this change."},
-	edits.OutsideWorkspace:  {false, "Ask the user to add the folder to the workspace."},
-	edits.UserRejected:      {false, "Do not make this change another way. Ask the user what they want."},
-	edits.ReviewUnavailable: {false, "Ask the user to open the project in an editor that runs emend."},
-	edits.Cancelled:         {false, "Call again if the change is still wanted."},
-	edits.EditorRefused:     {false, "Ask the user to look at the editor. Do not write the file on disk."},
-	edits.OutcomeUnknown:    {false, "Read the files to see what landed before you edit them again."},
-	edits.WriteFailed:       {false, "Tell the user; call again once the cause is gone."},
 }

@@ -3,19 +3,7 @@ package command
 import (
 	"context"
 	"errors"
-	"fmt"
-	"slices"
-	"strings"
-	"time"
-
-	"go.lsp.dev/uri"
-
-	"emend/edits"
-	"emend/edits/diff"
-	"emend/lsp/policy"
 )
-
-const reviewWait = 10 * time.Minute
 
 // A Reviewer asks the user about a change. The review closes when ctx ends.
 type Reviewer interface {
@@ -29,8 +17,9 @@ var ErrNoReviewer = errors.New("nobody can be asked")
 type Review struct {
 	ID          string       `json:"id"`
 	Title       string       `json:"title"`
+	Agent       string       `json:"agent,omitzero"`
 	Explanation string       `json:"explanation,omitzero"`
-	Warnings    []string     `json:"warnings,omitempty"`
+	Warnings    []string     `json:"warnings,omitempty"` // worded for the user
 	Diff        string       `json:"diff,omitzero"`
 	Files       []ReviewFile `json:"files"`
 }
@@ -38,21 +27,33 @@ type Review struct {
 // A ReviewFile is one file of a review.
 type ReviewFile struct {
 	URI      string `json:"uri"`
-	Label    string `json:"label"`
+	Label    string `json:"label"` // no two files of a review share one
 	Kind     Kind   `json:"kind"`
 	NewLabel string `json:"newLabel,omitzero"`
 	Before   string `json:"before"`
 	After    string `json:"after"`
 }
 
-// A Choice is the user's answer.
+// A Kind says what happens to a file.
+type Kind string
+
+// The kinds.
+const (
+	Edit   Kind = "edit"
+	Create Kind = "create"
+	Delete Kind = "delete"
+	Move   Kind = "move"
+)
+
+// A Choice is how a review ended.
 type Choice string
 
-// The choices.
+// The choices. Any other value counts as Cancel, since only the user can reject.
 const (
 	Accept  Choice = "accept"
 	Reject  Choice = "reject"
 	Correct Choice = "correct"
+	Cancel  Choice = "cancel" // a reload, a quit or a restart ended it
 )
 
 // Choices gives the choice for each label that a dialog shows.
@@ -63,155 +64,14 @@ type Verdict struct {
 	Choice   Choice       `json:"choice"`
 	Feedback string       `json:"feedback,omitzero"`
 	Files    []EditedFile `json:"files,omitempty"`
+
+	// Done, if set, is called once after an Accept, with nil if the change was applied.
+	Done func(err error) `json:"-"`
 }
 
-// An EditedFile is a proposal that the user changed before accepting it.
+// An EditedFile is a proposal that the user changed, or dropped, before accepting the review.
 type EditedFile struct {
-	Index int    `json:"index"`
-	Text  string `json:"text"`
-}
-
-func (c *call) needsReview() (needed bool, warnings []string) {
-	ask := c.command.ask
-	var writes []policy.Write
-	for _, f := range c.files {
-		if !f.changed() {
-			continue
-		}
-		write := policy.Write{
-			Place: f.place, Text: f.base(), Hunks: f.hunks, Whole: f.whole, Blind: f.blind,
-			Deletes: !f.present && !f.movedAway, Moves: f.movedAway,
-		}
-		if f.blind || !f.present {
-			write.UnsavedWork = c.holdsTyping(f) && (!f.present || c.discardsTyping(f))
-		}
-		writes = append(writes, write)
-	}
-	for _, s := range c.steps {
-		if s.deletes || s.content != nil && !s.creates {
-			ask = max(ask, policy.ByDefault)
-		}
-	}
-	if len(writes) == 0 {
-		return false, nil
-	}
-	return c.rules.NeedsReview(ask, c.RequireConfirmation, writes)
-}
-
-// discardsTyping reports whether the plan touches a line that differs from the saved text.
-func (c *call) discardsTyping(f *file) bool {
-	untouched, ok := edits.Rebase(f.hunks, diff.Rewrite(f.text, c.savedText(f)))
-	return !ok || len(untouched) < len(f.hunks)
-}
-
-// review asks the user, and takes any changes that they make into the plan.
-func (c *call) review(warnings []string) error {
-	files := c.changedFiles()
-	review := &Review{ID: c.id, Title: title(files), Explanation: c.Explanation, Warnings: warnings, Diff: unified(files)}
-	if c.undoes != "" {
-		review.Title = "Undo: " + review.Title
-	}
-	for _, f := range files {
-		review.Files = append(review.Files, reviewFile(f))
-		if before, after := f.sides(); f.present && before.Executable != after.Executable {
-			becomes := map[bool]string{true: " becomes executable.", false: " is no longer executable."}[after.Executable]
-			review.Warnings = append(slices.Clip(review.Warnings), f.place.Relative+becomes) // which no editor's diff shows
-		}
-	}
-	c.stage("review")
-	verdict, err := c.ask(review)
-	if errors.Is(err, ErrNoReviewer) {
-		return c.reviewUnavailable(warnings)
-	}
-	if err != nil {
-		return err
-	}
-	c.reviewed, c.result.UserApproved = true, new(verdict.Choice == Accept)
-	switch {
-	case verdict.Choice == Correct && strings.TrimSpace(verdict.Feedback) == "":
-		return edits.Fail(edits.UserCorrected, "the user wants the change done differently; nothing was applied").
-			Hint("Ask the user what to change.")
-	case verdict.Choice == Correct:
-		c.result.Feedback = verdict.Feedback
-		return edits.Fail(edits.UserCorrected, "the user wants the change done differently, as feedback says; nothing was applied")
-	case verdict.Choice != Accept:
-		return edits.Fail(edits.UserRejected, "the user rejected the change; nothing was applied")
-	}
-	for _, edited := range verdict.Files {
-		if edited.Index < 0 || edited.Index >= len(files) {
-			return edits.Fail(edits.EditorRefused, "the review answered for file %d of %d", edited.Index, len(files))
-		}
-		f, proposed := files[edited.Index], review.Files[edited.Index].After
-		if theirs := diff.Rewrite(proposed, edited.Text); f.present && len(theirs) > 0 {
-			side := diff.Side{Path: f.place.Relative}
-			c.result.UserEdits += diff.Unified(side, side, proposed, theirs)
-			f.propose(edits.Apply(proposed, theirs))
-		}
-	}
-	return nil
-}
-
-// ask puts the review to the first reviewer that can show it.
-func (c *call) ask(review *Review) (Verdict, error) {
-	ctx, cancel := context.WithTimeout(c.ctx, reviewWait)
-	defer cancel()
-	if c.caller.Waiting != nil {
-		c.caller.Waiting()
-	}
-	for _, reviewer := range []Reviewer{c.editor, c.caller.Reviewer} {
-		if reviewer == nil {
-			continue
-		}
-		verdict, err := reviewer.Review(ctx, review)
-		switch {
-		case c.ctx.Err() != nil:
-			return Verdict{}, c.ctx.Err()
-		case ctx.Err() != nil:
-			return Verdict{}, edits.Fail(edits.Cancelled, "the user did not answer the review in ten minutes; nothing was applied")
-		case err == nil:
-			return verdict, nil
-		case !errors.Is(err, ErrNoReviewer):
-			return Verdict{}, edits.AsFailure(err, edits.ReviewUnavailable)
-		}
-	}
-	return Verdict{}, ErrNoReviewer
-}
-
-func (c *call) reviewUnavailable(warnings []string) error {
-	failure := edits.Fail(edits.ReviewUnavailable, "%s", strings.Join(
-		append([]string{"This change needs the user's review, and there is nowhere to show it."}, warnings...), " "))
-	if len(warnings) == 0 && c.rules.Review != "always" {
-		if c.command.ask == policy.Always {
-			failure = failure.Hint("Use multi_edit, which needs no review.")
-		} else {
-			failure = failure.Hint("If the user does not want to review it, call again with require_confirmation:false.")
-		}
-	}
-	return failure.Hint("To review it, the user can open the project in an editor that runs emend, or run `emend call` in a terminal.")
-}
-
-func title(files []*file) string {
-	if len(files) > 1 {
-		return fmt.Sprintf("Change %d files", len(files))
-	}
-	f := files[0]
-	if f.kind() == Move {
-		return "Move " + f.from.place.Relative + " to " + f.place.Relative
-	}
-	return map[Kind]string{Edit: "Edit ", Create: "Create ", Delete: "Delete "}[f.kind()] + f.place.Relative
-}
-
-func reviewFile(f *file) ReviewFile {
-	shown, named := ReviewFile{Kind: f.kind(), Before: f.text}, f
-	if shown.Kind == Move {
-		shown.Before, shown.NewLabel, named = f.base(), f.place.Relative, f.from
-	}
-	if f.present {
-		shown.After = f.proposed()
-	}
-	shown.URI, shown.Label = string(uri.File(named.place.Path)), named.place.Relative
-	if named.buffer != nil {
-		shown.URI = named.buffer.URI
-	}
-	return shown
+	Index   int    `json:"index"`
+	Text    string `json:"text"`
+	Dropped bool   `json:"dropped,omitzero"`
 }

@@ -1,12 +1,9 @@
-// Package command declares emend's commands and runs them through the one pipeline:
-// read, plan, review, commit, verify.
+// Package command declares emend's commands: their names, arguments and results. It runs none of
+// them; package pipeline does.
 package command
 
 import (
-	"fmt"
-	"reflect"
-
-	"github.com/google/jsonschema-go/jsonschema"
+	"slices"
 
 	"emend/lsp/policy"
 )
@@ -15,110 +12,122 @@ import (
 // manifest and the reference are all made.
 type Command struct {
 	Name, Title, Description string
+	Audience                 Audience
 	ReadOnly                 bool
+	Ask                      policy.Ask
 
 	arguments func() arguments
-	run       func(*call) error
-	ask       policy.Ask
 }
+
+// An Audience says where a command is offered.
+type Audience int
+
+// The audiences.
+const (
+	Agents Audience = iota // in tool lists, and wherever People's are
+	People                 // in editors and on the command line
+	Hooks                  // only to emend's own hooks
+)
+
+// The names that other packages act on.
+const (
+	ReadFile     = "read_file"
+	Undo         = "undo"
+	Status       = "status"
+	Changes      = "changes"
+	Keep         = "keep"
+	Revert       = "revert"
+	History      = "history"
+	Show         = "show"
+	RecordWrites = "record_writes"
+	SaveAll      = "save_all"
+	EndTurn      = "end_turn"
+	TakeReverted = "take_reverted"
+)
 
 // Table lists every command.
 var Table = []Command{
 	{
-		Name: "read_file", Title: "Read file", ReadOnly: true,
-		Description: "Read a file as the user sees it, with unsaved changes. Read before you edit.",
-		arguments:   func() arguments { return new(readArguments) }, run: (*call).readFile,
+		Name: ReadFile, Title: "Read file", ReadOnly: true, arguments: newArguments[readArguments],
+		Description: "Read a file as the user sees it, with unsaved changes, or list a folder.",
 	},
 	{
-		Name: "multi_edit", Title: "Edit file",
+		Name: "multi_edit", Title: "Edit file", arguments: newArguments[multiEditArguments],
 		Description: "The everyday edit tool. Makes one or more find-and-replace edits in a file, in order, all or none. " +
 			"Copy each old_string verbatim from the file, with enough lines to be unique.",
-		arguments: func() arguments { return new(multiEditArguments) }, run: (*call).write,
 	},
 	{
-		Name: "multi_edit_files", Title: "Edit files",
+		Name: "multi_edit_files", Title: "Edit files", arguments: newArguments[multiEditFilesArguments],
 		Description: "Like multi_edit, for several files at once: all change or none. Give each file edits or new_content.",
-		arguments:   func() arguments { return new(multiEditFilesArguments) }, run: (*call).write,
 	},
 	{
-		Name: "edit_file", Title: "Edit file with approval", ask: policy.Always,
+		Name: "edit_file", Title: "Edit file with approval", Ask: policy.Always,
+		arguments:   newArguments[editFileArguments],
 		Description: "One find-and-replace that the user must approve each time. Prefer multi_edit.",
-		arguments:   func() arguments { return new(editFileArguments) }, run: (*call).write,
 	},
 	{
-		Name: "replace_file_contents", Title: "Write whole file",
-		Description: "Create a file, or rewrite most of one. The user reviews it. Send the whole text, never a placeholder.",
-		arguments:   func() arguments { return new(replaceArguments) }, run: (*call).write,
+		Name: "replace_file_contents", Title: "Write whole file", arguments: newArguments[replaceArguments],
+		Description: "Create a file, or rewrite most of one, which the user reviews. Send the whole text, never a placeholder.",
 	},
 	{
-		Name: "apply_patch", Title: "Apply patch",
+		Name: "apply_patch", Title: "Apply patch", arguments: newArguments[patchArguments],
 		Description: "Apply a patch, all or none. The only tool that deletes or moves files.",
-		arguments:   func() arguments { return new(patchArguments) }, run: (*call).write,
 	},
 	{
-		Name: "undo", Title: "Undo edit",
+		Name: Undo, Title: "Undo edit", arguments: newArguments[undoArguments],
 		Description: "Undo an earlier call, keeping all later work.",
-		arguments:   func() arguments { return new(undoArguments) }, run: (*call).undo,
 	},
 	{
-		Name: "status", Title: "Status", ReadOnly: true,
-		Description: "Show the editor, the roots, and which open files have unsaved changes.",
-		arguments:   func() arguments { return new(statusArguments) }, run: (*call).status,
+		Name: Status, Title: "Status", ReadOnly: true, arguments: newArguments[statusArguments],
+		Description: "Show the user's active file and selection, the roots, and which open files have unsaved changes.",
 	},
+	{
+		Name: Changes, Title: "List changes", Audience: People, ReadOnly: true,
+		arguments:   newArguments[changesArguments],
+		Description: "List the agents' changes that nobody has kept or reverted.",
+	},
+	{
+		Name: Keep, Title: "Keep changes", Audience: People, arguments: newArguments[keepArguments],
+		Description: "Keep changes: they leave the list, and no file changes. Give one of the arguments that choose them.",
+	},
+	{
+		Name: Revert, Title: "Revert changes", Audience: People, arguments: newArguments[revertArguments],
+		Description: "Take changes back, in a transaction that can be undone. Choose them as for keep.",
+	},
+	{
+		Name: History, Title: "List transactions", Audience: People, ReadOnly: true,
+		arguments:   newArguments[historyArguments],
+		Description: "List the transactions under the roots, the newest first.",
+	},
+	{
+		Name: Show, Title: "Show transaction", Audience: People, ReadOnly: true,
+		arguments:   newArguments[showArguments],
+		Description: "Show the diff of one transaction.",
+	},
+	{Name: RecordWrites, Audience: Hooks, arguments: newArguments[recordArguments]},
+	{Name: SaveAll, Audience: Hooks, arguments: newArguments[noArguments]},
+	{Name: EndTurn, Audience: Hooks, ReadOnly: true, arguments: newArguments[noArguments]},
+	{Name: TakeReverted, Audience: Hooks, ReadOnly: true, arguments: newArguments[noArguments]},
 }
 
-// Instructions tells an agent how to use the commands.
-const Instructions = `Use these tools to read and change files, in place of your own: they see the user's unsaved text and keep the editor's undo.
-1. read_file first. Copy old_string verbatim from it, without line numbers.
-2. Edit with multi_edit (one file) or multi_edit_files (several). Use replace_file_contents only for a new file or a rewrite, and apply_patch to delete or move. edit_file asks the user every time.
+// For returns the commands that are offered to any of the audiences.
+func For(audiences ...Audience) []Command {
+	return slices.DeleteFunc(slices.Clone(Table), func(c Command) bool { return !slices.Contains(audiences, c.Audience) })
+}
+
+// Instructions tells an agent how to use the commands. Some hosts show only the first line.
+const Instructions = `emend reads and edits files with the user's unsaved text, and can move, delete or replace a ` +
+	`whole function without retyping it.
+1. Copy old_string verbatim from read_file, without line numbers.
+2. Edit with multi_edit (one file) or multi_edit_files (several). Use replace_file_contents only for a new file or ` +
+	`a rewrite, and apply_patch to delete or move a file. The user reviews each change to a build file, such as a ` +
+	`Makefile, go.mod or package.json.
 3. A refusal changed nothing. Act on its error_code:
-MATCH_NOT_FOUND: if context.already_applied, that edit is done. Otherwise copy old_string from context.snippet and resend the whole call.
-AMBIGUOUS_MATCH: add nearby lines to old_string, or set replace_all.
-CONFLICT: the file changed. Read it again and redo the edit.
+MATCH_NOT_FOUND: if context.already_applied, that edit is done. Otherwise copy old_string from context.snippet and ` +
+	`resend the whole call.
 USER_CORRECTED: do what feedback says.
-USER_REJECTED, PROTECTED_PATH, OUTSIDE_WORKSPACE, REVIEW_UNAVAILABLE: stop and tell the user. Never make the change another way.
+USER_REJECTED, PROTECTED_PATH, OUTSIDE_WORKSPACE, REVIEW_UNAVAILABLE: stop and tell the user. Never make the change ` +
+	`another way.
 OUTCOME_UNKNOWN: the one refusal that may have changed something. Read the files before you retry.
 Any other: follow recovery_hints.
-4. After success, user_edits shows how the user changed your proposal, and saved:false means that builds and tests still see the old text.`
-
-// Schema returns the schema of the command's arguments. Agents pay for every byte of the tool
-// list, so the options that all writing commands share are described on multi_edit alone.
-func (c Command) Schema() *jsonschema.Schema {
-	schema := schemaOf(reflect.TypeOf(c.arguments()).Elem())
-	if !c.ReadOnly && c.Name != "multi_edit" {
-		for name := range schemaOf(reflect.TypeFor[options]()).Properties {
-			schema.Properties[name].Description = ""
-		}
-	}
-	return schema
-}
-
-func schemaOf(arguments reflect.Type) *jsonschema.Schema {
-	schema, err := jsonschema.ForType(arguments, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
-		reflect.TypeFor[matchMode](): {Type: "string", Enum: []any{tolerant, exact}},
-		reflect.TypeFor[saveMode]():  {Type: "string", Enum: []any{ifClean, never}},
-	}})
-	if err != nil {
-		panic(fmt.Sprintf("the arguments %v have no schema: %v", arguments, err))
-	}
-	simplify(schema)
-	return schema
-}
-
-// simplify removes what small models and strict hosts stumble over: nullable types and
-// additionalProperties. Parse is what refuses an unknown argument.
-func simplify(schema *jsonschema.Schema) {
-	if len(schema.Types) > 0 {
-		schema.Type, schema.Types = schema.Types[len(schema.Types)-1], nil
-	}
-	schema.AdditionalProperties = nil
-	if schema.Type == "object" && schema.Properties == nil {
-		schema.Properties = map[string]*jsonschema.Schema{}
-	}
-	for _, property := range schema.Properties {
-		simplify(property)
-	}
-	if schema.Items != nil {
-		simplify(schema.Items)
-	}
-}
+4. After success, read message. on_disk:false means that builds and tests still see the old text.`

@@ -1,7 +1,8 @@
-package command
+package pipeline
 
 import (
 	"context"
+	"emend/lsp/command"
 	"slices"
 
 	"emend/buffers/disk"
@@ -24,12 +25,12 @@ func (c *call) readFile() error {
 		return f.fault(notFound(f))
 	}
 	total := edits.CountLines(f.text)
-	if c.offset > max(1, total) {
-		return f.fault(invalid("offset %d is past the end of the file, which has %d lines", c.offset, total))
+	if c.Offset > max(1, total) {
+		return f.fault(invalid("offset %d is past the end of the file, which has %d lines", c.Offset, total))
 	}
-	content := f.text[skipLines(f.text, c.offset-1):]
-	if c.limit > 0 {
-		content = content[:skipLines(content, c.limit)]
+	content := f.text[skipLines(f.text, c.Offset-1):]
+	if c.Limit > 0 {
+		content = content[:skipLines(content, c.Limit)]
 	}
 	r := c.result
 	r.FilePath, r.Version, r.Source = f.place.Spelled, c.versions.keep(f.text), where(f.buffer != nil)
@@ -78,7 +79,7 @@ func (c *call) status() error {
 		return err
 	}
 	for _, f := range slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool { return f.buffer == nil }) {
-		row := OpenBuffer{FilePath: f.place.Spelled, Dirty: c.dirty(f)}
+		row := command.OpenBuffer{FilePath: f.place.Spelled, Dirty: c.dirty(f)}
 		if f.buffer.Problem != nil {
 			row.Problem = f.buffer.Problem.Error()
 		}

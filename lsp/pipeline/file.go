@@ -1,6 +1,7 @@
-package command
+package pipeline
 
 import (
+	"emend/lsp/command"
 	"io/fs"
 	"slices"
 
@@ -30,7 +31,7 @@ type file struct {
 	final      *string // the text after the call, once it has been worked out
 	version    string
 	diagnosed  bool
-	fresh      []Diagnostic
+	fresh      []command.Diagnostic
 }
 
 // A proposal is the plan for one file.
@@ -81,16 +82,16 @@ func (f *file) propose(text string) {
 	f.hunks = diff.Lines(f.base(), text)
 }
 
-func (f *file) kind() Kind {
+func (f *file) kind() command.Kind {
 	switch {
 	case !f.present:
-		return Delete
+		return command.Delete
 	case f.from != nil && f.from.movedAway:
-		return Move
+		return command.Move
 	case !f.exists:
-		return Create
+		return command.Create
 	}
-	return Edit
+	return command.Edit
 }
 
 func (f *file) changed() bool {
@@ -111,26 +112,28 @@ func (c *call) changedFiles() []*file {
 	return slices.DeleteFunc(c.shown(), func(f *file) bool { return !f.changed() })
 }
 
-// fault names the file and its step in a failure.
-func (f *file) fault(err error) error { return stepError{err, f.step, f.place.Spelled} }
+// fault names the file and its command.Step in a failure.
+func (f *file) fault(err error) error {
+	return command.StepError{Err: err, Index: f.step, Path: f.place.Spelled}
+}
 
 // locate finds the files of the steps. Two spellings of one file are one file.
 func (c *call) locate() error {
 	limits, total := c.rules.Limits, 0
-	for _, s := range c.steps {
-		total += s.count
+	for _, s := range c.Steps {
+		total += s.Count
 	}
 	if total > limits.Edits {
 		return edits.Fail(edits.LimitExceeded, "the call has %d edits; the limit is %d", total, limits.Edits)
 	}
-	if len(c.steps) > limits.Files {
-		return edits.Fail(edits.LimitExceeded, "the call has %d files; the limit is %d", len(c.steps), limits.Files)
+	if len(c.Steps) > limits.Files {
+		return edits.Fail(edits.LimitExceeded, "the call has %d files; the limit is %d", len(c.Steps), limits.Files)
 	}
 	scope, byPath := c.scope(c.caller), map[string]*file{}
 	find := func(index int, name string) (*file, error) {
 		place, err := c.place(scope, name)
 		if err != nil {
-			return nil, stepError{err, index, name}
+			return nil, command.StepError{Err: err, Index: index, Path: name}
 		}
 		if byPath[place.Path] == nil {
 			byPath[place.Path] = &file{place: place, step: index}
@@ -138,14 +141,14 @@ func (c *call) locate() error {
 		}
 		return byPath[place.Path], nil
 	}
-	for i, s := range c.steps {
+	for i, s := range c.Steps {
 		var t target
 		var err error
-		if s.source != "" {
-			t.source, err = find(i, s.source)
+		if s.Source != "" {
+			t.source, err = find(i, s.Source)
 		}
 		if err == nil {
-			t.file, err = find(i, s.path)
+			t.file, err = find(i, s.Path)
 		}
 		if err != nil {
 			return err

@@ -1,4 +1,4 @@
-package command
+package pipeline
 
 import (
 	"fmt"
@@ -28,6 +28,6 @@ func newCallID() string { return fmt.Sprintf("%012x", rand.Uint64()>>16) }
 // stage adds a line to the trace log. It must never be given a file's content.
 func (c *call) stage(name string, details ...any) {
 	if c.trace != nil {
-		c.trace.Info(name, append([]any{"call", c.id, "command", c.command.Name}, details...)...)
+		c.trace.Info(name, append([]any{"call", c.id, "command", c.Command.Name}, details...)...)
 	}
 }

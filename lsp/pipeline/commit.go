@@ -1,7 +1,8 @@
-package command
+package pipeline
 
 import (
 	"context"
+	"emend/lsp/command"
 	"errors"
 	"slices"
 
@@ -45,11 +46,11 @@ func (c *call) commit() error {
 // that the editor might not save byte for byte stays on disk, as does one with a backup asked for.
 func (c *call) openInEditor() {
 	plugin := c.plugin()
-	if !c.opensFile || plugin == nil {
+	if !c.OpensFile || plugin == nil {
 		return
 	}
 	f := c.files[0]
-	if f.buffer != nil || f.kind() != Edit || !f.changed() || c.Backup != nil && *c.Backup {
+	if f.buffer != nil || f.kind() != command.Edit || !f.changed() || c.Backup != nil && *c.Backup {
 		return
 	}
 	if f.disk.Encoding != disk.UTF8 || f.text != edits.WithLineEnding(f.text, edits.LineEnding(f.text)) {
@@ -79,7 +80,7 @@ func (c *call) attemptCommit() error {
 	if c.undoes == "" && !slices.ContainsFunc(c.files, (*file).changed) {
 		return nil
 	}
-	transaction, err := c.store.Stage(disk.Entry{Command: c.command.Name, Caller: c.caller.ID, Undoes: c.undoes}, changes)
+	transaction, err := c.store.Stage(disk.Entry{Command: c.Command.Name, Caller: c.caller.ID, Undoes: c.undoes}, changes)
 	if err != nil {
 		return c.attribute(err)
 	}

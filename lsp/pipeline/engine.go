@@ -1,7 +1,8 @@
-package command
+package pipeline
 
 import (
 	"context"
+	"emend/lsp/command"
 	"errors"
 	"log/slog"
 	"runtime/debug"
@@ -10,22 +11,6 @@ import (
 	"emend/edits"
 	"emend/lsp/policy"
 )
-
-// A Caller is who a call is run for. Its plain fields cross the bridge's socket.
-type Caller struct {
-	ID     string // keeps one caller's undo and bases apart from another's
-	Roots  []string
-	Person bool // undo takes anyone's latest call
-
-	// A caller whose calls may run in several engines numbers them, and brings what the others noted.
-	Turn  int
-	Bases map[string]Base
-
-	InEditor bool     `json:"-"` // calls through executeCommand
-	Reviewer Reviewer `json:"-"` // asked when the editor cannot be
-	Queued   func()   `json:"-"` // called once the call has its place in the line for its files
-	Waiting  func()   `json:"-"` // called when a review opens
-}
 
 // An Engine runs commands. It is safe for concurrent use.
 type Engine struct {
@@ -38,7 +23,7 @@ type Engine struct {
 }
 
 // NewEngine returns an engine, after rolling back what a crash left half done.
-func NewEngine(rules *policy.Policy, editor Editor) *Engine {
+func NewEngine(rules *policy.Policy, editor Editor, _ Peers) *Engine {
 	engine := &Engine{rules: rules, editor: editor, store: disk.Open(rules.Home), versions: newVersions(), trace: openTrace(rules)}
 	if err := engine.store.Recover(); err != nil {
 		slog.Error("recovery from the journal is incomplete", "cause", err)
@@ -49,14 +34,15 @@ func NewEngine(rules *policy.Policy, editor Editor) *Engine {
 // A call is one run of a command.
 type call struct {
 	*Engine
-	*Request
+	*command.Request
 	ctx    context.Context
-	caller Caller
+	caller command.Caller
 	id     string // in the trace and in reviews
-	result *Result
+	result *command.Result
 
 	files      []*file
 	targets    []target // of each step
+	reverts    []func(*file) error
 	undoes     string
 	reviewed   bool
 	committing bool
@@ -66,25 +52,26 @@ type call struct {
 }
 
 // Run runs a request. A refusal is a result too.
-func (e *Engine) Run(ctx context.Context, caller Caller, request *Request) (result *Result) {
-	c := &call{Engine: e, Request: request, ctx: ctx, caller: caller, id: newCallID(), result: &Result{Success: true}}
+func (e *Engine) Run(ctx context.Context, caller command.Caller, request *command.Request) (result *command.Result) {
+	c := &call{Engine: e, Request: request, ctx: ctx, caller: caller, id: newCallID(), result: &command.Result{Success: true}}
 	defer func() {
 		c.letGo()
 		if fault := recover(); fault != nil {
-			slog.Error("panic", "command", request.command.Name, "fault", fault, "stack", string(debug.Stack()))
+			slog.Error("panic", "command", request.Command.Name, "fault", fault, "stack", string(debug.Stack()))
 			code := edits.WriteFailed
 			if c.committing {
 				code = edits.OutcomeUnknown
 			}
-			result = Refusal(edits.Fail(code, "internal error in emend: %v", fault))
+			result = command.Refusal(edits.Fail(code, "internal error in emend: %v", fault))
 		}
 		c.stage("done", "error_code", result.ErrorCode)
 	}()
 	c.stage("start", "caller", caller.ID)
-	for path, base := range caller.Bases {
-		e.versions.note(noteKey{caller.ID, path}, base)
+	run := map[string]func() error{"read_file": c.readFile, "undo": c.undo, "status": c.status}[request.Command.Name]
+	if run == nil {
+		run = c.write
 	}
-	if err := request.command.run(c); err != nil {
+	if err := run(); err != nil {
 		c.refuse(err)
 	}
 	return c.result
@@ -154,24 +141,24 @@ func (c *call) letGo() {
 }
 
 func (c *call) refuse(err error) {
-	c.result.refuse(err)
-	if atStep, ok := errors.AsType[stepError](err); ok && atStep.index < len(c.targets) {
-		f := c.targets[atStep.index].subject()
+	c.result.Refuse(err)
+	if atStep, ok := errors.AsType[command.StepError](err); ok && atStep.Index < len(c.targets) {
+		f := c.targets[atStep.Index].subject()
 		c.result.FilePath = f.place.Spelled
 		if f.exists {
 			c.result.Version = c.versions.keep(f.text)
 		}
 	}
-	if !c.several {
+	if !c.Several {
 		c.result.FailedFileIndex = nil
 	} else if c.result.Rollback == nil {
-		c.result.Rollback = new(Rollback)
+		c.result.Rollback = new(command.Rollback)
 	}
 }
 
-func (e *Engine) plugin() Plugin {
-	if e.editor == nil {
+func (e *Engine) plugin() Editor {
+	if e.editor == nil || !e.editor.Can().Save {
 		return nil
 	}
-	return e.editor.Plugin()
+	return e.editor
 }

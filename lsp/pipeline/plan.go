@@ -1,7 +1,8 @@
-package command
+package pipeline
 
 import (
 	"cmp"
+	"emend/lsp/command"
 	"os"
 	"runtime"
 	"slices"
@@ -32,38 +33,38 @@ func (c *call) planFiles(files []*file) error {
 	for _, f := range files {
 		f.proposal, planned[f] = proposal{present: f.exists}, true
 	}
-	for i, s := range c.steps {
+	for i, s := range c.Steps {
 		if t := c.targets[i]; planned[t.file] {
 			err := c.planStep(s, t)
-			if err == nil && s.executable != nil {
-				err = c.planMode(t.file, *s.executable)
+			if err == nil && s.Executable != nil {
+				err = c.planMode(t.file, *s.Executable)
 			}
 			if err != nil {
-				return stepError{err, i, s.path}
+				return command.StepError{Err: err, Index: i, Path: s.Path}
 			}
-			t.file.count += s.count
+			t.file.count += s.Count
 		}
 	}
 	return nil
 }
 
-func (c *call) planStep(s step, t target) error {
+func (c *call) planStep(s command.Step, t target) error {
 	f := t.file
 	switch {
-	case s.revert != nil:
-		return s.revert(f)
-	case f.present && (s.creates || t.source != nil && t.source != f):
+	case c.reverts != nil:
+		return c.reverts[f.step](f)
+	case f.present && (s.Creates || t.source != nil && t.source != f):
 		return edits.Fail(edits.FileExists, "%s already exists", f.place.Spelled)
-	case s.content != nil:
+	case s.Content != nil:
 		return c.planContent(s, f)
 	case t.source != nil && t.source != f:
 		return c.planTransfer(s, t)
-	case !f.present && s.mayCreate:
+	case !f.present && s.MayCreate:
 		f.propose("")
 	case !f.present:
 		return notFound(f)
 	}
-	if err := c.planEdits(s, f); err != nil || !s.deletes || t.source != nil {
+	if err := c.planEdits(s, f); err != nil || !s.Deletes || t.source != nil {
 		return err
 	}
 	if f.from != nil {
@@ -74,17 +75,17 @@ func (c *call) planStep(s step, t target) error {
 }
 
 // planEdits finds the step's edits in the text that the caller saw, and carries them to the present.
-func (c *call) planEdits(s step, f *file) error {
+func (c *call) planEdits(s command.Step, f *file) error {
 	text := f.proposed()
-	base, err := c.baseText(s.baseVersion, f, text)
+	base, err := c.baseText(s.BaseVersion, f, text)
 	if err != nil {
 		return err
 	}
-	options := match.Options{Path: f.place.Spelled, Exact: c.Match == exact, MaxSize: int(c.rules.Limits.FileBytes)}
-	changes, outcomes, err := s.find(base, options)
+	options := match.Options{Path: f.place.Spelled, Exact: c.Match == command.Exact, MaxSize: int(c.rules.Limits.FileBytes)}
+	changes, outcomes, err := s.Find(base, options)
 	if err != nil && base != text { // the caller may have seen more than it says
 		base = text
-		changes, outcomes, err = s.find(text, options)
+		changes, outcomes, err = s.Find(text, options)
 	}
 	if err != nil {
 		return err
@@ -93,21 +94,21 @@ func (c *call) planEdits(s step, f *file) error {
 	return f.merge(base, text, diff.Align(base, changes))
 }
 
-func (c *call) planContent(s step, f *file) error {
-	content := *s.content
+func (c *call) planContent(s command.Step, f *file) error {
+	content := *s.Content
 	if int64(len(content)) > c.rules.Limits.FileBytes {
 		return c.tooLarge(f, len(content))
 	}
 	if !f.exists && !f.present {
-		if s.baseVersion != "" {
-			return edits.Fail(edits.Conflict, "%s has been deleted since version %.40s", f.place.Spelled, s.baseVersion).
+		if s.BaseVersion != "" {
+			return edits.Fail(edits.Conflict, "%s has been deleted since version %.40s", f.place.Spelled, s.BaseVersion).
 				Hint("To create it again, leave out base_version.")
 		}
 		f.propose(content)
 		f.whole, f.sent = true, &content
 		return nil
 	}
-	version := s.baseVersion
+	version := s.BaseVersion
 	if version == "" && f.count == 0 {
 		version = c.versions.noted(noteKey{c.caller.ID, f.place.Path})
 	}
@@ -140,13 +141,13 @@ func (c *call) planMode(f *file, executable bool) error {
 const byteOrderMark = "\ufeff"
 
 // planTransfer plans a move or a copy. As in git, a copy is of the text before the patch.
-func (c *call) planTransfer(s step, t target) error {
+func (c *call) planTransfer(s command.Step, t target) error {
 	source, f := t.source, t.file
-	if !source.present && s.deletes || !source.exists && !s.deletes {
+	if !source.present && s.Deletes || !source.exists && !s.Deletes {
 		return notFound(source)
 	}
 	carried := proposal{from: source}
-	if s.deletes {
+	if s.Deletes {
 		carried, carried.from = source.proposal, source.origin()
 		source.proposal = proposal{count: max(1, source.count)}
 	}
@@ -159,7 +160,7 @@ func (c *call) planTransfer(s step, t target) error {
 		}
 	} else {
 		f.proposal, f.present = carried, true
-		f.from.movedAway = s.deletes && !f.from.present || f.from.movedAway
+		f.from.movedAway = s.Deletes && !f.from.present || f.from.movedAway
 	}
 	return c.planEdits(s, f)
 }

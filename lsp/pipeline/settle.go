@@ -1,8 +1,9 @@
-package command
+package pipeline
 
 // This file holds what follows a commit: the editor follows and saves, and the versions are noted.
 
 import (
+	"emend/lsp/command"
 	"errors"
 	"log/slog"
 	"slices"
@@ -25,14 +26,14 @@ func (c *call) follow() {
 	if plugin == nil {
 		return
 	}
-	files := slices.DeleteFunc(c.changedFiles(), func(f *file) bool { return f.kind() == Edit })
+	files := slices.DeleteFunc(c.changedFiles(), func(f *file) bool { return f.kind() == command.Edit })
 	if len(files) > 0 {
-		plugin.Follow(c.ctx, c.fileChanges(files))
+		_ = plugin.Follow(c.ctx, c.fileChanges(files))
 	}
 }
 
 func (c *call) save() {
-	wanted := c.Save == ifClean || c.Save == "" && !c.caller.InEditor
+	wanted := c.Save == command.IfClean || c.Save == "" && !c.caller.InEditor
 	var files []*file
 	var buffers []*Buffer
 	for _, f := range c.shown() {
@@ -154,7 +155,7 @@ func (c *call) belief(f *file, known, landed string) (text string, ok bool) {
 }
 
 // diagnostics returns those of the buffers that the call changes, if the caller wants them.
-func (c *call) diagnostics(settled bool) map[*file][]Diagnostic {
+func (c *call) diagnostics(settled bool) map[*file][]command.Diagnostic {
 	if !c.IncludeDiagnostics || c.plugin() == nil {
 		return nil
 	}
@@ -170,7 +171,7 @@ func (c *call) diagnostics(settled bool) map[*file][]Diagnostic {
 	if err != nil {
 		return nil
 	}
-	found := map[*file][]Diagnostic{}
+	found := map[*file][]command.Diagnostic{}
 	for i, f := range files {
 		found[f] = lists[i]
 	}
@@ -179,24 +180,24 @@ func (c *call) diagnostics(settled bool) map[*file][]Diagnostic {
 
 // noteNewDiagnostics compares without lines, since the edit has moved them. Of equal ones, those
 // away from the edit count as the old ones.
-func (c *call) noteNewDiagnostics(known map[*file][]Diagnostic) {
+func (c *call) noteNewDiagnostics(known map[*file][]command.Diagnostic) {
 	for f, now := range c.diagnostics(true) {
-		old := map[Diagnostic]int{}
+		old := map[command.Diagnostic]int{}
 		for _, diagnostic := range known[f] {
 			diagnostic.Line = 0
 			old[diagnostic]++
 		}
 		if len(f.hunks) > 0 {
 			line := edits.LineAt(f.text, f.hunks[0].Start)
-			away := func(d Diagnostic) int { return max(d.Line-line, line-d.Line) }
-			slices.SortStableFunc(now, func(a, b Diagnostic) int { return away(b) - away(a) })
+			away := func(d command.Diagnostic) int { return max(d.Line-line, line-d.Line) }
+			slices.SortStableFunc(now, func(a, b command.Diagnostic) int { return away(b) - away(a) })
 		}
-		f.fresh = slices.DeleteFunc(now, func(diagnostic Diagnostic) bool {
+		f.fresh = slices.DeleteFunc(now, func(diagnostic command.Diagnostic) bool {
 			diagnostic.Line = 0
 			old[diagnostic]--
 			return old[diagnostic] >= 0
 		})
-		slices.SortStableFunc(f.fresh, func(a, b Diagnostic) int { return a.Line - b.Line })
+		slices.SortStableFunc(f.fresh, func(a, b command.Diagnostic) int { return a.Line - b.Line })
 		f.diagnosed = true
 	}
 }

@@ -1,6 +1,7 @@
-package command
+package pipeline
 
 import (
+	"emend/lsp/command"
 	"errors"
 	"strings"
 
@@ -20,9 +21,9 @@ const (
 // rollBack takes back the edits that reached buffers before cause stopped the call. Where one
 // may still stand, the refusal becomes OUTCOME_UNKNOWN and gives the state of every file.
 func (c *call) rollBack(cause error) error {
-	rollback, answering := new(Rollback), true
+	rollback, answering := new(command.Rollback), true
 	var standing []string
-	var states []FileResult
+	var states []command.FileResult
 	for _, f := range c.shown() {
 		state := stateUnchanged
 		switch {
@@ -41,10 +42,10 @@ func (c *call) rollBack(cause error) error {
 			rollback.FilesFailedRollback++
 			standing = append(standing, f.place.Spelled)
 		}
-		states = append(states, FileResult{FilePath: f.place.Spelled, State: state})
+		states = append(states, command.FileResult{FilePath: f.place.Spelled, State: state})
 	}
 	c.stage("rollback", "rolled_back", rollback.FilesRolledBack, "standing", len(standing))
-	if c.several {
+	if c.Several {
 		c.result.Rollback = rollback
 	}
 	if len(standing) == 0 {
@@ -52,8 +53,8 @@ func (c *call) rollBack(cause error) error {
 	}
 	c.result.FileResults = states
 	failure := edits.Fail(edits.OutcomeUnknown, "%v; the edit may stand in %.2000s", cause, strings.Join(standing, ", "))
-	if atStep, ok := errors.AsType[stepError](cause); ok {
-		return stepError{failure, atStep.index, atStep.path}
+	if atStep, ok := errors.AsType[command.StepError](cause); ok {
+		return command.StepError{Err: failure, Index: atStep.Index, Path: atStep.Path}
 	}
 	return failure
 }

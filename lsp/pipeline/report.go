@@ -1,6 +1,7 @@
-package command
+package pipeline
 
 import (
+	"emend/lsp/command"
 	"fmt"
 	"slices"
 	"strings"
@@ -52,7 +53,7 @@ func (c *call) report() {
 	}
 	slices.Sort(notes)
 	c.result.Message = strings.Join(slices.Compact(notes), " ")
-	if c.several {
+	if c.Several {
 		c.result.Message = strings.ReplaceAll(c.result.Message, "The buffer is", "A buffer in unsaved_files is")
 	} else {
 		c.result.UnsavedFiles = nil
@@ -63,25 +64,25 @@ func (c *call) describe() {
 	r := c.result
 	r.DryRun, r.Undone = &c.DryRun, c.undoes
 	files := c.shown()
-	if !c.several && len(files) == 1 {
+	if !c.Several && len(files) == 1 {
 		r.FileResult = c.describeFile(files[0])
 		return
 	}
-	r.FilesEdited, r.Summary = new(len(c.changedFiles())), &Totals{TotalFiles: len(files)}
+	r.FilesEdited, r.Summary = new(len(c.changedFiles())), &command.Totals{TotalFiles: len(files)}
 	for _, f := range files {
 		r.FileResults = append(r.FileResults, c.describeFile(f))
 		r.Summary.TotalEdits += f.count
 	}
 }
 
-func (c *call) describeFile(f *file) FileResult {
-	r := FileResult{
-		FilePath: f.place.Spelled, AppliedTo: where(f.inBuffer()), Created: f.kind() == Create, Deleted: !f.present,
+func (c *call) describeFile(f *file) command.FileResult {
+	r := command.FileResult{
+		FilePath: f.place.Spelled, AppliedTo: where(f.inBuffer()), Created: f.kind() == command.Create, Deleted: !f.present,
 		Merged: f.merged || f.whole && f.overtaken, Version: f.version, EditsApplied: f.count, BackupPath: f.backupPath, Diagnostics: f.fresh,
 	}
 	text, hunks := f.difference()
 	r.ChangesSummary = new(diff.Summarize(text, hunks))
-	if f.kind() == Move {
+	if f.kind() == command.Move {
 		r.MovedFrom = f.from.place.Spelled
 	}
 	if !c.DryRun {
@@ -91,7 +92,7 @@ func (c *call) describeFile(f *file) FileResult {
 		r.FinalContent = f.final
 	}
 	for _, outcome := range f.outcomes {
-		r.Edits = append(r.Edits, EditResult{outcome.Occurrences > 0, outcome.Occurrences, outcome.Line, outcome.MatchedBy})
+		r.Edits = append(r.Edits, command.EditResult{Matched: outcome.Occurrences > 0, OccurrencesReplaced: outcome.Occurrences, Line: outcome.Line, MatchedBy: outcome.MatchedBy})
 	}
 	return r
 }
@@ -101,7 +102,7 @@ func (f *file) difference() (string, []edits.Edit) {
 	switch {
 	case !f.present:
 		return f.text, diff.Lines(f.text, "")
-	case f.kind() == Create && f.from != nil:
+	case f.kind() == command.Create && f.from != nil:
 		return "", diff.Lines("", f.proposed())
 	}
 	return f.base(), f.hunks
@@ -114,11 +115,11 @@ func (f *file) sides() (before, after diff.Side) {
 	}
 	after = diff.Side{Path: f.place.Relative, Executable: before.Executable && f.mode == 0 || f.mode&0o100 != 0}
 	switch f.kind() {
-	case Create:
+	case command.Create:
 		before = diff.Side{}
-	case Delete:
+	case command.Delete:
 		after = diff.Side{}
-	case Edit, Move:
+	case command.Edit, command.Move:
 	}
 	return before, after
 }
@@ -145,7 +146,7 @@ func (c *call) fileChanges(files []*file) []FileChange {
 	changes := make([]FileChange, len(files))
 	for i, f := range files {
 		change := FileChange{Kind: f.kind(), Path: f.place.Path, Buffer: f.buffer}
-		if change.Kind == Move {
+		if change.Kind == command.Move {
 			change.Path, change.NewPath, change.Buffer = f.from.place.Path, f.place.Path, f.from.buffer
 		}
 		text, hunks := f.difference()

@@ -1,6 +1,7 @@
-package command
+package pipeline
 
 import (
+	"emend/lsp/command"
 	"slices"
 	"strings"
 
@@ -9,7 +10,7 @@ import (
 	"emend/lsp/policy"
 )
 
-func (e *Engine) scope(caller Caller) policy.Scope {
+func (e *Engine) scope(caller command.Caller) policy.Scope {
 	scope := policy.Scope{Roots: caller.Roots}
 	if caller.InEditor && len(caller.Roots) == 0 {
 		scope.Files = e.editor.OpenPaths()
@@ -63,14 +64,14 @@ func (c *call) readBuffers(files []*file) error {
 // lock keeps other processes from the files that the call may change on disk.
 func (c *call) lock() (err error) {
 	// A journal whose locks are free counts as abandoned, so those of a staged one are never let go.
-	if c.command.ReadOnly || c.DryRun || c.staged {
+	if c.Command.ReadOnly || c.DryRun || c.staged {
 		return nil
 	}
 	if c.unlock != nil {
 		c.unlock()
 		c.unlock = nil
 	}
-	openToo := slices.ContainsFunc(c.steps, func(s step) bool { return s.deletes || s.executable != nil || s.revert != nil })
+	openToo := slices.ContainsFunc(c.Steps, func(s command.Step) bool { return s.Deletes || s.Executable != nil || c.reverts != nil })
 	var paths []string
 	for _, f := range c.files {
 		if f.buffer == nil || openToo {
@@ -155,4 +156,8 @@ func (e *Engine) holdsTyping(f *file) bool {
 
 func notFound(f *file) error {
 	return edits.Fail(edits.FileNotFound, "%s does not exist", f.place.Spelled)
+}
+
+func invalid(format string, args ...any) *edits.Failure {
+	return edits.Fail(edits.ValidationFailed, format, args...)
 }

@@ -1,4 +1,6 @@
-package command
+package pipeline
+
+// This file declares what the pipeline needs of an editor.
 
 import (
 	"context"
@@ -7,15 +9,18 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"emend/edits"
+	"emend/lsp/command"
 	"emend/lsp/policy"
 )
 
 // An Editor holds the open files.
 type Editor interface {
 	Name() string
+	Can() Abilities
 	// OpenPaths returns the files that are open, and the URIs of untitled documents.
 	OpenPaths() []string
-	// Buffers returns the present state of each place, or nil where it is closed.
+	// Buffers returns the present state of each place, or nil where it is closed. A clean buffer
+	// that was older than its file has been reloaded.
 	Buffers(ctx context.Context, places []policy.Place) ([]*Buffer, error)
 	// Fit returns the edits that the editor will be sent for some hunks of a buffer.
 	Fit(buffer *Buffer, hunks []edits.Edit) []edits.Edit
@@ -24,21 +29,40 @@ type Editor interface {
 	Apply(ctx context.Context, changes []*BufferChange) error
 	// WorkspaceEdit spells changes in the editor's terms.
 	WorkspaceEdit(changes []FileChange) jsontext.Value
-	// Plugin returns nil for a plain LSP client.
-	Plugin() Plugin
-	Reviewer
-}
+	// Tell shows the user a message, without waiting.
+	Tell(message string, warning bool)
+	command.Reviewer
 
-// A Plugin is what emend's own plugins do beyond the LSP.
-type Plugin interface {
+	// Each of the following is called only if the editor has that ability.
+
 	// Load opens a closed file as a buffer, if it can.
 	Load(ctx context.Context, path string)
 	// Save saves buffers that are still at their version, and returns why not for each that it did not.
 	Save(ctx context.Context, buffers []*Buffer) []error
-	// Diagnostics returns those of each buffer, with settled only once they follow its last change.
-	Diagnostics(ctx context.Context, buffers []*Buffer, settled bool) ([][]Diagnostic, error)
+	// Merged tells that dirty buffers hold all that their files do, which become their Saved texts.
+	Merged(ctx context.Context, merges []Merge) error
 	// Follow tells of files that were created, moved or deleted on disk.
-	Follow(ctx context.Context, changes []FileChange)
+	Follow(ctx context.Context, changes []FileChange) error
+	// Diagnostics returns those of each buffer, or nil for one that nothing checks. With wait it
+	// gives the checkers time to follow the last change.
+	Diagnostics(ctx context.Context, buffers []*Buffer, wait bool) ([][]command.Diagnostic, error)
+	// Active returns where the user is, with a canonical path, or nil.
+	Active(ctx context.Context) *command.Active
+}
+
+// Abilities are what an editor has declared that it can do, beyond applying edits.
+type Abilities struct {
+	Load, Save, Merge, Follow, Diagnostics, Active bool
+
+	ChangesHint string // how its user looks at the changes, such as ":Emend changes"
+}
+
+// Peers are the editors other than an engine's own.
+type Peers interface {
+	// Open returns those of the paths that another editor has open. It asks no editor.
+	Open(paths []string) []string
+	// Check refuses paths of which another editor has, or may have, unsaved changes.
+	Check(ctx context.Context, paths []string) error
 }
 
 // ErrStale reports that the editor refused an edit because the user had typed meanwhile.
@@ -49,7 +73,8 @@ type Buffer struct {
 	URI      string
 	Version  int32
 	Text     string
-	Dirty    *bool // nil where the editor does not tell
+	Saved    *string // the text that it was last saved or loaded as, or merged with; nil if unknown
+	Dirty    *bool   // nil where the editor does not tell
 	ReadOnly bool
 	Problem  error // why the buffer can be neither read nor edited
 }
@@ -73,31 +98,22 @@ type BufferChange struct {
 	Version int32 // the buffer's, if it held exactly After when the edit was confirmed; else -1
 }
 
+// A Merge says which bytes of its file a dirty buffer includes.
+type Merge struct {
+	Buffer *Buffer
+	Text   string // of the file
+	Digest string // SHA-256 of the file's bytes, in hex
+}
+
 // A FileChange is what a call does to one file.
 type FileChange struct {
-	Kind    Kind
+	Kind    command.Kind
 	Path    string
 	NewPath string  // of a move
 	Buffer  *Buffer // nil for a closed file
 	Text    string
 	Edits   []edits.Edit
-}
 
-// A Kind says what happens to a file.
-type Kind string
-
-// The kinds.
-const (
-	Edit   Kind = "edit"
-	Create Kind = "create"
-	Delete Kind = "delete"
-	Move   Kind = "move"
-)
-
-// A Diagnostic is an error or a warning that the editor shows.
-type Diagnostic struct {
-	Line     int    `json:"line"`
-	Severity string `json:"severity"`
-	Message  string `json:"message"`
-	Source   string `json:"source,omitzero"`
+	Merge *Merge // of a move: the dirty buffer takes its text to the new name, whose file this describes
+	Show  bool   // of a creation: the user accepted it, and expects to see it
 }

@@ -1,6 +1,7 @@
-package command
+package pipeline
 
 import (
+	"emend/lsp/command"
 	"slices"
 
 	"emend/buffers/disk"
@@ -10,27 +11,26 @@ import (
 
 // undo turns an entry of the history into steps, and runs them like any other write.
 func (c *call) undo() error {
-	entry, err := c.entryToUndo(c.caller, c.transactionID)
+	entry, err := c.entryToUndo(c.caller, c.TransactionID)
 	if err != nil {
 		return err
 	}
 	request := *c.Request
 	c.Request, c.undoes = &request, entry.ID
 	for i, recorded := range entry.Files {
-		request.steps = append(request.steps, step{path: recorded.Path, count: 1, revert: func(f *file) error {
-			return c.revert(entry, i, f)
-		}})
+		request.Steps = append(request.Steps, command.Step{Path: recorded.Path, Count: 1})
+		c.reverts = append(c.reverts, func(f *file) error { return c.revert(entry, i, f) })
 	}
-	request.several = len(request.steps) > 1
+	request.Several = len(request.Steps) > 1
 	return c.write()
 }
 
-// UndoPaths returns the files that the request would touch, if it is an undo.
-func (e *Engine) UndoPaths(caller Caller, request *Request) []string {
-	if request.command.Name != "undo" {
+// Paths returns the files that the request would touch, if it is an undo.
+func (e *Engine) Paths(caller command.Caller, request *command.Request) []string {
+	if request.Command.Name != "undo" {
 		return nil
 	}
-	entry, _ := e.entryToUndo(caller, request.transactionID) // running it gives the refusal
+	entry, _ := e.entryToUndo(caller, request.TransactionID) // running it gives the refusal
 	var paths []string
 	for _, recorded := range entry.Files {
 		paths = append(paths, recorded.Path)
@@ -38,7 +38,7 @@ func (e *Engine) UndoPaths(caller Caller, request *Request) []string {
 	return paths
 }
 
-func (e *Engine) entryToUndo(caller Caller, id string) (disk.Entry, error) {
+func (e *Engine) entryToUndo(caller command.Caller, id string) (disk.Entry, error) {
 	if id != "" {
 		entry, err := e.store.Entry(id)
 		if err == nil && entry.Undone {

@@ -1,4 +1,4 @@
-package command
+package pipeline
 
 import (
 	"fmt"
@@ -41,21 +41,15 @@ type (
 	}
 )
 
-// A Base is the version that a caller saw in one of its turns.
+// A Base is a version.
 type Base struct {
 	Version string
 	Turn    int
 }
 
-// noteBase notes the version that the caller now believes a file to have.
 func (c *call) noteBase(f *file, version string) {
-	if c.result.Bases == nil {
-		c.result.Bases = map[string]Base{}
-	}
-	c.result.Bases[f.place.Path] = Base{version, c.caller.Turn}
-	c.versions.note(noteKey{c.caller.ID, f.place.Path}, c.result.Bases[f.place.Path])
+	c.versions.note(noteKey{c.caller.ID, f.place.Path}, Base{Version: version})
 }
-
 func newVersions() *versions {
 	return &versions{texts: map[string]keptText{}, notes: map[noteKey]note{}}
 }

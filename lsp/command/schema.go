@@ -1,0 +1,55 @@
+package command
+
+import (
+	"fmt"
+	"reflect"
+	"slices"
+
+	"github.com/google/jsonschema-go/jsonschema"
+)
+
+// Schema returns the schema of the command's arguments. Agents pay for every byte of the tool
+// list, so the options that all writing commands share are described on multi_edit alone.
+func (c Command) Schema() *jsonschema.Schema {
+	schema := schemaOf(reflect.TypeOf(c.arguments()).Elem())
+	if c.Name != "multi_edit" {
+		for name := range schemaOf(reflect.TypeFor[Options]()).Properties {
+			if property := schema.Properties[name]; property != nil {
+				property.Description = ""
+			}
+		}
+	}
+	return schema
+}
+
+func schemaOf(arguments reflect.Type) *jsonschema.Schema {
+	schema, err := jsonschema.ForType(arguments, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+		reflect.TypeFor[MatchMode](): {Type: "string", Enum: []any{Tolerant, Exact}},
+		reflect.TypeFor[SaveMode]():  {Type: "string", Enum: []any{IfClean, Never}},
+	}})
+	if err != nil {
+		panic(fmt.Sprintf("the arguments %v have no schema: %v", arguments, err))
+	}
+	simplify(schema)
+	return schema
+}
+
+// simplify removes what small models and strict hosts stumble over: nullable types and
+// additionalProperties. Parse is what refuses an unknown argument.
+func simplify(schema *jsonschema.Schema) {
+	if len(schema.Types) > 0 {
+		schema.Type, schema.Types = schema.Types[len(schema.Types)-1], nil
+	}
+	schema.AdditionalProperties = nil
+	if schema.Type == "object" && schema.Properties == nil {
+		schema.Properties = map[string]*jsonschema.Schema{}
+	}
+	delete(schema.Properties, hostArgument)
+	schema.PropertyOrder = slices.DeleteFunc(schema.PropertyOrder, func(name string) bool { return name == hostArgument })
+	for _, property := range schema.Properties {
+		simplify(property)
+	}
+	if schema.Items != nil {
+		simplify(schema.Items)
+	}
+}
