@@ -156,6 +156,14 @@ func (s Scope) relative(path string) (string, bool) {
 	return filepath.Base(path), len(s.Roots) == 0 && slices.Contains(s.Files, path)
 }
 
+// Within reports whether path is one of the folders or lies in one. All must be canonical.
+func Within(path string, folders ...string) bool {
+	return slices.ContainsFunc(folders, func(folder string) bool {
+		_, inside := under(folder, path, separator)
+		return inside
+	})
+}
+
 // under returns path relative to folder, if it is that folder or lies within it.
 func under(folder, path, separator string) (string, bool) {
 	if path == folder {

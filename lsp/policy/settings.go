@@ -30,6 +30,8 @@ type Settings struct {
 	Allow   []string `json:"allow"`
 	Limits  Limits   `json:"limits"`
 	Trace   bool     `json:"trace"`
+
+	SaveOnPrompt bool `json:"save_on_prompt"`
 }
 
 const (
@@ -100,6 +102,8 @@ func (p *Policy) overlay(source []byte) error {
 		Allow   []string `json:"allow"`
 		Limits  *Limits  `json:"limits"`
 		Trace   *bool    `json:"trace"`
+
+		SaveOnPrompt *bool `json:"save_on_prompt"`
 	}
 	given.Limits = &p.Limits
 	if isEmpty(source) {
@@ -111,7 +115,8 @@ func (p *Policy) overlay(source []byte) error {
 		}
 		return decode(value, limits, "file_bytes, message_bytes, edits and files")
 	})
-	if err := decode(source, &given, "review, protect, allow, limits and trace", json.WithUnmarshalers(limits)); err != nil {
+	const known = "review, protect, allow, limits, trace and save_on_prompt"
+	if err := decode(source, &given, known, json.WithUnmarshalers(limits)); err != nil {
 		return err
 	}
 	if given.Review != nil {
@@ -119,6 +124,9 @@ func (p *Policy) overlay(source []byte) error {
 	}
 	if given.Trace != nil {
 		p.Trace = *given.Trace
+	}
+	if given.SaveOnPrompt != nil {
+		p.SaveOnPrompt = *given.SaveOnPrompt
 	}
 	p.Protect = append(p.Protect, given.Protect...)
 	p.Allow = append(p.Allow, given.Allow...)
