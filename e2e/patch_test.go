@@ -4,7 +4,8 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"os"
-	"slices"
+	"os/exec"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -59,7 +60,8 @@ func TestGeneratedDiffsGiveWhatGitGives(t *testing.T) {
 	names := []string{"a.go", "b.py", "dir/c d.txt", "dir/é.md", "e.yaml", "deep/er/f"}
 	for round := range size(100, 500) {
 		for range 1 + random.IntN(3) {
-			name, other, ending := names[random.IntN(len(names))], names[random.IntN(len(names))], []string{"\n", "\n", "\r\n"}[random.IntN(3)]
+			name, other := names[random.IntN(len(names))], names[random.IntN(len(names))]
+			ending := []string{"\n", "\n", "\r\n"}[random.IntN(3)]
 			text, missing := source.ReadFile(name)
 			switch roll := random.IntN(12); {
 			case missing != nil:
@@ -77,27 +79,32 @@ func TestGeneratedDiffsGiveWhatGitGives(t *testing.T) {
 		}
 		git(t, source, "", "add", "--all")
 		tree := strings.TrimSpace(git(t, source, "", "write-tree"))
-		if patch := git(t, source, "", "diff", []string{"-M", "-C", "--no-renames"}[round%3], fmt.Sprint("-U", 1+round%4), previous, tree); patch != "" {
+		renames := []string{"-M", "-C", "--no-renames"}[round%3]
+		if patch := git(t, source, "", "diff", renames, fmt.Sprint("-U", 1+round%4), previous, tree); patch != "" {
 			w.apply(t, patch)
 		}
 		previous = tree
 	}
 }
 
-func TestTheProjectsOwnHistoryGivesWhatGitGives(t *testing.T) {
+func TestDiffsOfRealCodeGiveWhatGitGives(t *testing.T) {
 	t.Parallel()
-	checkout, err := Checkout()
-	Must(t, err)
-	w := newTwins(t)
-	own := func(args ...string) string {
-		return git(t, w.byGit, "", slices.Concat([]string{"-c", "safe.directory=*", "-C", checkout}, args)...)
-	}
-	commits, previous := strings.Fields(own("rev-list", "--first-parent", "--reverse", "HEAD")), strings.TrimSpace(own("hash-object", "-t", "tree", "--stdin"))
-	for _, commit := range commits[:min(len(commits), size(12, 500))] {
-		if patch := own("diff", "-M", previous, commit, "--", ":!*.png"); patch != "" {
-			w.apply(t, patch)
-		}
-		previous = commit
+	source, w := NewPlain(t), newTwins(t)
+	root := strings.TrimSpace(Run(exec.Command("go", "env", "GOROOT"), "").Stdout)
+	git(t, source, "", "init", "--quiet", "--separate-git-dir", "../git")
+	previous := strings.TrimSpace(git(t, source, "", "write-tree"))
+	// The files of each pair of packages are alike, as two versions of one file are.
+	for _, file := range []string{
+		"strings/strings.go", "bytes/bytes.go", "text/template/template.go", "html/template/template.go",
+		"math/rand/rand.go", "math/rand/v2/rand.go", "crypto/sha256/sha256.go", "crypto/sha512/sha512.go",
+	} {
+		text, err := os.ReadFile(filepath.Join(root, "src", file))
+		Must(t, err)
+		source.Write("a.go", string(text))
+		git(t, source, "", "add", "--all")
+		tree := strings.TrimSpace(git(t, source, "", "write-tree"))
+		w.apply(t, git(t, source, "", "diff", previous, tree))
+		previous = tree
 	}
 }
 
@@ -109,11 +116,13 @@ func TestAPatchIsOneTransaction(t *testing.T) {
 	editor.Open("old")
 	change := []string{"*** Update File: open.go", "@@ func a() {", "-    one()", "+    two()"}
 	editor.Call("apply_patch", envelope(append(change, "*** Add File: taken", "+x")...)).Refused(t, "FILE_EXISTS")
-	editor.Call("apply_patch", envelope(append(change, "*** Update File: old", "*** Move to: taken")...)).Refused(t, "FILE_EXISTS")
+	editor.Call("apply_patch", envelope(append(change, "*** Update File: old", "*** Move to: taken")...)).
+		Refused(t, "FILE_EXISTS")
 	Equal(t, "the state", []any{f.Tree(), buffer.Dirty()}, []any{before, false})
 
 	editor.Call("apply_patch", envelope(append(change, "*** Update File: old", "*** Move to: new")...)).OK(t)
-	Equal(t, "the buffers", []any{buffer.Text(), editor.Buffer("old") == nil, editor.Buffer("new").Text()}, []any{"func a() {\n\ttwo()\n}\n", true, "2\n"})
+	Equal(t, "the buffers", []any{buffer.Text(), editor.Buffer("old") == nil, editor.Buffer("new").Text()},
+		[]any{"func a() {\n\ttwo()\n}\n", true, "2\n"})
 
 	editor.Call("apply_patch", Args{"patch": "--- a/fresh\n+++ b/fresh\n@@ -0,0 +1 @@\n+3\n"}).OK(t)
 	f.Want("fresh", "3\n")

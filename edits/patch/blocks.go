@@ -19,6 +19,10 @@ func isMarker(line, sign, word string) bool {
 func isSearch(line string) bool  { return isMarker(line, "<", "SEARCH") }
 func isReplace(line string) bool { return isMarker(line, ">", "REPLACE") }
 
+func isStrayMarker(line string) bool {
+	return isReplace(line) || isMarker(line, "=", "") || strings.HasPrefix(line, "<<<<<")
+}
+
 func parseBlocks(r *reader) (files []File, err error) {
 	var name string
 	for fenced, proseAllowed := false, true; ; {
@@ -30,7 +34,7 @@ func parseBlocks(r *reader) (files []File, err error) {
 				if fenced, proseAllowed = !fenced, true; fenced && fenceName(line) != "" {
 					above = new(*r)
 				}
-			case isReplace(line) || isMarker(line, "=", "") || strings.HasPrefix(line, "<<<<<") || startsEnvelope(line) || r.atFileHeader():
+			case isStrayMarker(line) || startsEnvelope(line) || r.atFileHeader():
 				return nil, r.fail("stands outside any block")
 			case above != nil && !proseAllowed:
 				return nil, above.fail("stands outside any block")
@@ -55,7 +59,8 @@ func parseBlocks(r *reader) (files []File, err error) {
 			return nil, err
 		}
 		// A sentence that is taken for the name of a file to edit is simply not found.
-		if block.Old == "" && above != nil && strings.Contains(name, " ") && !strings.Contains(above.line(), "`"+name+"`") {
+		mayBeSentence := above != nil && strings.Contains(name, " ") && !strings.Contains(above.line(), "`"+name+"`")
+		if block.Old == "" && mayBeSentence {
 			return nil, above.fail("may be a sentence or the name of a new file; put the name in backticks")
 		}
 		files, proseAllowed = withBlock(files, name, block), false
@@ -77,8 +82,10 @@ func nameIn(line string) string {
 	if quoted := strings.Split(line, "`"); len(quoted) == 3 && path.Ext(quoted[1]) != "" {
 		return quoted[1]
 	}
-	name := strings.Trim(strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(strings.TrimLeft(line, "#")), "File: "), ":"), "`* ")
-	if extension := path.Ext(name); strings.Contains(name, " ") && (len(extension) < 2 || strings.Contains(extension, " ")) {
+	name := strings.TrimPrefix(strings.TrimSpace(strings.TrimLeft(line, "#")), "File: ")
+	name = strings.Trim(strings.TrimSuffix(name, ":"), "`* ")
+	extension := path.Ext(name)
+	if strings.Contains(name, " ") && (len(extension) < 2 || strings.Contains(extension, " ")) {
 		return ""
 	}
 	return name

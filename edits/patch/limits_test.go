@@ -24,7 +24,7 @@ func TestLimitsStopTheParser(t *testing.T) {
 				text := c.head + strings.Repeat(c.entry, entries) + c.tail
 				var before, after runtime.MemStats
 				runtime.ReadMemStats(&before)
-				_, err = patch.ParseWithin(text, patch.Limits{Files: 5, Edits: 5})
+				_, err = patch.Parse(text, patch.Limits{Files: 5, Edits: 5})
 				runtime.ReadMemStats(&after)
 				return after.TotalAlloc - before.TotalAlloc, err
 			}

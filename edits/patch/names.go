@@ -4,14 +4,29 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 )
 
 const noFile = "/dev/null"
 
-// fileName reads the name on a "---" or "+++" line, which a tab parts from a time stamp.
-func fileName(field string) string {
-	name, _, _ := strings.Cut(field, "\t")
-	return unquote(strings.TrimSpace(name))
+// fileName reads a "---" or "+++" line. A tab ends the name, which may then end in a space, and
+// may be followed by a time stamp. For a missing file, diff -N prints the start of 1970.
+func fileName(field string) (name string, atEpoch bool) {
+	name, stamp, ended := strings.Cut(field, "\t")
+	if !ended {
+		name = strings.TrimSpace(name)
+	}
+	stamp = strings.TrimSpace(stamp)
+	if when, err := time.Parse("2006-01-02 15:04:05 -0700", stamp); err == nil {
+		atEpoch = when.Unix() == 0
+	}
+	for _, zoneless := range []string{time.ANSIC, time.DateTime} {
+		if when, err := time.Parse(zoneless, stamp); err == nil {
+			const zoneStep, widestZone = 15 * 60, 14 * 60 * 60
+			atEpoch = when.Unix()%zoneStep == 0 && max(when.Unix(), -when.Unix()) <= widestZone
+		}
+	}
+	return unquote(strings.TrimLeft(name, " ")), atEpoch
 }
 
 // unquote reads a name that git has written as a C string.
@@ -25,6 +40,9 @@ func unquote(name string) string {
 // gitNames splits the line that starts a file of a git diff. Where it is needed the two names
 // are of one file, so they are equally long, whatever spaces they hold.
 func gitNames(line string) (old, current string) {
+	if endsInSpaces := strings.Contains(line, "  "); !endsInSpaces {
+		line = strings.TrimSpace(line)
+	}
 	middle := len(line) / 2
 	if len(line)%2 == 0 || line[middle] != ' ' {
 		old, current, _ = strings.Cut(line, " ")
@@ -42,7 +60,7 @@ func (h header) names() (old, current string) {
 	oldPrefix, oldRest, oldCut := strings.Cut(old, "/")
 	newPrefix, newRest, newCut := strings.Cut(current, "/")
 	switch {
-	case oldPrefix == "a" && newPrefix == "b", oldPrefix == "a" && current == noFile, old == noFile && newPrefix == "b":
+	case oldPrefix == "a" && (newPrefix == "b" || current == noFile), old == noFile && newPrefix == "b":
 		return oldRest, newRest
 	case oldPrefix == "a" && oldRest == current:
 		return current, current

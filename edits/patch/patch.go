@@ -3,7 +3,7 @@
 package patch
 
 import (
-	"math"
+	"slices"
 	"strings"
 
 	"emend/edits"
@@ -38,6 +38,20 @@ type File struct {
 // Count returns the number of hunks or blocks.
 func (f File) Count() int { return len(f.hunks) + len(f.blocks) }
 
+// Opaque reports whether the entry moves or deletes a file without regard to its text, so that the
+// file may be binary.
+func (f File) Opaque() bool {
+	return f.Count() == 0 && !f.listed && (f.Kind == Delete || f.MoveTo != "")
+}
+
+func removesOnly(hunks []match.Hunk) bool {
+	return !slices.ContainsFunc(hunks, func(hunk match.Hunk) bool { return strings.TrimSpace(hunk.New) != "" })
+}
+
+func addsOnly(hunks []match.Hunk) bool {
+	return !slices.ContainsFunc(hunks, func(hunk match.Hunk) bool { return strings.TrimSpace(hunk.Old) != "" })
+}
+
 // Edits returns the edits of the file's text. For a deletion it checks what the patch says is there.
 func (f File) Edits(text string, options match.Options) ([]edits.Edit, []match.Outcome, error) {
 	if len(f.blocks) > 0 {
@@ -45,8 +59,10 @@ func (f File) Edits(text string, options match.Options) ([]edits.Edit, []match.O
 	}
 	changes, outcomes, err := match.Hunks(text, f.hunks, options)
 	if err == nil && f.listed && strings.TrimSpace(edits.Apply(text, changes)) != "" {
-		return nil, nil, edits.Fail(edits.MatchNotFound, "the patch deletes %.200s, which holds more lines than the patch lists", f.Path).
-			Hint("Read the file. To delete it whatever it holds, use `*** Delete File:` between `*** Begin Patch` and `*** End Patch`.")
+		return nil, nil, edits.Fail(edits.MatchNotFound,
+			"the patch deletes %.200s, which holds more lines than the patch lists", f.Path).
+			Hint("Read the file. To delete it whatever it holds, use `*** Delete File:` alone, " +
+				"between `*** Begin Patch` and `*** End Patch`.")
 	}
 	return changes, outcomes, err
 }
@@ -56,12 +72,9 @@ const byteOrderMark = "\ufeff"
 // Limits bound the entries of a patch, and its hunks and blocks. An entry without any counts as one edit.
 type Limits struct{ Files, Edits int }
 
-// Parse is ParseWithin without limits.
-func Parse(text string) ([]File, error) { return ParseWithin(text, Limits{math.MaxInt, math.MaxInt}) }
-
-// ParseWithin recognises the format by the first line that belongs to one, and stops as soon as a
+// Parse recognises the format by the first line that belongs to one, and stops as soon as a
 // limit is passed. An error is an *edits.Failure.
-func ParseWithin(text string, limits Limits) ([]File, error) {
+func Parse(text string, limits Limits) ([]File, error) {
 	text = strings.TrimPrefix(text, byteOrderMark)
 	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
 		return nil, edits.Fail(edits.ValidationFailed, "the patch's lines end in CR alone; end them in LF or CRLF")
@@ -70,7 +83,7 @@ func ParseWithin(text string, limits Limits) ([]File, error) {
 		var parse func(*reader) ([]File, error)
 		switch line := in.line(); {
 		case startsEnvelope(line):
-			parse = parseEnvelope
+			parse, text = parseEnvelope, withoutCommonIndent(text)
 		case isSearch(line):
 			parse = parseBlocks
 		case in.atFileHeader():
@@ -88,6 +101,7 @@ func ParseWithin(text string, limits Limits) ([]File, error) {
 		break
 	}
 	return nil, edits.Fail(edits.ValidationFailed, "the patch names no file in a known format").Hint(
-		"Send a unified diff with `--- a/PATH` and `+++ b/PATH` lines, a patch between `*** Begin Patch` and `*** End Patch`, " +
+		"Send a unified diff with `--- a/PATH` and `+++ b/PATH` lines, " +
+			"a patch between `*** Begin Patch` and `*** End Patch`, " +
 			"or `<<<<<<< SEARCH`, `=======`, `>>>>>>> REPLACE` blocks under a file name.")
 }

@@ -17,6 +17,8 @@ import (
 	"emend/edits/patch"
 )
 
+var limits = patch.Limits{Files: 100, Edits: 100}
+
 // TestCases runs testdata/*.txtar. A "file NAME" section sets a file for the cases that follow.
 // Each "patch" is followed by "want", with the files that change, or by "refused", with a phrase.
 // ␍ stands for CR, ␣ for a space, ␀ for a byte order mark, and ∎ removes the newline after it.
@@ -26,7 +28,8 @@ func TestCases(t *testing.T) {
 			got, err := apply(c.files, c.patch)
 			if err != nil {
 				failure := edits.AsFailure(err, "")
-				if got = fmt.Sprintf("%s %s\n", failure.Code, failure.Message); c.refused && containsAll(got, strings.Split(c.want, "\n")) {
+				got = fmt.Sprintf("%s %s\n", failure.Code, failure.Message)
+				if c.refused && containsAll(got, strings.Split(c.want, "\n")) {
 					return
 				}
 			}
@@ -61,7 +64,8 @@ func cases(t testing.TB) (all []testCase) {
 			case "file":
 				files[name] = body
 			case "patch":
-				all = append(all, testCase{name: fmt.Sprint(filepath.Base(path), "/", i, " ", name), patch: body, files: maps.Clone(files)})
+				name = fmt.Sprint(filepath.Base(path), "/", i, " ", name)
+				all = append(all, testCase{name: name, patch: body, files: maps.Clone(files)})
 			default:
 				all[len(all)-1].want, all[len(all)-1].refused = body, kind == "refused"
 			}
@@ -75,7 +79,7 @@ func cases(t testing.TB) (all []testCase) {
 
 // apply spells what a patch does to each of its files.
 func apply(files map[string]string, text string) (string, error) {
-	parsed, err := patch.Parse(text)
+	parsed, err := patch.Parse(text, limits)
 	var report strings.Builder
 	for _, file := range parsed {
 		before := files[file.Path] + files[file.CopyFrom]
@@ -83,7 +87,8 @@ func apply(files map[string]string, text string) (string, error) {
 		if err != nil {
 			return "", err
 		}
-		fmt.Fprintf(&report, "= %s %s", []string{"update", "add", "delete"}[file.Kind], strings.TrimSpace(file.Path+" "+file.MoveTo+file.CopyFrom))
+		kind := []string{"update", "add", "delete"}[file.Kind]
+		fmt.Fprintf(&report, "= %s %s", kind, strings.TrimSpace(file.Path+" "+file.MoveTo+file.CopyFrom))
 		if file.Executable != nil {
 			fmt.Fprint(&report, " executable:", *file.Executable)
 		}
@@ -99,7 +104,7 @@ func FuzzParse(f *testing.F) {
 		f.Add(c.patch, c.files[slices.Min(slices.Collect(maps.Keys(c.files)))])
 	}
 	f.Fuzz(func(t *testing.T, text, before string) {
-		files, err := patch.Parse(text)
+		files, err := patch.Parse(text, limits)
 		if err == nil && len(files) == 0 {
 			t.Fatal("neither files nor an error")
 		}

@@ -37,9 +37,12 @@ func (r *reader) countEdit() error {
 	return nil
 }
 
-// addHunk adds a hunk to an entry that countFile has counted.
-func (r *reader) addHunk(file *File, hunk match.Hunk) error {
-	if file.hunks = append(file.hunks, hunk); len(file.hunks) > 1 {
+// addHunk adds a hunk, if there is one, to an entry that countFile has counted.
+func (r *reader) addHunk(file *File, hunk *match.Hunk) error {
+	if hunk == nil {
+		return nil
+	}
+	if file.hunks = append(file.hunks, *hunk); len(file.hunks) > 1 {
 		return r.countEdit()
 	}
 	return nil
@@ -62,14 +65,11 @@ func (r *reader) take() string {
 	return line
 }
 
-// cut takes the next line if it has a prefix, and returns the rest of it.
-func (r *reader) cut(prefix string) (string, bool) {
-	value, ok := strings.CutPrefix(r.line(), prefix)
-	if !ok {
-		return "", false
+// skipEmpty stops at a line of spaces, which in a hunk is context.
+func (r *reader) skipEmpty() {
+	for r.more() && isEmpty(r.raw()) {
+		r.take()
 	}
-	r.take()
-	return strings.TrimSpace(value), true
 }
 
 func (r *reader) skipBlank() {
@@ -92,6 +92,8 @@ func isFence(line string) bool {
 	return strings.HasPrefix(line, "```") || strings.HasPrefix(line, "~~~")
 }
 
+var patchPrefixes = []string{"+", "-", "@@", "*** ", "<<<<<", ">>>>>", "diff ", "Only in ", "Binary files "}
+
 // skipProse passes words around a patch, up to a line where starts holds. It refuses a line that
 // may have been meant as part of the patch.
 func (r *reader) skipProse(starts func() bool) error {
@@ -103,8 +105,8 @@ func (r *reader) skipProse(starts func() bool) error {
 			introduced = true
 		}
 		bullet := strings.HasPrefix(line, "- ") && !strings.HasPrefix(line, "-  ") && introduced && !r.fenced
-		for _, mark := range []string{"+", "-", "@@", "*** ", "<<<<<", ">>>>>", "diff ", "Only in ", "Binary files "} {
-			if strings.HasPrefix(line, mark) && !bullet {
+		for _, prefix := range patchPrefixes {
+			if strings.HasPrefix(line, prefix) && !bullet {
 				return r.fail("looks like part of a patch, but belongs to no file's changes")
 			}
 		}

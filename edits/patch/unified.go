@@ -1,15 +1,20 @@
 package patch
 
 import (
+	"cmp"
 	"strings"
-
-	"emend/edits"
 )
 
-const gitHeader = "diff --git "
+const (
+	gitHeader   = "diff --git "
+	binaryFiles = "Binary files "
+)
 
 // atFileHeader reports whether the next lines start a file of a unified diff.
 func (r *reader) atFileHeader() bool {
+	if strings.HasPrefix(r.rest, binaryFiles) && strings.HasSuffix(r.line(), " differ") {
+		return true
+	}
 	if !strings.HasPrefix(r.rest, "--- ") {
 		return strings.HasPrefix(r.rest, gitHeader) && strings.HasPrefix(r.line(), gitHeader)
 	}
@@ -74,22 +79,14 @@ func parseUnified(r *reader) (files []File, err error) {
 			r.take()
 		case prose || isFence(r.rest) && r.fenced:
 			r.strict = !prose
-			if err := r.skipProse(func() bool { return r.atFileHeader() || r.atCaption() || r.atCommit() }); err != nil {
+			startsDiff := func() bool { return r.atFileHeader() || r.atCaption() || r.atCommit() }
+			if err := r.skipProse(startsDiff); err != nil {
 				return nil, err
 			}
 		default:
 			return nil, r.fail("belongs to no hunk").Hint("Start each hunk with a line of @@.")
 		}
 	}
-}
-
-// A header is what stands above a file's hunks.
-type header struct {
-	git, old, new    string
-	from, to         string // of a rename or a copy, without prefixes
-	copies           bool
-	created, deleted bool
-	executable       *bool
 }
 
 func (r *reader) readFile() (File, error) {
@@ -103,22 +100,31 @@ func (r *reader) readFile() (File, error) {
 	}
 	file, ok := h.file()
 	if !ok {
-		return file, start.fail("names no file, or two").Hint("To rename a file, use git's `rename from` and `rename to` lines, or `*** Move to:`.")
+		return file, start.fail("names no file, or two").
+			Hint("To rename a file, use git's `rename from` and `rename to` lines, or `*** Move to:`.")
 	}
-	for r.skipEmpty(); strings.HasPrefix(r.rest, "@@") || len(file.hunks) == 0 && h.new != "" && r.more() && !endsUnifiedHunk(r); r.skipEmpty() {
+	// The first hunk may lack its @@ line.
+	atFirstLine := func() bool { return len(file.hunks) == 0 && h.new != "" && r.more() && !endsUnifiedHunk(r) }
+	for r.skipEmpty(); r.atHunk() || atFirstLine(); r.skipEmpty() {
 		hunk, err := r.readHunk(endsUnifiedHunk)
-		if err != nil {
+		if hunk != nil {
+			hunk.Unified = true
+		}
+		if err = cmp.Or(err, r.addHunk(&file, hunk)); err != nil {
 			return file, err
 		}
-		hunk.Unified = true
-		if file.Kind == Add && hunk.Old != "" && strings.TrimSpace(hunk.Old) != "" || file.Kind == Delete && strings.TrimSpace(hunk.New) != "" {
-			return file, start.fail("starts a new or deleted file, whose lines must all be added or all be removed")
-		}
-		if err := r.addHunk(&file, hunk); err != nil {
-			return file, err
+	}
+	// A file that exists may have the time stamp of a missing one, so its lines must agree.
+	if file.Kind == Update && len(file.hunks) == 1 {
+		if hunk := file.hunks[0]; h.oldAtEpoch && !h.newAtEpoch && hunk.Old == "" && hunk.Line == 1 {
+			file.Kind = Add
+		} else if h.newAtEpoch && !h.oldAtEpoch && hunk.New == "" {
+			file.Kind = Delete
 		}
 	}
 	switch {
+	case file.Kind == Add && !addsOnly(file.hunks), file.Kind == Delete && !removesOnly(file.hunks):
+		return file, start.fail("starts a new or deleted file, whose lines must all be added or all be removed")
 	case file.Kind == Add:
 		var content strings.Builder
 		for _, hunk := range file.hunks {
@@ -126,77 +132,11 @@ func (r *reader) readFile() (File, error) {
 		}
 		file.Content, file.hunks = content.String(), nil
 	case file.Kind == Delete:
-		file.listed = len(file.hunks) > 0 || h.old == ""
+		file.listed = len(file.hunks) > 0 || h.old == "" && !h.binary
 	case len(file.hunks) == 0 && file.MoveTo == "" && file.CopyFrom == "" && file.Executable == nil:
 		return file, start.fail("is followed by no change")
 	default:
 		file.FromNothing = len(file.hunks) == 1 && file.hunks[0].Old == "" && file.hunks[0].Line == 1
 	}
 	return file, nil
-}
-
-func (r *reader) readFileHeader() (h header, err error) {
-	h.git, _ = r.cut(gitHeader)
-	for h.git != "" {
-		line := *r
-		key, value := gitField(r.line())
-		if key == "" {
-			break
-		}
-		r.take()
-		switch key {
-		case "rename from ", "copy from ":
-			h.from, h.copies = unquote(value), key == "copy from "
-		case "rename to ", "copy to ":
-			h.to = unquote(value)
-		case "Binary files ", "GIT binary patch":
-			failure := line.fail("changes a binary file, and emend edits only text")
-			failure.Code = edits.InvalidEncoding
-			return h, failure.Hint("Leave that file out of the patch.")
-		case "new file mode ", "deleted file mode ", "new mode ", "old mode ", "index ":
-			if strings.HasSuffix(" "+value, " 120000") || strings.HasSuffix(" "+value, " 160000") {
-				return h, line.fail("changes a symbolic link or a submodule, and emend edits only files")
-			}
-			h.created, h.deleted = h.created || key == "new file mode ", h.deleted || key == "deleted file mode "
-			if executable := value == "100755"; key == "new mode " || key == "new file mode " && executable {
-				h.executable = &executable
-			}
-		}
-	}
-	if strings.HasPrefix(r.rest, "--- ") && r.atFileHeader() {
-		h.old, h.new = fileName(r.take()[len("--- "):]), fileName(r.take()[len("+++ "):])
-	}
-	return h, nil
-}
-
-func gitField(line string) (key, value string) {
-	for _, key := range []string{
-		"index ", "old mode ", "new mode ", "new file mode ", "deleted file mode ", "similarity index ", "dissimilarity index ",
-		"rename from ", "rename to ", "copy from ", "copy to ", "Binary files ", "GIT binary patch",
-	} {
-		if value, ok := strings.CutPrefix(line, key); ok {
-			return key, value
-		}
-	}
-	return "", ""
-}
-
-func (h header) file() (file File, ok bool) {
-	file.Executable = h.executable
-	old, current := h.names()
-	switch {
-	case h.copies:
-		file.Path, file.CopyFrom = h.to, h.from
-	case h.from != "" || h.to != "":
-		file.Path, file.MoveTo = h.from, h.to
-	case h.created || h.old == noFile:
-		file.Kind, file.Path = Add, current
-	case h.deleted || h.new == noFile:
-		file.Kind, file.Path = Delete, old
-	case old == current || isBackupOf(old, current):
-		file.Path = current
-	case isBackupOf(current, old):
-		file.Path = old
-	}
-	return file, file.Path != "" && file.Path != noFile && (h.from == "") == (h.to == "")
 }

@@ -222,7 +222,7 @@ func (a *patchArguments) fill(request *Request) error {
 	if a.Patch == "" {
 		return invalid("patch is missing or empty")
 	}
-	files, err := patch.ParseWithin(a.Patch, patch.Limits{Files: request.limits.Files, Edits: request.limits.Edits})
+	files, err := patch.Parse(a.Patch, patch.Limits{Files: request.limits.Files, Edits: request.limits.Edits})
 	if err != nil {
 		return err
 	}
