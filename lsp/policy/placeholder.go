@@ -2,6 +2,7 @@ package policy
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -10,8 +11,9 @@ import (
 )
 
 const (
-	// maxPlaceholderBytes is the longest line that is still a note and not prose.
+	// A line that is longer than these is prose, not a note.
 	maxPlaceholderBytes = 160
+	maxPlaceholderWords = 14
 	// minElidedLines is how many lines must vanish before a bare "..." is taken to stand for them.
 	minElidedLines = 3
 )
@@ -35,13 +37,16 @@ func findPlaceholder(text string, hunks []edits.Edit) (line string, found bool) 
 
 // placeholderIn looks at neighbouring hunks as one.
 func placeholderIn(text string, hunks []edits.Edit) (line string, found bool) {
+	if len(hunks) == 1 && hunks[0].Start == hunks[0].End {
+		return "", false
+	}
 	var before map[string]bool
 	var lost int
 	for _, hunk := range hunks {
 		for line := range strings.Lines(hunk.New) {
 			line = strings.TrimSpace(line)
 			least := linesClaimed(line)
-			if least == 0 {
+			if least == 0 || rewordsComment(text[hunk.Start:hunk.End], hunk.New) {
 				continue
 			}
 			if before == nil {
@@ -53,6 +58,23 @@ func placeholderIn(text string, hunks []edits.Edit) (line string, found bool) {
 		}
 	}
 	return "", false
+}
+
+// rewordsComment reports whether a few lines are replaced one for one, and each line that now
+// reads as a placeholder was a comment before.
+func rewordsComment(old, replacement string) bool {
+	const maxBytes = 16 * maxPlaceholderBytes
+	if max(len(old), len(replacement)) > maxBytes || edits.CountLines(old) != edits.CountLines(replacement) {
+		return false
+	}
+	was := strings.Split(old, "\n")
+	for i, line := range strings.Split(strings.TrimSuffix(replacement, "\n"), "\n") {
+		_, wasComment := noteOf(strings.TrimSpace(was[i]))
+		if !wasComment && linesClaimed(strings.TrimSpace(line)) > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // replacedLines returns the trimmed lines that the hunks replace, and how many of them are lost:
@@ -84,15 +106,36 @@ func linesClaimed(line string) int {
 	if !ok {
 		return 0
 	}
-	words := strings.Join(strings.FieldsFunc(strings.ToLower(note), func(r rune) bool { return !isWordPart(r) }), " ")
+	words := strings.FieldsFunc(strings.ToLower(note), func(r rune) bool { return !isWordPart(r) })
 	elides := startsWithEllipsis(note)
 	switch {
-	case elides && words == "":
+	case elides && len(words) == 0:
 		return minElidedLines
-	case elides && elisionWords().MatchString(words), omissionNote().MatchString(words):
+	case len(words) > maxPlaceholderWords:
+		return 0
+	case elides && slices.ContainsFunc(words, speaksOfElision):
+		return 1
+	case slices.ContainsFunc(words, mayTellOfOmission) && omissionNote().MatchString(strings.Join(words, " ")):
 		return 1
 	}
 	return 0
+}
+
+// speaksOfElision holds for the words that make a note after an ellipsis a placeholder.
+func speaksOfElision(word string) bool {
+	switch word {
+	case "existing", "rest", "unchanged", "untouched", "omitted", "truncated", "same", "previous", "original",
+		"other", "more", "keep", "etc", "so", "code":
+		return true
+	}
+	return strings.HasPrefix(word, "remain") || strings.HasPrefix(word, "snip")
+}
+
+// mayTellOfOmission holds for some word of each note that omissionNote matches, and so spares most
+// comments that slow pattern.
+func mayTellOfOmission(word string) bool {
+	return speaksOfElision(word) ||
+		slices.Contains([]string{"everything", "unmodified", "elided", "as", "changes", "brevity"}, word)
 }
 
 func startsWithEllipsis(note string) bool {
@@ -112,36 +155,35 @@ func noteOf(line string) (note string, ok bool) {
 	}
 	note = strings.TrimLeft(line, "/*#-;%<!{([\"' \t")
 	if rest := strings.TrimLeft(note, ".…"); note == line && rest != line {
-		// "...rest" is a spread in JavaScript; a note has a space there.
-		return note, rest == "" || rest[0] == ' ' || strings.HasSuffix(rest, "...")
+		// "...rest" is a spread in JavaScript, and an ellipsis before indented code continues a doctest.
+		isDoctest := strings.HasPrefix(rest, "  ") || strings.ContainsAny(rest, `="'`)
+		return note, !isDoctest && (rest == "" || rest[0] == ' ' || strings.HasSuffix(rest, "..."))
 	}
 	marker := strings.TrimSpace(line[:len(line)-len(note)])
 	isString := (marker == `"` || marker == `'`) && strings.ContainsAny(note, marker)
-	return note, marker != "" && !isString && (strings.Trim(marker, "{([") != "" || strings.Contains(strings.TrimSpace(note), " "))
+	isBracketedWord := strings.Trim(marker, "{([") == "" && !strings.Contains(strings.TrimSpace(note), " ")
+	return note, marker != "" && !isString && !isBracketedWord
 }
 
-// The patterns are compiled on first use, because every start of the program would pay for them.
-var (
-	// elisionWords make a note that starts with an ellipsis a placeholder.
-	elisionWords = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`\b(existing|rest|remain\w*|unchanged|untouched|omitted|truncated|snip\w*|same|previous|original|other|more|keep|etc|so on|code)\b`)
-	})
-	// omissionNote matches a whole note that says nothing but that text was left out.
-	omissionNote = sync.OnceValue(func() *regexp.Regexp {
-		const (
-			lead  = `(?:(?:keep|leave|insert|the|all|your|and) )*`
-			which = `(?:(?:rest|remainder) of|remaining|existing|other|previous|original|unchanged|everything)`
-			what  = `(?:code|file|contents?|implementations?|logic|functions?|methods?|class(?:es)?|imports|body|lines|tests|cases|fields|` +
-				`components?|module|script|config\w*|styles|routes|handlers|sections?|document)`
-			verb  = `(?:(?:is|are|remains?|stays?|kept|left) )*(?:exactly )?`
-			state = `(?:unchanged|unmodified|untouched|omitted|elided|(?:the )?same(?: as (?:before|above))?|as (?:is|before|it was))`
-			where = `(?: (?:here|above|below|for brevity))?`
-		)
-		return regexp.MustCompile(`^` + lead + `(?:` +
-			which + ` (?:\w+ ){0,5}` + verb + `(?:` + state + `|(?:go|goes|remains?|continues?) here)|` +
-			`(?:(?:rest|remainder) of (?:\w+ ){0,3}|(?:remaining|existing|previous|original|unchanged) (?:\w+ )?)` + what + `(?: follows| continues)?|` +
-			`(?:\w+ ){0,2}(?:rest|` + what + `) ` + verb + state + `|` +
-			`unchanged|same as before|no changes(?: (?:needed|made))?|(?:\w+ ){1,6}for brevity` +
-			`)` + where + `$`)
-	})
-)
+// omissionNote matches a whole note that says nothing but that text was left out. It is compiled
+// on first use, because every start of the program would pay for it.
+var omissionNote = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		lead  = `(?:(?:keep|leave|insert|the|all|your|and) )*`
+		which = `(?:(?:rest|remainder) of|remaining|existing|other|previous|original|unchanged|everything)`
+		what  = `(?:code|file|contents?|implementations?|logic|functions?|methods?|class(?:es)?|imports|` +
+			`body|lines|tests|cases|fields|components?|module|script|config\w*|styles|routes|handlers|` +
+			`sections?|document)`
+		verb  = `(?:(?:is|are|remains?|stays?|kept|left) )*(?:exactly )?`
+		state = `(?:unchanged|unmodified|untouched|omitted|elided|(?:the )?same(?: as (?:before|above))?|` +
+			`as (?:is|before|it was))`
+		where = `(?: (?:here|above|below|for brevity))?`
+	)
+	return regexp.MustCompile(`^` + lead + `(?:` +
+		which + ` (?:\w+ ){0,5}` + verb + `(?:` + state + `|(?:go|goes|remains?|continues?) here)|` +
+		`(?:(?:rest|remainder) of (?:\w+ ){0,3}|(?:remaining|existing|previous|original|unchanged) (?:\w+ )?)` +
+		what + `(?: follows| continues)?|` +
+		`(?:\w+ ){0,2}(?:rest|` + what + `) ` + verb + state + `|` +
+		`unchanged|same as before|no changes(?: (?:needed|made))?|(?:\w+ ){1,6}for brevity` +
+		`)` + where + `$`)
+})

@@ -73,10 +73,9 @@ func (w Write) losses() (warnings []string) {
 	case w.Whole && w.Blind && w.discardsTyping():
 		warnings = append(warnings, name+" has unsaved changes that the agent has not read, and this content discards them.")
 	}
-	if w.Whole {
-		if line, found := findPlaceholder(w.Text, w.Hunks); found {
-			warnings = append(warnings, fmt.Sprintf("The new content of %s has the placeholder %q in place of lines that it removes.", name, line))
-		}
+	if line, found := findPlaceholder(w.Text, w.Hunks); found {
+		warnings = append(warnings,
+			fmt.Sprintf("The new text of %s has the placeholder %q in place of lines that it removes.", name, line))
 	}
 	return warnings
 }
