@@ -16,7 +16,8 @@ func someEdits(t *rapid.T, text string) []edits.Edit {
 	for from := 0; from <= len(text) && rapid.Bool().Draw(t, "more"); {
 		start := rapid.IntRange(from, len(text)).Draw(t, "start")
 		end := rapid.IntRange(start, min(start+5, len(text))).Draw(t, "end")
-		changes = append(changes, edits.Edit{Start: start, End: end, New: rapid.StringMatching("[XY]{0,3}").Draw(t, "new")})
+		replacement := rapid.StringMatching("[XY]{0,3}").Draw(t, "new")
+		changes = append(changes, edits.Edit{Start: start, End: end, New: replacement})
 		from = end + 1
 	}
 	return changes
@@ -45,7 +46,8 @@ func TestRebaseGivesOneTextInEitherOrder(t *testing.T) {
 		if ok != alsoOK {
 			t.Fatalf("one order merges and the other does not")
 		}
-		first, second := edits.Apply(edits.Apply(text, theirs), oursMoved), edits.Apply(edits.Apply(text, ours), theirsMoved)
+		first := edits.Apply(edits.Apply(text, theirs), oursMoved)
+		second := edits.Apply(edits.Apply(text, ours), theirsMoved)
 		if ok && first != second {
 			t.Fatalf("%q one way, %q the other", first, second)
 		}
@@ -72,7 +74,9 @@ func TestRebase(t *testing.T) {
 }
 
 func TestLineEndingIsTheMostCommon(t *testing.T) {
-	for text, want := range map[string]string{"a": "", "a\n": "\n", "a\r\n": "\r\n", "a\r\nb\r\nc\n": "\r\n", "a\r\nb\n": "\n"} {
+	for text, want := range map[string]string{
+		"a": "", "a\n": "\n", "a\r\n": "\r\n", "a\r\nb\r\nc\n": "\r\n", "a\r\nb\n": "\n",
+	} {
 		if got := edits.LineEnding(text); got != want {
 			t.Errorf("%q: got %q", text, got)
 		}

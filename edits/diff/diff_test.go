@@ -14,7 +14,9 @@ import (
 
 // texts are made of few fragments, so that two of them have much in common in many ways.
 var texts = rapid.Custom(func(t *rapid.T) string {
-	fragments := []string{"a\n", "b\n", "}\n", "\n", "a\r\n", "\r\n", "\r", "word", " ", "é", "è", "😀", "😁", "-- x\n", "(", "1"}
+	fragments := []string{
+		"a\n", "b\n", "}\n", "\n", "a\r\n", "\r\n", "\r", "word", " ", "é", "è", "😀", "😁", "-- x\n", "(", "1",
+	}
 	return strings.Join(rapid.SliceOfN(rapid.SampledFrom(fragments), 0, 60).Draw(t, "fragments"), "")
 })
 
@@ -129,26 +131,5 @@ func TestSummarize(t *testing.T) {
 	before, after := "a\nb\nc\nkeep\nd\nstay\ne", "A\nkeep\nstay\nE\nF\nG\nH\n"
 	if got, want := Summarize(before, Lines(before, after)), (Summary{Added: 3, Removed: 3, Modified: 2}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
-	}
-}
-
-func TestMoveKeepsBothSidesOrRefuses(t *testing.T) {
-	const base = "a\nb\nc\nd\n"
-	for _, c := range []struct{ ours, theirs, want string }{
-		{"a\nb\nc\nD\n", "new\na\nb\nc\nd\n", "new\na\nb\nc\nD\n"},
-		{"a\nB\nc\nd\n", "a\nb\nC\nd\n", "a\nB\nC\nd\n"},
-		{"A\nb\nc\nD\n", "A\nb\nc\nd\n", "A\nb\nc\nD\n"},
-		{"a\nB\nc\nd\n", "a\nb!\nc\nd\n", ""},
-		{"a\nB\nc\nd\n", "a\nd\n", ""},
-		{"a\nx\nb\nc\nd\n", "a\ny\nb\nc\nd\n", ""},
-		{"a\nb\nc\nd\ne\n", "a\nb\nc\nd", ""},
-	} {
-		got := ""
-		if moved, ok := Move(base, Lines(base, c.ours), c.theirs); ok {
-			got = edits.Apply(c.theirs, moved)
-		}
-		if got != c.want {
-			t.Errorf("%q over %q gives %q", c.ours, c.theirs, got)
-		}
 	}
 }

@@ -8,30 +8,30 @@ import (
 
 const (
 	maxDepth     = 8      // of anchoring within gaps; each level is one pass over what is left
-	smallGap     = 400    // the most pieces a side that go-difflib is given
-	windowWidth  = 16     // pieces that are taken together where no single one is unique
+	smallGap     = 400    // the most tokens a side that go-difflib is given
+	windowWidth  = 16     // tokens that are taken together where no single one is unique
 	blocksBudget = 60_000 // steps of go-difflib for one call: a few milliseconds
-	longJump     = 4      // pieces added or removed at one place that make anchors suspect
+	longJump     = 4      // tokens added or removed at one place that make anchors suspect
 )
 
-// A matcher finds a long common subsequence of a and b, in linear time.
+// A differ finds a long common subsequence of a and b, in linear time.
 //
-// It anchors on the pieces that occur once on each side, which is both fast and what a reader
-// would do, and again within each gap. A small gap without such pieces goes to go-difflib, whose
+// It anchors on the tokens that occur once on each side, which is both fast and what a reader
+// would do, and again within each gap. A small gap without such tokens goes to go-difflib, whose
 // longest blocks read well but whose cost is cubic at worst, so it works under a budget. A large
-// gap is anchored on unique windows of pieces. What remains goes to a bounded Myers search, which
+// gap is anchored on unique windows of tokens. What remains goes to a bounded Myers search, which
 // also replaces any other answer that it clearly beats.
 //
-// One matcher serves all the comparisons of a call, which share its budgets and its memory.
-type matcher struct {
+// One differ serves all the comparisons of a call, which share its budgets and its memory.
+type differ struct {
 	a, b        []uint32
 	runs        []run
-	census      census
+	counts      tokenCounts
 	search      search
 	blocksSpent int
 }
 
-// A run is a stretch of pieces that are equal: size of them, from a on one side and b on the other.
+// A run is a stretch of tokens that are equal: size of them, from a on one side and b on the other.
 type run struct{ a, b, size int }
 
 // A region is the part [a, endA) of one side and the part [b, endB) of the other.
@@ -39,7 +39,7 @@ type region struct{ a, endA, b, endB int }
 
 func (r region) sizes() (int, int) { return r.endA - r.a, r.endB - r.b }
 
-// unmatched returns the number of pieces in r that runs leave out.
+// unmatched returns the number of tokens in r that runs leave out.
 func (r region) unmatched(runs []run) int {
 	count := r.endA - r.a + r.endB - r.b
 	for _, run := range runs {
@@ -48,22 +48,23 @@ func (r region) unmatched(runs []run) int {
 	return count
 }
 
-func (m *matcher) sides(r region) (a, b []uint32) { return m.a[r.a:r.endA], m.b[r.b:r.endB] }
+func (m *differ) sides(r region) (a, b []uint32) { return m.a[r.a:r.endA], m.b[r.b:r.endB] }
 
 // match returns the runs that a and b have in common, in order.
-func (m *matcher) match() []run {
+func (m *differ) match() []run {
 	whole := region{0, len(m.a), 0, len(m.b)}
 	m.runs = m.runs[:0]
 	m.divide(whole, 0)
 	// One unique line that moved across a repetitive table would drag the whole table with it.
-	if cost := whole.unmatched(m.runs); detour(whole, m.runs) > cost/10 {
-		m.challenge(whole, 0, cost-cost/10)
+	if cost := whole.unmatched(m.runs); backAndForth(whole, m.runs) > cost/10 {
+		m.searchIfBetter(whole, 0, cost-cost/10)
 	}
 	return m.runs
 }
 
-// detour returns the number of pieces by which runs jump far one way and then far back.
-func detour(r region, runs []run) int {
+// backAndForth returns the number of tokens that runs treat as added in bulk at one place and removed
+// in bulk at another, which is what a badly chosen anchor causes.
+func backAndForth(r region, runs []run) int {
 	var added, removed, shift int
 	jumpTo := func(next int) {
 		if jump := next - shift; jump >= longJump {
@@ -80,16 +81,16 @@ func detour(r region, runs []run) int {
 	return 2 * min(added, removed)
 }
 
-// challenge replaces the runs from the index first on, which are those of r, with the result of a
-// search if that leaves fewer than limit pieces unmatched.
-func (m *matcher) challenge(r region, first, limit int) {
+// searchIfBetter replaces the runs of r, which start at m.runs[first], with the result of a Myers
+// search if that leaves fewer than limit tokens unmatched.
+func (m *differ) searchIfBetter(r region, first, limit int) {
 	if found := m.search.common(m.a, m.b, r); r.unmatched(found) < limit {
 		m.runs = append(m.runs[:first], found...)
 	}
 }
 
 // divide appends the runs of r.
-func (m *matcher) divide(r region, depth int) {
+func (m *differ) divide(r region, depth int) {
 	head := equalHead(m.sides(r))
 	m.runs = appendRun(m.runs, run{r.a, r.b, head})
 	r.a, r.b = r.a+head, r.b+head
@@ -101,17 +102,17 @@ func (m *matcher) divide(r region, depth int) {
 	m.runs = appendRun(m.runs, run{r.endA, r.endB, tail})
 }
 
-func (m *matcher) divideTrimmed(r region, depth int) {
+func (m *differ) divideTrimmed(r region, depth int) {
 	a, b := m.sides(r)
 	small := max(len(a), len(b)) <= smallGap
 	var anchors []run
 	if depth < maxDepth || small {
-		m.census.take(a, b, 1)
+		m.counts.count(a, b, 1)
 	}
 	if depth < maxDepth {
-		if anchors = m.census.anchors(); anchors == nil && !small {
-			m.census.take(a, b, windowWidth)
-			anchors = m.census.anchors()
+		if anchors = m.counts.anchors(); anchors == nil && !small {
+			m.counts.count(a, b, windowWidth)
+			anchors = m.counts.anchors()
 		}
 	}
 	switch {
@@ -131,9 +132,9 @@ func (m *matcher) divideTrimmed(r region, depth int) {
 	}
 }
 
-// fillSmallGap appends the runs of r, whose census has been taken.
-func (m *matcher) fillSmallGap(r region) {
-	shared, pairs := m.census.overlap()
+// fillSmallGap appends the runs of r, whose tokens have been counted.
+func (m *differ) fillSmallGap(r region) {
+	shared, pairs := m.counts.overlap()
 	if shared == 0 {
 		return
 	}
@@ -150,7 +151,7 @@ func (m *matcher) fillSmallGap(r region) {
 		}
 	}
 	if cost := r.unmatched(m.runs[first:]); cost > sizeA+sizeB-2*shared {
-		m.challenge(r, first, cost)
+		m.searchIfBetter(r, first, cost)
 	}
 }
 

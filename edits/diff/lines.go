@@ -11,7 +11,7 @@ import (
 // Lines returns the hunks that turn before into after. Time and memory are linear in the texts,
 // and the lines that they share at each end cost only a comparison of bytes.
 func Lines(before, after string) []edits.Edit {
-	return new(matcher).appendHunks(nil, before, after, 0, exactLines)
+	return new(differ).appendHunks(nil, before, after, 0, exactLines)
 }
 
 // Rewrite is Lines for a writer who cannot be trusted with line endings: lines that differ only
@@ -20,7 +20,7 @@ func Rewrite(text, content string) []edits.Edit {
 	if !strings.Contains(text, "\r") && !strings.Contains(content, "\r") {
 		return Lines(text, content)
 	}
-	hunks := new(matcher).appendHunks(nil, text, content, 0, looseLines)
+	hunks := new(differ).appendHunks(nil, text, content, 0, looseLines)
 	ending := edits.LineEnding(text)
 	for i := range hunks {
 		hunks[i].New = edits.WithLineEnding(hunks[i].New, ending)
@@ -31,7 +31,7 @@ func Rewrite(text, content string) []edits.Edit {
 // Align returns the smallest hunks that have the effect of changes. It reads only the lines that
 // the changes touch.
 func Align(text string, changes []edits.Edit) []edits.Edit {
-	var m matcher
+	var m differ
 	hunks := make([]edits.Edit, 0, len(changes))
 	size := 0
 	for rest := changes; len(rest) > 0; {
@@ -79,7 +79,7 @@ func writeApplied(out *strings.Builder, text string, start, end int, changes []e
 }
 
 // appendHunks appends the hunks that turn before, which lies at offset in its file, into after.
-func (m *matcher) appendHunks(hunks []edits.Edit, before, after string, offset int, lines unit) []edits.Edit {
+func (m *differ) appendHunks(hunks []edits.Edit, before, after string, offset int, lines unit) []edits.Edit {
 	if before == after {
 		return hunks
 	}

@@ -9,7 +9,8 @@ import (
 
 // Move takes hunks that were planned on base and returns hunks that make the same change to
 // current. What current already has of that change is left out. It reports false if the hunks
-// overlap what happened in between, or if a repetitive text leaves that in doubt.
+// overlap what happened in between, if either side adds to a block that the other removed, or if a
+// repetitive text leaves that in doubt.
 func Move(base string, hunks []edits.Edit, current string) ([]edits.Edit, bool) {
 	if len(hunks) == 0 || base == current {
 		return hunks, true
@@ -20,7 +21,7 @@ func Move(base string, hunks []edits.Edit, current string) ([]edits.Edit, bool) 
 	}
 	theirs := Lines(base, current)
 	ours, ok := withoutShared(base, hunks, theirs)
-	if !ok || repeatsNeighbour(base, ours, theirs) {
+	if !ok || repeatsNeighbour(base, ours, theirs) || orphansInsertion(base, ours, theirs) {
 		return nil, false
 	}
 	moved, ok := edits.Rebase(ours, theirs)
@@ -34,8 +35,8 @@ func Move(base string, hunks []edits.Edit, current string) ([]edits.Edit, bool) 
 // lines each side put them. It reports false if the sides may have changed one place differently.
 func withoutShared(base string, ours, theirs []edits.Edit) ([]edits.Edit, bool) {
 	var kept []edits.Edit
-	others := zones(base, theirs)
-	for _, our := range zones(base, ours) {
+	others := extents(base, theirs)
+	for _, our := range extents(base, ours) {
 		for len(others) > 0 && others[0].precedes(our) {
 			others = others[1:]
 		}
@@ -59,8 +60,8 @@ func withoutShared(base string, ours, theirs []edits.Edit) ([]edits.Edit, bool) 
 	return kept, true
 }
 
-// repeatsNeighbour reports whether two hunks that touch add the same line: then one side may have
-// made the other's insertion as part of a larger change.
+// repeatsNeighbour reports whether two hunks that touch add the same line. One side may then have
+// made the other's insertion as part of a larger change, and merging would write the line twice.
 func repeatsNeighbour(base string, ours, theirs []edits.Edit) bool {
 	for _, our := range ours {
 		for len(theirs) > 0 && theirs[0].End < our.Start {
@@ -94,8 +95,8 @@ func joinsLines(current string, moved []edits.Edit) bool {
 // allStillDiffer reports whether current differs from the planned text at each moved hunk. Where
 // it does not, both sides made one change that their diffs tell in different ways.
 func allStillDiffer(current string, moved []edits.Edit, planned string) bool {
-	differences := zones(current, Lines(current, planned))
-	for _, our := range zones(current, moved) {
+	differences := extents(current, Lines(current, planned))
+	for _, our := range extents(current, moved) {
 		for len(differences) > 0 && differences[0].end < our.start {
 			differences = differences[1:]
 		}

@@ -6,16 +6,17 @@ import (
 )
 
 const (
-	maxRound     = 512     // differences in one round; its trace takes half the square of this
-	stepsByPiece = 12      // the work that a round may do for each piece that it gets past
-	spareSteps   = 400_000 // further work for a whole call, which makes small searches exact
+	maxRound      = 512     // differences in one round; its trace takes half the square of this
+	stepsPerToken = 12      // the work that a round may do for each token that it gets past
+	spareSteps    = 400_000 // further work for a whole call, which makes small searches exact
 )
 
-// A search is Myers's algorithm, made linear: when a round has cost too much for the way that it
-// has come, its best path is taken as final and the next round starts from there.
+// A search is Myers's algorithm, bounded to linear time. It works in rounds: once a round has taken
+// too many steps for the tokens that it has passed, its best path is final, and the next round
+// starts where that ends.
 type search struct {
-	a, b       []uint32 // the pieces that may occur on both sides
-	inA, inB   filter
+	a, b       []uint32 // the tokens that may occur on both sides
+	inA, inB   bloomFilter
 	trace      []int32 // row d has d+1 entries: how far into a each diagonal gets with d differences
 	path, runs []run
 	spareSpent int
@@ -24,7 +25,7 @@ type search struct {
 // common returns runs that a and b share within r. They are valid until the next call.
 func (s *search) common(a, b []uint32, r region) []run {
 	a, b = a[r.a:r.endA], b[r.b:r.endB]
-	// Pieces that the other side lacks would only use up rounds.
+	// Tokens that the other side lacks would only use up rounds.
 	s.inA.fill(a)
 	s.inB.fill(b)
 	s.a, s.b = s.inB.appendPresent(s.a[:0], a), s.inA.appendPresent(s.b[:0], b)
@@ -46,8 +47,8 @@ func (s *search) common(a, b []uint32, r region) []run {
 	return s.runs
 }
 
-// preferInPlace matches each piece with the one at its own place if that is no worse. Among
-// identical lines, a search is as happy to add a line here and remove one far away.
+// preferInPlace matches each token with the one at its own place if that is no worse. Among
+// identical lines, a search may otherwise add a line here and remove one far away.
 func (s *search) preferInPlace(a, b []uint32, r region) {
 	if len(a) != len(b) {
 		return
@@ -97,8 +98,8 @@ func (s *search) round(a, b []uint32) (x, y int) {
 		steps += d + 1
 		x = int(row[best])
 		y = x - (2*best - d)
-		excess := steps - stepsByPiece*(x+y)
-		if x == len(a) && y == len(b) || d == maxRound || d >= stepsByPiece && excess > spare {
+		excess := steps - stepsPerToken*(x+y)
+		if x == len(a) && y == len(b) || d == maxRound || d >= stepsPerToken && excess > spare {
 			s.spareSpent += min(max(excess, 0), spare)
 			s.retrace(d, best, len(a), len(b))
 			return x, y
@@ -136,10 +137,11 @@ func (s *search) retrace(d, i, sizeA, sizeB int) {
 	}
 }
 
-// A filter is a set of hashes that may also claim a few that it was not given.
-type filter []uint64
+// A bloomFilter is a set of hashes that may also claim a few that it was not given. With a
+// map in its place, the benchmark's rows "a total rewrite" and "a lock file" take twice as long.
+type bloomFilter []uint64
 
-func (f *filter) fill(hashes []uint32) {
+func (f *bloomFilter) fill(hashes []uint32) {
 	const maxWords = 1 << 18
 	size := min(2<<bits.Len(uint(len(hashes)/4)), maxWords)
 	*f = slices.Grow((*f)[:0], size)[:size]
@@ -149,9 +151,9 @@ func (f *filter) fill(hashes []uint32) {
 	}
 }
 
-func (f filter) has(hash uint32) bool { return f[int(hash>>6)&(len(f)-1)]>>(hash&63)&1 != 0 }
+func (f bloomFilter) has(hash uint32) bool { return f[int(hash>>6)&(len(f)-1)]>>(hash&63)&1 != 0 }
 
-func (f filter) appendPresent(present, hashes []uint32) []uint32 {
+func (f bloomFilter) appendPresent(present, hashes []uint32) []uint32 {
 	present = slices.Grow(present, len(hashes))
 	for _, hash := range hashes {
 		if f.has(hash) {
@@ -162,7 +164,7 @@ func (f filter) appendPresent(present, hashes []uint32) []uint32 {
 }
 
 // skip returns the place of the next hash that f has, from at on, after passing count of them.
-func (f filter) skip(hashes []uint32, at, count int) int {
+func (f bloomFilter) skip(hashes []uint32, at, count int) int {
 	for ; ; at++ {
 		if f.has(hashes[at]) {
 			if count == 0 {

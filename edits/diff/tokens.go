@@ -9,11 +9,11 @@ import (
 	"emend/edits"
 )
 
-// A unit says how a text is cut into the pieces that are compared.
+// A unit says how a text is cut into the tokens that are compared: lines, phrases or words.
 type unit struct {
-	first func(text string) int // the length of the first piece of a text that is not empty
-	count func(text string) int // about how many pieces there are
-	loose bool                  // a piece that ends in CRLF equals one that ends in LF
+	first func(text string) int // the length of the first token of a text that is not empty
+	count func(text string) int // about how many tokens there are
+	loose bool                  // a token that ends in CRLF equals one that ends in LF
 }
 
 var (
@@ -23,12 +23,12 @@ var (
 
 func firstLine(text string) int { return edits.LineEnd(text, 0) }
 
-// content returns the part of a piece that is compared, and whether a line ending was left out.
-func (u unit) content(piece string) (string, bool) {
-	if !u.loose || piece[len(piece)-1] != '\n' {
-		return piece, false
+// content returns the part of a token that is compared, and whether a line ending was left out.
+func (u unit) content(token string) (string, bool) {
+	if !u.loose || token[len(token)-1] != '\n' {
+		return token, false
 	}
-	return strings.TrimSuffix(piece[:len(piece)-1], "\r"), true
+	return strings.TrimSuffix(token[:len(token)-1], "\r"), true
 }
 
 func (u unit) equal(a, b string) bool {
@@ -37,7 +37,7 @@ func (u unit) equal(a, b string) bool {
 	return a == b && aEnded == bEnded
 }
 
-// hashes appends a hash for each piece of text.
+// hashes appends a hash for each token of text.
 func (u unit) hashes(hashes []uint32, text string) []uint32 {
 	hashes = slices.Grow(hashes, u.count(text))
 	for text != "" {
@@ -52,7 +52,7 @@ func (u unit) hashes(hashes []uint32, text string) []uint32 {
 	return hashes
 }
 
-// skip returns the offset that lies count pieces after offset.
+// skip returns the offset that lies count tokens after offset.
 func (u unit) skip(text string, offset, count int) int {
 	for range count {
 		offset += u.first(text[offset:])
@@ -60,15 +60,15 @@ func (u unit) skip(text string, offset, count int) int {
 	return offset
 }
 
-// appendEdits appends the edits of whole pieces that turn before, which lies at offset in its
-// file, into after. Pieces are matched by hash, at four bytes each. The matches are then
+// appendEdits appends the edits of whole tokens that turn before, which lies at offset in its
+// file, into after. Tokens are matched by hash, at four bytes each. The matches are then
 // confirmed on the text itself, so a collision can only make an edit larger.
-func (m *matcher) appendEdits(changes []edits.Edit, before, after string, offset int, u unit) []edits.Edit {
+func (m *differ) appendEdits(changes []edits.Edit, before, after string, offset int, u unit) []edits.Edit {
 	m.a, m.b = u.hashes(m.a[:0], before), u.hashes(m.b[:0], after)
 	runs := m.match()
 	changes = slices.Grow(changes, len(runs)+1)
 
-	var keptA, keptB int // just past the last confirmed pieces
+	var keptA, keptB int // just past the last confirmed tokens
 	keep := func(a, b, sizeA, sizeB int) {
 		if a > keptA || b > keptB {
 			changes = append(changes, edits.Edit{Start: offset + keptA, End: offset + a, New: after[keptB:b]})

@@ -31,7 +31,7 @@ func Words(text string, hunks []edits.Edit) []edits.Edit {
 type narrower struct {
 	text     string
 	narrowed []edits.Edit
-	matcher  matcher
+	differ   differ
 	spent    int
 }
 
@@ -55,7 +55,8 @@ func (n *narrower) narrowPhrases(change edits.Edit) {
 		n.narrowWords(change)
 		return
 	}
-	for _, part := range n.matcher.appendEdits(nil, n.text[change.Start:change.End], change.New, change.Start, phrases) {
+	old := n.text[change.Start:change.End]
+	for _, part := range n.differ.appendEdits(nil, old, change.New, change.Start, phrases) {
 		n.narrowWords(n.trim(part))
 	}
 }
@@ -72,7 +73,7 @@ func (n *narrower) narrowWords(change edits.Edit) {
 	}
 	n.spent += size
 	first := len(n.narrowed)
-	n.narrowed = n.matcher.appendEdits(n.narrowed, old, change.New, change.Start, words)
+	n.narrowed = n.differ.appendEdits(n.narrowed, old, change.New, change.Start, words)
 	n.narrowed = n.narrowed[:first+len(joinClose(n.text, change, n.narrowed[first:]))]
 }
 
@@ -82,7 +83,7 @@ func joinClose(text string, change edits.Edit, parts []edits.Edit) []edits.Edit 
 	shift, newStart := -change.Start, 0 // from offsets in text to offsets in change.New
 	for _, part := range parts {
 		last := len(joined) - 1
-		if last >= 0 && part.Start-joined[last].End <= shortGap && !strings.Contains(text[joined[last].End:part.Start], "\n") {
+		if last >= 0 && isShortGap(text[joined[last].End:part.Start]) {
 			joined[last].End, joined[last].New = part.End, change.New[newStart:part.Start+shift+len(part.New)]
 		} else {
 			joined, newStart = append(joined, part), part.Start+shift
@@ -91,6 +92,8 @@ func joinClose(text string, change edits.Edit, parts []edits.Edit) []edits.Edit 
 	}
 	return joined
 }
+
+func isShortGap(gap string) bool { return len(gap) <= shortGap && !strings.Contains(gap, "\n") }
 
 // trim drops the whole words that the two sides of change share at their ends.
 func (n *narrower) trim(change edits.Edit) edits.Edit {
@@ -135,7 +138,7 @@ func firstWord(text string) int {
 
 const minPhrase, maxPhrase = 64, 1024
 
-// firstPhrase ends a piece where the last few bytes have a certain hash. Two versions of a long
+// firstPhrase ends a token where the last few bytes have a certain hash. Two versions of a long
 // line are thus cut at the same places again soon after each difference.
 func firstPhrase(text string) int {
 	size, limit := minPhrase, min(len(text), maxPhrase)
