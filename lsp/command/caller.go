@@ -12,6 +12,8 @@ type Caller struct {
 	ReadOnly  string // why the caller may write nothing, if it may not
 	PageBytes int    // the most that read_file returns, with line numbers; 0 is no limit
 
+	Rules []FileRules // its host's own; a file that any of them denies is refused
+
 	InEditor bool `json:"-"` // it calls through executeCommand
 
 	// Reviewer is asked when the editor cannot be or, with PreferReviewer, before the editor.
