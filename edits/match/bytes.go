@@ -116,6 +116,10 @@ func (m *matcher) whole(q query, region span, search func(text string) iter.Seq[
 				continue
 			}
 			p := place{span: span{base + start, base + end}}
+			p.cutsWord = m.language.cutsWord(text, start) || m.language.cutsWord(text, end)
+			if p.cutsWord && q.wholeWord {
+				continue
+			}
 			if end-start != len(q.old) || m.mixed && text[start:end] != q.old {
 				p.forgiven = lineEndings
 			}

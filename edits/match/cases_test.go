@@ -15,13 +15,13 @@ import (
 
 // TestCases runs testdata/*.txtar. An archive is a series of sections:
 //
-//	file NAME        the text for the cases that follow
-//	old [all|exact]  one edit; old and new lose their last newline
+//	file NAME                the text for the cases that follow
+//	old [all] [exact] [word] one edit; old and new lose their last newline
 //	new
-//	want MATCHED_BY  the result of the edits since the last verdict; or
-//	refused CODE     lines that the refusal, as summary spells it, must hold
+//	want MATCHED_BY          the result of the edits since the last verdict, and then any note; or
+//	refused CODE             lines that the refusal, as summary spells it, must hold
 //
-// ␍ stands for CR, · for a space, and ∎ removes the newline after it.
+// ␍ stands for CR, · for a space, ¤ for the é of Latin-1, and ∎ removes the newline after it.
 func TestCases(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*.txtar")
 	if len(paths) == 0 {
@@ -37,12 +37,15 @@ func TestCases(t *testing.T) {
 		var specs []match.Spec
 		for i, section := range archive.Files {
 			kind, detail, _ := strings.Cut(section.Name, " ")
-			body := strings.NewReplacer("␍", "\r", "·", " ", "∎\n", "").Replace(string(section.Data))
+			body := strings.NewReplacer("␍", "\r", "·", " ", "¤", "\xe9", "∎\n", "").Replace(string(section.Data))
 			switch kind {
 			case "file":
 				text, options.Path = body, detail
 			case "old":
-				specs, options.Exact = append(specs, match.Spec{Old: strings.TrimSuffix(body, "\n"), All: detail == "all"}), detail == "exact"
+				options.Exact = strings.Contains(detail, "exact")
+				specs = append(specs, match.Spec{
+					Old: trim(body), All: strings.Contains(detail, "all"), WholeWord: strings.Contains(detail, "word"),
+				})
 			case "new":
 				specs[len(specs)-1].New = strings.TrimSuffix(body, "\n")
 			default:
@@ -66,7 +69,11 @@ func checkCase(t *testing.T, text string, specs []match.Spec, options match.Opti
 		}
 		return
 	}
-	got := "want " + outcomes[len(outcomes)-1].MatchedBy + "\n" + edits.Apply(text, changes)
+	last := outcomes[len(outcomes)-1]
+	got := "want " + last.MatchedBy + "\n" + edits.Apply(text, changes)
+	if last.Note != "" {
+		got += "note: " + last.Note + "\n"
+	}
 	if difference := cmp.Diff(verdict+"\n"+body, got); difference != "" {
 		t.Errorf("for %q (-want +got):\n%s", specs[0].Old, difference)
 	}
@@ -75,5 +82,6 @@ func checkCase(t *testing.T, text string, specs []match.Spec, options match.Opti
 func trim(line string) string { return strings.TrimSuffix(line, "\n") }
 
 func summary(failure *edits.Failure) string {
-	return fmt.Sprintf("refused %s edit %d: %s %s\n%+v", failure.Code, *failure.EditIndex, failure.Message, failure.Hints, failure.Context)
+	return fmt.Sprintf("refused %s edit %d: %s %s\n%+v",
+		failure.Code, *failure.EditIndex, failure.Message, failure.Hints, failure.Context)
 }

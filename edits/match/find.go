@@ -11,6 +11,7 @@ import (
 type query struct {
 	old, new  string
 	all       bool
+	wholeWord bool
 	lines     bool // a match starts a line
 	atEnd     bool // and ends the text
 	literal   bool // after an exact match, new keeps its own line endings
@@ -25,6 +26,7 @@ type query struct {
 type place struct {
 	span
 	forgiven layout
+	cutsWord bool
 	fit      *fit // of a match by tokens
 }
 
@@ -147,7 +149,11 @@ func (m *matcher) replace(q query) (changes []edits.Edit, outcome Outcome, fault
 	if fault != nil {
 		return nil, Outcome{}, fault
 	}
-	return m.replaceAt(q, p)
+	changes, outcome, fault = m.replaceAt(q, p)
+	if fault == nil && !m.Exact && m.repeatsInsertion(changes[0]) {
+		changes, outcome.Note = nil, alreadyInserted
+	}
+	return changes, outcome, fault
 }
 
 func (m *matcher) replaceAt(q query, p place) (changes []edits.Edit, outcome Outcome, fault *miss) {
@@ -161,7 +167,7 @@ func (m *matcher) replaceAt(q query, p place) (changes []edits.Edit, outcome Out
 	if m.MaxSize > 0 && edits.Size(m.size, changes) > m.MaxSize {
 		return nil, Outcome{}, &miss{tooLarge: m.MaxSize}
 	}
-	return changes, Outcome{1, m.lineAt(p.start), p.forgiven.String()}, nil
+	return changes, Outcome{Occurrences: 1, Line: m.lineAt(p.start), MatchedBy: p.forgiven.String()}, nil
 }
 
 // Replacements within closeBy of each other become one edit, of up to mostWritten bytes, so that
@@ -175,6 +181,7 @@ func (m *matcher) replaceAll(q query) (changes []edits.Edit, outcome Outcome, fa
 	}
 	var written strings.Builder // one allocation holds the new text of many edits
 	var forgiven layout
+	var longer longerNames
 	size, done, from := m.size, 0, 0
 	for p := range m.places(q, by) {
 		if p.start < done {
@@ -182,6 +189,9 @@ func (m *matcher) replaceAll(q query) (changes []edits.Edit, outcome Outcome, fa
 		}
 		if outcome.Occurrences++; outcome.Occurrences == 1 {
 			outcome.Line = m.lineAt(p.start)
+		}
+		if p.cutsWord {
+			longer.add(m, p.span)
 		}
 		if len(changes) > 0 && p.start-done <= closeBy && written.Len() < mostWritten {
 			between, _ := m.slice(span{done, p.start})
@@ -207,6 +217,6 @@ func (m *matcher) replaceAll(q query) (changes []edits.Edit, outcome Outcome, fa
 	case m.MaxSize > 0 && size > m.MaxSize:
 		return nil, outcome, &miss{tooLarge: m.MaxSize}
 	}
-	outcome.MatchedBy = forgiven.String()
+	outcome.MatchedBy, outcome.Note = forgiven.String(), longer.note()
 	return changes, outcome, nil
 }

@@ -88,7 +88,7 @@ func (m *matcher) judge(q query, candidate span) (_ place, obstacle string, cost
 	if forgiven == 0 {
 		forgiven = spacing // at the very ends
 	}
-	return place{span{base + start, base + end}, forgiven, f}, "", cost
+	return place{span: span{base + start, base + end}, forgiven: forgiven, fit: f}, "", cost
 }
 
 // onBoundary reports whether an offset lies neither in a word nor in an operator.

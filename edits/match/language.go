@@ -20,6 +20,8 @@ type language struct {
 	hereDocuments bool
 	directives    bool // a line that starts with # is a heading, or for a preprocessor
 
+	hyphenated bool // a hyphen between two words makes them one name
+	dollars    bool // $ is a letter
 	wraps      wrapRule
 	spaces     spaceRule
 	looseAfter string // where spaces are free whatever the rule: after one of these,
@@ -80,7 +82,7 @@ var languages = []struct {
 		comments: slashes, block: stars, quotes: eitherQuote, longQuotes: []string{"`"}, rawQuote: "`", wraps: wrapInExpressions, spaces: spacesFree,
 	}},
 	{"js jsx mjs cjs ts tsx mts cts", &language{
-		comments: slashes, block: stars, quotes: eitherQuote, longQuotes: []string{"`"}, patterns: true,
+		comments: slashes, block: stars, quotes: eitherQuote, longQuotes: []string{"`"}, patterns: true, dollars: true,
 		wraps: wrapUnlessRestricted, spaces: spacesFree, sameQuotes: quotesAgree,
 	}},
 	{"py pyi pyw bzl star", &language{
@@ -108,9 +110,9 @@ var languages = []struct {
 	}},
 	{"lua", &language{comments: []string{"--"}, quotes: eitherQuote, wraps: wrapAnywhere, spaces: spacesFree, sameQuotes: quotesAgree}},
 	{"sql", &language{comments: []string{"--"}, block: stars, quotes: eitherQuote, wraps: wrapAnywhere, spaces: spacesFree}},
-	{"css", &language{block: stars, quotes: eitherQuote, wraps: wrapAnywhere, looseAfter: "{};,:>(", looseNext: "{};,>)", sameQuotes: quotesAgree}},
+	{"css", &language{block: stars, quotes: eitherQuote, wraps: wrapAnywhere, hyphenated: true, looseAfter: "{};,:>(", looseNext: "{};,>)", sameQuotes: quotesAgree}},
 	{"scss less", &language{
-		block: stars, comments: slashes, quotes: eitherQuote, wraps: wrapAnywhere, looseAfter: "{};,:>(", looseNext: "{};,>)", sameQuotes: quotesAgree,
+		block: stars, comments: slashes, quotes: eitherQuote, wraps: wrapAnywhere, hyphenated: true, looseAfter: "{};,:>(", looseNext: "{};,>)", sameQuotes: quotesAgree,
 	}},
 	{"html htm xml svg vue svelte", &language{
 		comments: slashes, block: [2]string{"<!--", "-->"}, quotes: eitherQuote, wordsProtect: true, wraps: wrapAnywhere,
@@ -121,7 +123,7 @@ var languages = []struct {
 	}},
 	{"yaml yml", &language{
 		comments: hash, quotes: eitherQuote, wordsProtect: true, wraps: wrapInBrackets, spaces: spacesFixed,
-		looseAfter: "[{,", looseNext: "]},", sameQuotes: quotesAgreeUnescaped, nested: true, items: true,
+		looseAfter: "[{,", looseNext: "]},", sameQuotes: quotesAgreeUnescaped, nested: true, items: true, hyphenated: true,
 	}},
 	{"ini cfg properties", &language{quotes: eitherQuote, wordsProtect: true, looseAfter: "=", looseNext: "=", nested: true}},
 	{"md markdown mdx rst adoc", &language{

@@ -14,9 +14,10 @@ import (
 
 // A Spec asks for Old to be replaced with New: at its one place, or with All at every place.
 type Spec struct {
-	Old, New string
-	All      bool
-	Lines    bool // Old and New are whole lines, each with its line ending
+	Old, New  string
+	All       bool
+	WholeWord bool // a match neither starts nor ends inside an identifier
+	Lines     bool // Old and New are whole lines, each with its line ending
 }
 
 // Options are the same for all the specs or hunks of one file.
@@ -31,6 +32,7 @@ type Outcome struct {
 	Occurrences int
 	Line        int    // of the first occurrence, from 1
 	MatchedBy   string // "exact", or what was forgiven
+	Note        string // a sentence for the agent, where the edit may not have done what it expects
 }
 
 // Batch applies specs in order, each to the result of the one before, and returns the sum as
@@ -79,7 +81,10 @@ func run(text string, specs []Spec, options Options) (*matcher, []Outcome, *miss
 }
 
 func (s Spec) query() query {
-	q := query{old: s.Old, new: s.New, all: s.All, lines: s.Lines, within: everywhere, preferred: -1, noun: "old_string"}
+	q := query{
+		old: s.Old, new: s.New, all: s.All, wholeWord: s.WholeWord, lines: s.Lines,
+		within: everywhere, preferred: -1, noun: "old_string",
+	}
 	if s.Lines {
 		q.noun = "the SEARCH text"
 	}

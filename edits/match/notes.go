@@ -1,0 +1,81 @@
+package match
+
+// This file words what an agent should know about an edit that succeeded.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"emend/edits"
+)
+
+// longerNames collects the identifiers that replace_all changed in part.
+type longerNames struct {
+	count    int
+	examples []string
+}
+
+func (n *longerNames) add(m *matcher, s span) {
+	const examples, placesTried, nameSize = 2, 50, 40
+	if n.count++; len(n.examples) == examples || n.count > placesTried {
+		return
+	}
+	text, base := m.slice(s.widen(nameSize))
+	whole := m.language.wordsAround(text, span{s.start - base, s.end - base})
+	if name := excerpt(text[whole.start:whole.end]); !slices.Contains(n.examples, name) {
+		n.examples = append(n.examples, name)
+	}
+}
+
+func (n *longerNames) note() string {
+	if n.count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of the replacements changed part of a longer name, such as %s; whole_word:true leaves those.",
+		n.count, strings.Join(n.examples, " and "))
+}
+
+const alreadyInserted = "The new lines are already there, so they were not inserted again. " +
+	"To repeat them, include them in old_string."
+
+// blockEnds are words that often stand on two lines in a row.
+var blockEnds = strings.Fields("end fi done esac endif")
+
+// repeatsInsertion reports whether a change only adds lines around its match, and the text has just those lines
+// there. That is what a retried call looks like.
+func (m *matcher) repeatsInsertion(change edits.Edit) bool {
+	if change.Growth() <= 0 {
+		return false
+	}
+	matched, _ := m.slice(span{change.Start, change.End})
+	above, below, ok := strings.Cut(change.New, matched)
+	added := above + below
+	if !ok || !strings.Contains(added, "\n") {
+		return false
+	}
+	whole := span{change.Start - len(above), change.End + len(below)}
+	if present, _ := m.slice(whole); present != change.New {
+		return false
+	}
+	before, _ := m.slice(span{whole.start - 1, whole.start})
+	after, _ := m.slice(span{whole.end, whole.end + 1})
+	startsLine := above == "" || before == "" || spaceAt(before) > 0 || spaceAt(above) > 0
+	endsLine := below == "" || after == "" || oneOf(after, "\r\n") || strings.HasSuffix(below, "\n")
+	distinctive := slices.ContainsFunc(wordsOf(added).texts, func(word string) bool {
+		return isWord(word) && !slices.Contains(blockEnds, word)
+	})
+	return startsLine && endsLine && distinctive && unclosedBrackets(added) == 0
+}
+
+func unclosedBrackets(text string) (count int) {
+	for _, c := range []byte(text) {
+		switch c {
+		case '(', '[', '{':
+			count++
+		case ')', ']', '}':
+			count--
+		}
+	}
+	return count
+}

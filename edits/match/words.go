@@ -1,0 +1,66 @@
+package match
+
+// This file deals with matches that start or end inside a word or a number.
+
+import (
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// unspacedScripts are written without spaces, so a match may end between any two of their letters.
+var unspacedScripts = []*unicode.RangeTable{
+	unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai, unicode.Lao, unicode.Khmer, unicode.Myanmar,
+	unicode.Tibetan,
+}
+
+func (l *language) inName(r rune) bool {
+	if r < utf8.RuneSelf {
+		return inWord(r) || r == '$' && l.dollars
+	}
+	return inWord(r) && r != 'ー' && !unicode.In(r, unspacedScripts...)
+}
+
+// cutsWord reports whether an offset lies inside an identifier or a number.
+func (l *language) cutsWord(text string, offset int) bool {
+	if offset <= 0 || offset >= len(text) {
+		return false
+	}
+	left, _ := utf8.DecodeLastRuneInString(text[:offset])
+	right, _ := utf8.DecodeRuneInString(text[offset:])
+	if l.inName(left) && l.inName(right) {
+		afterEscape := offset >= 2 && text[offset-2] == '\\' && strings.ContainsRune("nrt", left)
+		return !afterEscape
+	}
+	return l.joinsWords(text, offset-1) || l.joinsWords(text, offset)
+}
+
+// joinsWords reports whether the byte at i is the point in 0.5, or the hyphen in border-top.
+func (l *language) joinsWords(text string, i int) bool {
+	if i == 0 || i == len(text)-1 {
+		return false
+	}
+	before, after := text[i-1], text[i+1]
+	switch text[i] {
+	case '.':
+		return isDigit(before) && isDigit(after)
+	case '-':
+		return l.hyphenated && isLetter[before]&isLetter[after] == 1
+	}
+	return false
+}
+
+func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+// wordsAround widens a span until it cuts no word.
+func (l *language) wordsAround(text string, s span) span {
+	for l.cutsWord(text, s.start) {
+		_, size := utf8.DecodeLastRuneInString(text[:s.start])
+		s.start -= size
+	}
+	for l.cutsWord(text, s.end) {
+		_, size := utf8.DecodeRuneInString(text[s.end:])
+		s.end += size
+	}
+	return s
+}
