@@ -47,9 +47,14 @@ linters:
           allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/queue, emend/lsp/command, emend/lsp/changes]
           deny: *later
         bridge:
-          files: ["**/lsp/bridge/*.go"]
+          files: ["**/lsp/bridge/*.go", "**/lsp/display/*.go", "!$test"]
           list-mode: lax
           allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/queue, emend/lsp/command, emend/lsp/pipeline, emend/lsp/wire]
+          deny: *later
+        mcp:
+          files: ["**/lsp/mcp/*.go", "!$test"]
+          list-mode: lax
+          allow: [emend/edits, emend/lsp/policy, emend/lsp/queue, emend/lsp/command, emend/lsp/display, emend/lsp/wire, emend/lsp/bridge]
           deny: *later
         server:
           files: ["**/lsp/*.go", "**/cmd/emend/*.go"]

@@ -48,7 +48,7 @@ func TestStatusSaysWhereAnEditWouldGo(t *testing.T) {
 	editor.Open("open").Append("typed")
 	Must(t, editor.Settle())
 	Contains(t, "the status", f.Run("status", "open", "closed", ".env").Stdout,
-		"Editor: Ed, in "+f.Root, "unsaved open", "open goes to the buffer of Ed", "closed goes to disk, because it is not open", "is protected")
+		"Editor: Ed", "in "+f.Root, "unsaved open", "open goes to the buffer of Ed", "closed goes to disk, because it is not open", "is protected")
 }
 
 func TestTheTerminalReviews(t *testing.T) {

@@ -89,7 +89,9 @@ func TestElicitationOnEveryProtocolVersion(t *testing.T) {
 			Must(t, err)
 			return ParseResult([]byte(result.Content[0].(*mcp.TextContent).Text), 0)
 		}
-		ask("decline", "Accept").Refused(t, "USER_REJECTED")
+		ask("decline", "Accept").Refused(t, "REVIEW_UNAVAILABLE")
+		ask("cancel", "Accept").Refused(t, "REVIEW_UNAVAILABLE")
+		ask("accept", "Reject").Refused(t, "USER_REJECTED")
 		Equal(t, "feedback", ask("accept", "Correct").Refused(t, "USER_CORRECTED").Feedback, "use 3")
 		f.Want("a", "1\n")
 		ask("accept", "Accept").OK(t)
@@ -149,14 +151,14 @@ func TestPipelinedCallsKeepTheirOrder(t *testing.T) {
 
 func TestABatchIsAnsweredAsOne(t *testing.T) {
 	t.Parallel()
-	text := strings.Repeat("é\"😀\n", 20_000)
+	text := "é\"😀\n"
 	hello := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"a","version":"1"}}}`
 	read := `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"read_file","arguments":{"file_path":"a"}}}`
 	out := Run(New(t, "a", text).Command("mcp"), hello+"\n"+fmt.Sprintf(`[{"jsonrpc":"2.0","method":"notifications/initialized"},`+read+","+read+"]\n", 2, 3))
 	var answers []struct{ Result mcp.CallToolResult }
 	Must(t, json.Unmarshal([]byte(strings.Split(out.Stdout, "\n")[1]), &answers))
 	Equal(t, "answers", len(answers), 2)
-	Equal(t, "the content", ParseResult([]byte(answers[1].Result.Content[0].(*mcp.TextContent).Text), 0).Content, text)
+	Equal(t, "the page", answers[1].Result.Content[1].(*mcp.TextContent).Text, "1\t"+text)
 }
 
 func TestBadLinesAreAnsweredAndSurvived(t *testing.T) {

@@ -96,8 +96,8 @@ func (s *server) open(document buffers.Snapshot) {
 		document.Path = path
 	}
 	// Announced first, so that a file that is opened again never seems closed to the bridge.
-	if listener := s.listener.Load(); listener != nil && !isUntitled(document.URI) {
-		listener.Opened(document.Path)
+	if !isUntitled(document.URI) {
+		s.listener.Opened(document.Path)
 	}
 	if former, wasOpen := s.editor.store.Open(document); wasOpen {
 		s.announceClosed(former)
@@ -111,8 +111,8 @@ func (s *server) close(uri string) {
 }
 
 func (s *server) announceClosed(path string) {
-	if listener := s.listener.Load(); listener != nil && !isUntitled(path) {
-		listener.Closed(path)
+	if !isUntitled(path) {
+		s.listener.Closed(path)
 	}
 }
 

@@ -38,6 +38,11 @@ func (s *server) Run(ctx context.Context, caller command.Caller, request *comman
 	return s.engine.Run(ctx, caller, request)
 }
 
+// Review shows a review that the bridge has brought.
+func (s *server) Review(ctx context.Context, review *command.Review) (command.Verdict, error) {
+	return s.editor.Review(ctx, review)
+}
+
 // Unsaved tells the bridge which of the open files have unsaved changes.
 func (s *server) Unsaved(ctx context.Context, paths []string) ([]string, error) {
 	return s.engine.Unsaved(ctx, paths)

@@ -33,8 +33,9 @@ func (s *server) initialize(raw []byte) (*protocol.InitializeResult, error) {
 	}
 	s.conn.SetLimit(rules.Limits.MessageBytes)
 	s.editor = newEditor(s.conn, traitsOf(&params), home)
-	s.limits, s.engine = rules.Limits, pipeline.NewEngine(rules, s.editor, nil)
-	s.listen(rules)
+	s.listener = bridge.NewListener(rules, s)
+	s.limits, s.engine = rules.Limits, pipeline.NewEngine(rules, s.editor, s.listener.Peers())
+	s.listen()
 	s.updateFolders(foldersOf(&params), nil)
 	return &protocol.InitializeResult{Capabilities: s.editor.capabilities(), ServerInfo: s.info()}, nil
 }
@@ -68,21 +69,18 @@ func (t traits) capabilities() protocol.ServerCapabilities {
 
 // listen opens the socket. Without it the editor's own callers are still served, but the user
 // must know that terminal agents cannot see their buffers.
-func (s *server) listen(rules *policy.Policy) {
-	listener, err := bridge.Listen(rules, s)
-	if err != nil {
+func (s *server) listen() {
+	if err := s.listener.Start(); err != nil {
 		slog.Error("no socket", "cause", err)
 		_ = s.conn.Notify(context.Background(), protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{
 			Type: protocol.MessageTypeError, Message: asText("emend: terminal agents cannot reach this editor: " + err.Error()),
 		})
-		return
 	}
-	s.listener.Store(listener)
 }
 
 func (s *server) stopListening() {
-	if listener := s.listener.Swap(nil); listener != nil {
-		if err := listener.Close(); err != nil {
+	if s.listener != nil {
+		if err := s.listener.Close(); err != nil {
 			slog.Warn("the socket was not removed", "cause", err)
 		}
 	}
@@ -128,7 +126,5 @@ func (s *server) updateFolders(added, removed []string) {
 		}
 	}
 	s.folders = folders
-	if listener := s.listener.Load(); listener != nil {
-		listener.Describe(s.editor.Name(), folders)
-	}
+	s.listener.Describe(func(d *bridge.Description) { d.Name, d.Folders = s.editor.Name(), folders })
 }

@@ -11,8 +11,8 @@ import (
 	"go.lsp.dev/uri"
 
 	"emend/edits"
-	"emend/lsp/bridge"
 	"emend/lsp/command"
+	"emend/lsp/display"
 )
 
 // The most that a message shows of an explanation and of a diff, in characters.
@@ -95,5 +95,5 @@ func shorten(text string, longest int) string {
 // asText keeps a message from acting: editors obey control characters, and VS Code turns Markdown
 // links into commands.
 func asText(message string) string {
-	return bridge.Visible(strings.NewReplacer("](", "] (", "\r\n", "\n").Replace(message))
+	return display.Escape(strings.NewReplacer("](", "] (", "\r\n", "\n").Replace(message))
 }

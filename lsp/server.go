@@ -9,7 +9,6 @@ import (
 	"io"
 	"runtime/debug"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
@@ -44,8 +43,8 @@ type server struct {
 	editor   *editor // nil until initialize
 	limits   policy.Limits
 	engine   *pipeline.Engine
-	listener atomic.Pointer[bridge.Listener] // nil if there is no socket
-	folders  []string                        // replaced, never changed
+	listener *bridge.Listener
+	folders  []string // replaced, never changed
 
 	running sync.RWMutex // read-locked by each command
 }

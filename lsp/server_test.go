@@ -50,8 +50,8 @@ func TestCommandsLeaveNoGoroutines(t *testing.T) {
 	for i := range 200 {
 		request("workspace/executeCommand", `{"command":"emend.read_file","arguments":[{"file_path":"a"}]}`)
 		arguments := fmt.Appendf(nil, `{"file_path":"a","edits":[{"old_string":"<%d>","new_string":"<%d>"}]}`, i, i+1)
-		if reply := router.Call(t.Context(), caller, "multi_edit", arguments); reply.Refusal != "" {
-			t.Fatal(string(reply.JSON))
+		if result := router.Call(t.Context(), caller, "multi_edit", arguments); !result.Success {
+			t.Fatal(result.Message)
 		}
 	}
 	if grown := runtime.NumGoroutine() - before; grown > 20 {

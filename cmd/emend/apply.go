@@ -5,11 +5,10 @@ import (
 	"os"
 	"unicode/utf8"
 
-	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"emend/edits"
-	"emend/lsp/bridge"
+	"emend/lsp/command"
 )
 
 // writeFlags are those of the commands that change files and report in words.
@@ -18,28 +17,19 @@ type writeFlags struct{ dryRun, review, yes bool }
 func (f *writeFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&f.dryRun, "dry-run", "n", false, "show the diff and change nothing")
 	cmd.Flags().BoolVar(&f.review, "review", false, "ask before anything is changed")
-	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "waive a review that is only the default, as for deleting or moving")
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "waive a review that is only the default, as for a deletion")
 	cmd.MarkFlagsMutuallyExclusive("review", "yes")
 }
 
-func (s *session) write(ctx context.Context, name string, arguments map[string]any, flags writeFlags) error {
+func (s *session) write(ctx context.Context, name string, arguments object, flags writeFlags) error {
 	if arguments["dry_run"] = flags.dryRun; flags.review || flags.yes {
 		arguments["require_confirmation"] = flags.review
 	}
-	encoded, err := json.Marshal(arguments)
-	if err != nil {
-		return err
+	result, err := s.run(ctx, name, arguments)
+	if err == nil {
+		newScreen(os.Stdout).written(result, s.caller.Roots)
 	}
-	result, err := s.router.Call(ctx, s.caller, name, encoded).Result()
-	if err != nil {
-		return err
-	}
-	if !result.Success {
-		bridge.NewScreen(os.Stderr).Refusal(result)
-		return errReported
-	}
-	bridge.NewScreen(os.Stdout).Success(result, s.caller.Roots)
-	return nil
+	return err
 }
 
 func applyCommand() *cobra.Command {
@@ -63,9 +53,10 @@ Files that are open in an editor are changed there.`,
 			return err
 		}
 		if !utf8.Valid(patch) {
-			return edits.Fail(edits.InvalidEncoding, "the patch is not UTF-8; convert it, or leave out the lines that are not")
+			return edits.Fail(edits.InvalidEncoding,
+				"the patch is not UTF-8; convert it, or leave out the lines that are not")
 		}
-		return s.write(cmd.Context(), "apply_patch", map[string]any{"patch": string(patch)}, flags)
+		return s.write(cmd.Context(), "apply_patch", object{"patch": string(patch)}, flags)
 	})
 	flags.addTo(cmd)
 	return cmd
@@ -81,7 +72,7 @@ caller. "emend history" lists the ids. To bring a change back, undo its undo.`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: cobra.NoFileCompletions,
 	}, func(s *session, cmd *cobra.Command, args []string) error {
-		return s.write(cmd.Context(), "undo", map[string]any{"transaction_id": append(args, "")[0]}, flags)
+		return s.write(cmd.Context(), command.Undo, object{"transaction_id": append(args, "")[0]}, flags)
 	})
 	flags.addTo(cmd)
 	return cmd

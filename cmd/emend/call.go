@@ -23,7 +23,8 @@ func callCommand() *cobra.Command {
 	return withSession(&cobra.Command{
 		Use:   "call COMMAND [JSON|-]",
 		Short: "Run one command and print its result as JSON",
-		Long:  "Run one command, with its arguments as JSON or, for -, from standard input.\n\nCommands:" + help.String(),
+		Long: "Run one command, with its arguments as JSON or, for -, from standard input.\n\nCommands:" +
+			help.String(),
 		Example: `  emend call read_file '{"file_path": "main.go"}'
   emend call multi_edit '{"file_path": "main.go", "edits": [{"old_string": "8080", "new_string": "9090"}]}'`,
 		ValidArgs: names,
@@ -35,13 +36,13 @@ func callCommand() *cobra.Command {
 		if string(arguments) == "-" {
 			arguments, err = s.readInput(cmd.Context(), os.Stdin)
 		}
-		var reply bridge.Reply
+		var result *command.Result
 		if err != nil {
-			reply = bridge.Refusal(err)
+			result = command.Refusal(err)
 		} else {
-			reply = s.router.Call(cmd.Context(), s.caller, args[0], bytes.TrimPrefix(arguments, []byte("\ufeff")))
+			result = s.router.Call(cmd.Context(), s.caller, args[0], bytes.TrimPrefix(arguments, []byte("\ufeff")))
 		}
-		if err := bridge.NewScreen(os.Stdout).JSON(reply.JSON); err != nil || reply.Refusal == "" {
+		if err := newScreen(os.Stdout).json(result.JSON()); err != nil || result.Success {
 			return err
 		}
 		return errReported

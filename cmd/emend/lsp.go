@@ -22,5 +22,6 @@ func lspCommand() *cobra.Command {
 		},
 	}
 	command.Flags().Bool("stdio", true, "talk over standard input and output, as it always does")
+	command.Flags().Int("clientProcessId", 0, "ignored: the server ends when its input does")
 	return command
 }

@@ -20,7 +20,7 @@ const (
 // errReported ends the program with exitRefused after a command has printed its own refusal.
 var errReported = errors.New("refused")
 
-// A usageError is a fault in the command line that only the command itself can see.
+// A usageError is a mistake in the command line that only the command itself can see.
 type usageError struct{ error }
 
 func rootCommand() *cobra.Command {
@@ -37,9 +37,9 @@ Exit status: 0 success, 1 refused or failed, 2 wrong usage.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		lspCommand(), mcpCommand(), callCommand(), applyCommand(), statusCommand(), historyCommand(), undoCommand(), setupCommand(),
-		versionCommand(),
-		toolsCommand(),
+		setupCommand(),
+		lspCommand(), mcpCommand(), callCommand(), applyCommand(), statusCommand(), versionCommand(), toolsCommand(),
+		changesCommand(), keepCommand(), revertCommand(), historyCommand(), showCommand(), undoCommand(),
 	)
 	return root
 }

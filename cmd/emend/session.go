@@ -1,6 +1,10 @@
 package main
 
 import (
+	"context"
+	"os"
+
+	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
 	"emend/lsp/bridge"
@@ -15,25 +19,59 @@ type session struct {
 	caller command.Caller
 }
 
+type object = map[string]any
+
+func newSession(roots []string) (*session, error) {
+	home, err := policy.Home()
+	if err != nil {
+		return nil, err
+	}
+	rules, err := policy.Load(home, nil)
+	if err != nil {
+		return nil, err
+	}
+	caller := command.Caller{
+		ID: "cli", Agent: "command line", Roots: roots, Shared: true, Person: true, Reviewer: terminalReviewer{},
+	}
+	return &session{rules, bridge.NewRouter(rules), caller}, nil
+}
+
+func addRootFlag(cmd *cobra.Command, fallback string) *[]string {
+	usage := "work on the files under `DIR`, which may be repeated (default: " + fallback + ")"
+	folders := cmd.Flags().StringArray("root", nil, usage)
+	_ = cmd.MarkFlagDirname("root") // the flag exists
+	return folders
+}
+
 // withSession gives a command its --root flag, and runs it with a session.
 func withSession(cmd *cobra.Command, run func(s *session, cmd *cobra.Command, args []string) error) *cobra.Command {
-	folders := cmd.Flags().StringArray("root", nil, "work on the files under `DIR`, which may be repeated (default: the current folder)")
-	_ = cmd.MarkFlagDirname("root") // the flag exists
+	folders := addRootFlag(cmd, "the current folder")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		roots, err := policy.DefaultRoots(*folders)
 		if err != nil {
 			return usageError{err}
 		}
-		home, err := policy.Home()
+		s, err := newSession(roots)
 		if err != nil {
 			return err
 		}
-		rules, err := policy.Load(home, nil)
-		if err != nil {
-			return err
-		}
-		caller := command.Caller{ID: "cli", Roots: roots, Person: true, Reviewer: bridge.Terminal{}}
-		return run(&session{rules, bridge.NewRouter(rules), caller}, cmd, args)
+		return run(s, cmd, args)
 	}
 	return cmd
+}
+
+// run runs a command whose result is to be printed in words. It prints a refusal itself.
+func (s *session) run(ctx context.Context, name string, arguments object) (*command.Result, error) {
+	encoded, err := json.Marshal(arguments)
+	if err != nil {
+		return nil, err
+	}
+	caller := s.caller
+	caller.Terminal = true
+	result := s.router.Call(ctx, caller, name, encoded)
+	if !result.Success {
+		newScreen(os.Stderr).refusal(result)
+		return nil, errReported
+	}
+	return result, nil
 }

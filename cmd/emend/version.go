@@ -1,10 +1,11 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
+	"os"
 	"runtime"
 	"runtime/debug"
+	"slices"
 
 	"github.com/spf13/cobra"
 )
@@ -12,12 +13,38 @@ import (
 // version is set by the linker in a release.
 var version string
 
-// buildVersion falls back on what the go command derived from the checkout.
+// buildVersion falls back on the commit that the go command recorded or, outside a checkout, on the
+// time of the build.
 func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); ok && version == "" && info.Main.Version != "(devel)" {
-		return cmp.Or(info.Main.Version, "devel")
+	if version != "" {
+		return version
 	}
-	return cmp.Or(version, "devel")
+	if info, ok := debug.ReadBuildInfo(); ok {
+		if name := nameOfBuild(info); name != "" {
+			return name
+		}
+	}
+	binary, _ := os.Executable()
+	if info, err := os.Stat(binary); err == nil {
+		return "devel-" + info.ModTime().UTC().Format("20060102150405")
+	}
+	return "devel"
+}
+
+func nameOfBuild(info *debug.BuildInfo) string {
+	if info.Main.Version != "" && info.Main.Version != "(devel)" {
+		return info.Main.Version
+	}
+	name := ""
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.revision" {
+			name = fmt.Sprintf("%.7s", setting.Value)
+		}
+	}
+	if name != "" && slices.Contains(info.Settings, debug.BuildSetting{Key: "vcs.modified", Value: "true"}) {
+		name += "-dirty"
+	}
+	return name
 }
 
 func versionCommand() *cobra.Command {
@@ -27,7 +54,8 @@ func versionCommand() *cobra.Command {
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
 		RunE: func(*cobra.Command, []string) error {
-			_, err := fmt.Printf("emend %s (%s, %s/%s)\n", buildVersion(), runtime.Version(), runtime.GOOS, runtime.GOARCH)
+			platform := runtime.GOOS + "/" + runtime.GOARCH
+			_, err := fmt.Printf("emend %s (%s, %s)\n", buildVersion(), runtime.Version(), platform)
 			return err
 		},
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"os/exec"
+	"regexp"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -15,6 +16,7 @@ type AgentOptions struct {
 	Command         *exec.Cmd // another command line, folder, environment or server
 	ProtocolVersion string
 	Elicit          Handler // answers elicitation/create
+	Roots           Handler // answers roots/list
 }
 
 // An Agent is a small MCP client over stdio.
@@ -34,6 +36,10 @@ func (w *Workspace) StartAgent(options AgentOptions) (*Agent, error) {
 	if options.Elicit != nil {
 		capabilities["elicitation"] = Args{}
 		peer.On("elicitation/create", options.Elicit)
+	}
+	if options.Roots != nil {
+		capabilities["roots"] = Args{}
+		peer.On("roots/list", options.Roots)
 	}
 	var answer struct {
 		Instructions string `json:"instructions"`
@@ -67,6 +73,7 @@ func (a *Agent) Begin(name string, arguments any) Running {
 				return &Result{Err: err}
 			}
 			result := ParseResult([]byte(reply.Text), reply.Elapsed)
+			result.Content = lineNumbers.ReplaceAllString(reply.Page, "")
 			if result.Err == nil && reply.IsError == result.Success {
 				result.Err = fmt.Errorf("isError is %t for %s", reply.IsError, result)
 			}
@@ -75,9 +82,12 @@ func (a *Agent) Begin(name string, arguments any) Running {
 	}
 }
 
+var lineNumbers = regexp.MustCompile(`(?m)^\d+\t`)
+
 // A ToolReply is the answer of any server's tool.
 type ToolReply struct {
 	Text    string
+	Page    string // the second block, in which read_file gives the numbered text
 	IsError bool
 	Elapsed time.Duration
 }
@@ -101,5 +111,9 @@ func awaitTool(call *Pending) (ToolReply, error) {
 	if err := json.Unmarshal(raw, &reply); err != nil || len(reply.Content) == 0 {
 		return ToolReply{}, fmt.Errorf("not a tool's text: %.2000s", []byte(raw))
 	}
-	return ToolReply{reply.Content[0].Text, reply.IsError, elapsed}, nil
+	answer := ToolReply{Text: reply.Content[0].Text, IsError: reply.IsError, Elapsed: elapsed}
+	if len(reply.Content) > 1 {
+		answer.Page = reply.Content[1].Text
+	}
+	return answer, nil
 }

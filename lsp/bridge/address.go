@@ -1,6 +1,6 @@
 // Package bridge lets callers outside the editor reach its buffers. Each `emend lsp` has a
 // Listener. A Router sends each call to the right one, or runs it in its own process when no
-// editor has a part in it; MCPServer and the command line sit on top of the Router.
+// editor has a part in it. Package mcp and the command line sit on top of the Router.
 package bridge
 
 import (
@@ -30,8 +30,8 @@ type address string
 
 func (a address) socket() string { return string(a) + socketSuffix }
 
-// card is where the server publishes its folders and open files.
-func (a address) card() string { return string(a) + ".card" }
+// registration is where the server publishes its editor's description and open files.
+func (a address) registration() string { return string(a) + ".registration" }
 
 // lock is held for as long as the server lives.
 func (a address) lock() string { return string(a) + ".lock" }
@@ -52,7 +52,8 @@ func checkFolder(folder string) error {
 	if problem == "" {
 		return nil
 	}
-	return edits.Fail(edits.PermissionDenied, "the socket folder %s %s, so editors cannot be reached safely", folder, problem).
+	return edits.Fail(edits.PermissionDenied, "the socket folder %s %s, so editors cannot be reached safely",
+		folder, problem).
 		Hint("Ask the user to remove " + folder + " (emend makes it anew, with mode 0700) and restart the editor.")
 }
 
@@ -60,7 +61,7 @@ func (a address) listen() (*net.UnixListener, error) {
 	return viaShortPath(a.socket(), func(path string) (*net.UnixListener, error) {
 		listener, err := net.ListenUnix("unix", &net.UnixAddr{Net: "unix", Name: path})
 		if err == nil {
-			listener.SetUnlinkOnClose(false) // path may be a passing alias
+			listener.SetUnlinkOnClose(false) // path may be a temporary link
 		}
 		return listener, err
 	})
@@ -93,24 +94,26 @@ func viaShortPath[T any](socket string, use func(path string) (T, error)) (none 
 	return use(filepath.Join(private, "s", filepath.Base(socket)))
 }
 
-// abandoned reports whether the server is gone for certain. A refused connection alone does not
-// prove it: a frozen server's backlog fills up, and a shared home may hold another machine's socket.
-func (a address) abandoned() bool {
+// removeIfDead clears away what a dead server left, and reports whether it was dead. A refused
+// connection alone does not prove that: a frozen server's backlog fills up, a sandbox may forbid
+// sockets, and a shared home may hold another machine's.
+func (a address) removeIfDead() bool {
 	lock := flock.New(a.lock(), flock.SetFlag(os.O_RDONLY))
 	defer func() { _ = lock.Close() }()
 	if free, err := lock.TryRLock(); !free && !errors.Is(err, fs.ErrNotExist) {
 		return false
 	}
-	conn, err := a.dial()
-	if err == nil {
+	if conn, err := a.dial(); err == nil {
 		_ = conn.Close()
+		return false
 	}
-	return err != nil
+	a.remove()
+	return true
 }
 
 // remove takes the socket away first, because the socket is what makes the others count.
 func (a address) remove() {
-	for _, path := range []string{a.socket(), a.card(), a.lock()} {
-		_ = os.Remove(path) // another process may be sweeping too
+	for _, path := range []string{a.socket(), a.registration(), a.lock()} {
+		_ = os.Remove(path) // another process may be removing them too
 	}
 }

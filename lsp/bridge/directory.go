@@ -3,6 +3,7 @@ package bridge
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -14,36 +15,41 @@ import (
 	"emend/lsp/policy"
 )
 
-// An editor is a running server, with its card as last read.
+// An editor is a running server, with its registration as last read.
 type editor struct {
-	*card
+	*registration
 	address address
-	stamp   fs.FileInfo // of the card's file
-	asleep  atomic.Bool // it did not greet the last call
+	stamp   fs.FileInfo // of the registration's file
+	silent  atomic.Bool // it did not answer the last probe
 
-	spare *atomic.Pointer[link] // an idle connection, which outlasts changes to the card
+	idle *atomic.Pointer[client] // a connection for the next call, which outlasts changes to the registration
 }
 
-func (e *editor) name() string { return cmp.Or(e.editor, "the editor") }
+// String names the editor for the user, who may have several of one kind.
+func (e *editor) String() string {
+	name := cmp.Or(e.Name, "the editor")
+	switch {
+	case e.Label != "":
+		return fmt.Sprintf("%s (%s)", name, e.Label)
+	case e.PID > 0:
+		name += fmt.Sprintf(" (process %d)", e.PID)
+	}
+	if len(e.Folders) > 0 {
+		name += " in " + e.Folders[0]
+	}
+	return name
+}
 
 // rules returns the policy that the editor's server applies.
 func (e *editor) rules(home string) (*policy.Policy, error) {
 	return policy.Load(home, []byte(e.settings))
 }
 
-// String names the editor for the user, who may have several of one kind.
-func (e *editor) String() string {
-	name := e.name()
-	if len(e.folders) > 0 {
-		name += " in " + e.folders[0]
-	}
-	return name
-}
-
 // A directory finds the editors that are running now. That costs one listing and one stat for
-// each editor, since a card is read again only when it has changed.
+// each editor, since a registration is read again only when it has changed.
 type directory struct {
 	folder string
+	self   address // the server that asks, if one does; it is left out
 
 	mu    sync.Mutex
 	known map[address]*editor
@@ -56,7 +62,8 @@ func (d *directory) editors() ([]*editor, error) {
 	if err == nil {
 		entries, err = os.ReadDir(d.folder)
 	}
-	if errors.Is(err, fs.ErrNotExist) {
+	// A server goes on without the folder. It has told its user, and no other can listen there either.
+	if errors.Is(err, fs.ErrNotExist) || err != nil && d.self != "" {
 		return nil, nil
 	}
 	if err != nil {
@@ -69,17 +76,18 @@ func (d *directory) editors() ([]*editor, error) {
 	known := map[address]*editor{}
 	for _, entry := range entries {
 		stem, isSocket := strings.CutSuffix(entry.Name(), socketSuffix)
-		if !isSocket {
+		at := address(filepath.Join(d.folder, stem))
+		if !isSocket || at == d.self {
 			continue
 		}
-		at := address(filepath.Join(d.folder, stem))
 		e, err := d.read(at)
-		if (err != nil || d.known[at] == nil) && sweep(at) {
+		if inDoubt := err != nil || d.known[at] == nil; inDoubt && at.removeIfDead() {
 			continue
 		}
 		if err != nil {
-			return nil, edits.Fail(edits.EditorRefused, "cannot tell which files the editor at %s has open: %w", at.socket(), err).
-				Hint("Ask the user to restart that editor and the agent.")
+			return nil, edits.Fail(edits.EditorRefused, "cannot tell which files the editor at %s has open: %w",
+				at.socket(), err).
+				Hint("Ask the user to restart that editor and the agent, so that they run the same emend.")
 		}
 		found, known[at] = append(found, e), e
 	}
@@ -89,27 +97,21 @@ func (d *directory) editors() ([]*editor, error) {
 
 func (d *directory) read(at address) (*editor, error) {
 	// The stamp is taken first, so that a change during the read shows next time.
-	stamp, err := os.Stat(at.card())
+	stamp, err := os.Stat(at.registration())
 	if err != nil {
 		return nil, err
 	}
-	last := d.known[at]
-	if last != nil && os.SameFile(last.stamp, stamp) && last.stamp.Size() == stamp.Size() && last.stamp.ModTime().Equal(stamp.ModTime()) {
-		return last, nil
+	e := &editor{address: at, stamp: stamp, idle: new(atomic.Pointer[client])}
+	if last := d.known[at]; last != nil {
+		if unchanged(last.stamp, stamp) {
+			return last, nil
+		}
+		e.idle = last.idle
 	}
-	published, err := readCard(at.card())
-	spare := new(atomic.Pointer[link])
-	if last != nil {
-		spare = last.spare
-	}
-	return &editor{card: published, address: at, stamp: stamp, spare: spare}, err
+	e.registration, err = readRegistration(at.registration())
+	return e, err
 }
 
-// sweep clears away what a dead server left, and reports whether it was dead.
-func sweep(at address) bool {
-	dead := at.abandoned()
-	if dead {
-		at.remove()
-	}
-	return dead
+func unchanged(before, now fs.FileInfo) bool {
+	return os.SameFile(before, now) && before.Size() == now.Size() && before.ModTime().Equal(now.ModTime())
 }

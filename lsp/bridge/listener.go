@@ -9,20 +9,20 @@ import (
 	"net"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"emend/lsp/command"
+	"emend/lsp/pipeline"
 	"emend/lsp/policy"
 )
 
 const (
 	// repairInterval is how soon a server is back in reach after its files were deleted.
 	repairInterval = 10 * time.Second
-	// spareRecords is how far a card's log may outgrow the open files before it is rewritten.
+	// spareRecords is how far a registration's log may outgrow the open files before it is rewritten.
 	spareRecords = 256
 	acceptPause  = 50 * time.Millisecond
 )
@@ -32,53 +32,64 @@ type Host interface {
 	Run(ctx context.Context, caller command.Caller, request *command.Request) *command.Result
 	// Unsaved returns which of these open files are dirty, or an error if the editor does not answer.
 	Unsaved(ctx context.Context, paths []string) ([]string, error)
+	// Reviewer shows a review in this editor, for a call that may run in another process. If it
+	// answers command.ErrNoReviewer, the next editor is asked.
+	command.Reviewer
 }
 
-// A Listener makes one language server known and reachable to Routers.
+// A Listener makes one language server known and reachable to Routers. Until it has started, and
+// if it cannot, its methods publish nothing.
 type Listener struct {
 	address address
 	rules   *policy.Policy
 	host    Host
+	life    context.Context
 	stop    context.CancelFunc
 	running sync.WaitGroup
 
-	mu       sync.Mutex
-	card     card
-	appended int               // records since the card was last written whole
-	socket   *net.UnixListener // nil once closed
-	lock     *flock.Flock
+	mu           sync.Mutex
+	registration registration
+	appended     int               // records since the registration was last written whole
+	socket       *net.UnixListener // nil before Start and after Close
+	lock         *flock.Flock
 }
 
-// Listen serves host on a new socket in emend's home until Close.
-func Listen(rules *policy.Policy, host Host) (*Listener, error) {
-	settings, err := encode(rules.Settings)
-	if err != nil {
-		return nil, err
-	}
+// NewListener returns a listener for host. It touches nothing yet.
+func NewListener(rules *policy.Policy, host Host) *Listener {
 	// The random part tells apart servers in containers that share a home.
 	name := fmt.Sprintf("%d-%s", os.Getpid(), rand.Text()[:6])
-	ctx, stop := context.WithCancel(context.Background())
-	l := &Listener{
-		address: address(filepath.Join(socketFolder(rules.Home), name)),
-		rules:   rules, host: host, stop: stop,
-		card: card{settings: string(settings), open: map[string]int{}},
+	l := &Listener{address: address(filepath.Join(socketFolder(rules.Home), name)), rules: rules, host: host}
+	l.life, l.stop = context.WithCancel(context.Background())
+	l.registration = registration{
+		Description: Description{Focused: time.Now()}, settings: encode(rules.Settings), open: map[string]int{},
 	}
-	if err := l.bind(ctx); err != nil {
-		stop()
-		return nil, err
+	return l
+}
+
+// Peers returns the other editors, for this server's engine.
+func (l *Listener) Peers() pipeline.Peers {
+	return &directory{folder: socketFolder(l.rules.Home), self: l.address}
+}
+
+// Start serves the host on a new socket in emend's home until Close.
+func (l *Listener) Start() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if err := l.bind(); err != nil {
+		return err
 	}
-	l.running.Go(func() { l.keep(ctx) })
-	return l, nil
+	l.running.Go(l.keepRegistered)
+	return nil
 }
 
 // bind creates the server's files, the socket last.
-func (l *Listener) bind(ctx context.Context) error {
+func (l *Listener) bind() error {
 	folder := filepath.Dir(string(l.address))
 	if err := errors.Join(os.MkdirAll(folder, 0o700), checkFolder(folder)); err != nil {
 		return err
 	}
 	lock := flock.New(l.address.lock())
-	err := errors.Join(lock.Lock(), l.card.write(l.address.card()))
+	err := errors.Join(lock.Lock(), l.registration.write(l.address.registration()))
 	var socket *net.UnixListener
 	if err == nil {
 		socket, err = l.address.listen()
@@ -89,7 +100,7 @@ func (l *Listener) bind(ctx context.Context) error {
 		return fmt.Errorf("cannot listen for agents: %w", err)
 	}
 	l.socket, l.lock, l.appended = socket, lock, 0
-	l.running.Go(func() { l.accept(ctx, socket) })
+	l.running.Go(func() { l.accept(socket) })
 	return nil
 }
 
@@ -99,7 +110,7 @@ func (l *Listener) unbind() error {
 	return err
 }
 
-func (l *Listener) accept(ctx context.Context, socket *net.UnixListener) {
+func (l *Listener) accept(socket *net.UnixListener) {
 	for {
 		conn, err := socket.Accept()
 		switch {
@@ -108,27 +119,27 @@ func (l *Listener) accept(ctx context.Context, socket *net.UnixListener) {
 		case err != nil: // out of descriptors, for now
 			time.Sleep(acceptPause)
 		default:
-			l.running.Go(func() { serve(ctx, conn, l.host, l.rules.Limits) })
+			l.running.Go(func() { serve(l.life, conn, l.host, l.rules.Limits) })
 		}
 	}
 }
 
-// keep puts the server's files back if they are deleted, as by a user who clears emend's home:
+// keepRegistered puts the server's files back if they are deleted, as by a user who clears emend's home:
 // without them, agents would write behind this editor for as long as it runs.
-func (l *Listener) keep(ctx context.Context) {
+func (l *Listener) keepRegistered() {
 	ticker := time.NewTicker(repairInterval)
 	defer ticker.Stop()
 	for {
 		select {
-		case <-ctx.Done():
+		case <-l.life.Done():
 			return
 		case <-ticker.C:
-			l.repair(ctx)
+			l.repair()
 		}
 	}
 }
 
-func (l *Listener) repair(ctx context.Context) {
+func (l *Listener) repair() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.socket == nil {
@@ -136,48 +147,51 @@ func (l *Listener) repair(ctx context.Context) {
 	}
 	if _, err := os.Lstat(l.address.socket()); err != nil {
 		_ = l.unbind()
-		_ = l.bind(ctx) // the next tick tries again
-	} else if _, err := os.Lstat(l.address.card()); err != nil {
+		_ = l.bind() // the next tick tries again
+	} else if _, err := os.Lstat(l.address.registration()); err != nil {
 		l.publish()
 	}
 }
 
-// Describe publishes the editor's name and its folders, which are canonical.
-func (l *Listener) Describe(editor string, folders []string) {
+// Describe publishes a change to the editor's description. It costs one short write.
+func (l *Listener) Describe(change func(*Description)) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.card.editor, l.card.folders = editor, slices.Clone(folders)
-	if l.socket != nil {
-		l.publish()
-	}
+	change(&l.registration.Description)
+	l.append(tagDescription, encode(l.registration.Description))
 }
 
 // Opened publishes that the editor has one more buffer of the file at a canonical path.
-func (l *Listener) Opened(path string) { l.note(tagOpened, path) }
+func (l *Listener) Opened(path string) { l.count(tagOpened, path) }
 
 // Closed takes back one Opened.
-func (l *Listener) Closed(path string) { l.note(tagClosed, path) }
+func (l *Listener) Closed(path string) { l.count(tagClosed, path) }
 
-func (l *Listener) note(tag byte, path string) {
+func (l *Listener) count(tag byte, path string) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	l.card.apply(tag, path)
+	l.registration.count(tag, path)
+	l.append(tag, path)
+}
+
+func (l *Listener) append(tag byte, value string) {
 	if l.socket == nil {
 		return
 	}
 	l.appended++
-	if l.appended > len(l.card.open)+spareRecords || appendRecord(l.address.card(), tag, path) != nil {
+	isTooLong := l.appended > len(l.registration.open)+spareRecords
+	if isTooLong || appendRecord(l.address.registration(), tag, value) != nil {
 		l.publish()
 	}
 }
 
-// publish writes the whole card. Failing that it leaves none, which stops every Router, whereas
-// an outdated card would let them write behind the editor.
+// publish writes the whole registration. Failing that it leaves none, which stops every Router,
+// whereas an outdated one would let them write behind the editor.
 func (l *Listener) publish() {
 	l.appended = 0
-	if err := l.card.write(l.address.card()); err != nil {
+	if err := l.registration.write(l.address.registration()); err != nil {
 		slog.Warn("cannot publish the open files", "cause", err)
-		_ = os.Remove(l.address.card())
+		_ = os.Remove(l.address.registration())
 	}
 }
 

@@ -13,120 +13,128 @@ import (
 	"emend/lsp/command"
 	"emend/lsp/pipeline"
 	"emend/lsp/policy"
+	"emend/lsp/queue"
 )
-
-// errGone reports that a server went away without having changed anything.
-var errGone = errors.New("its server is shutting down")
 
 // A Router runs calls where their files are. It is safe for concurrent use.
 type Router struct {
 	rules     *policy.Policy
-	local     *pipeline.Engine
-	directory directory
-	queue     queue
-	standIns  sync.Map // an editor's settings → *pipeline.Engine
+	directory *directory
+	local     func() *pipeline.Engine // for closed files
+	standIns  sync.Map                // an editor's settings → a *pipeline.Engine that has them
+	queue     queue.Queue
 }
 
-// NewRouter returns a router, after rolling back what a crash left half done.
+// NewRouter returns a router. It touches nothing until it is used.
 func NewRouter(rules *policy.Policy) *Router {
-	return &Router{
-		rules: rules, local: pipeline.NewEngine(rules, nil, nil), directory: directory{folder: socketFolder(rules.Home)},
-	}
+	r := &Router{rules: rules, directory: &directory{folder: socketFolder(rules.Home)}}
+	r.local = sync.OnceValue(func() *pipeline.Engine { return pipeline.NewEngine(rules, nil, r.directory) })
+	return r
 }
 
-// A trip is one call on its way.
-type trip struct {
-	*Router
-	caller    command.Caller
-	name      string
-	arguments []byte
-	request   *command.Request
-	paths     func() []string // canonical; not worked out while no editor runs
-	reviewer  command.Reviewer
+// A Call is a command on its way in.
+type Call struct {
+	Caller    command.Caller // its Reviewer is asked when no editor can be
+	Request   *command.Request
+	Arguments []byte // that Request was parsed from
 
-	known   []*editor // as the route was chosen
-	carrier address   // of the one that runs the call
+	// Waiting, if set, hears where a review waits: in the named editor or, for "", with Caller.Reviewer.
+	Waiting func(editor string)
+	// Patience, if set, is how long an editor may take. After that the call runs without it.
+	Patience time.Duration
 }
 
-// Call runs a command. Calls on one file take effect in the order in which they report
-// caller.Queued, wherever they run.
-func (r *Router) Call(ctx context.Context, caller command.Caller, name string, arguments []byte) Reply {
+// Call parses and runs a command.
+func (r *Router) Call(ctx context.Context, caller command.Caller, name string, arguments []byte) *command.Result {
+	return r.CallWithin(ctx, 0, caller, name, arguments)
+}
+
+// CallWithin is Call with a Patience, for hooks. Their commands change no file, so they can do
+// without an editor that is frozen.
+func (r *Router) CallWithin(
+	ctx context.Context, patience time.Duration, caller command.Caller, name string, arguments []byte,
+) *command.Result {
 	request, err := command.Parse(name, arguments, r.rules.Limits)
 	if err != nil {
-		return Refusal(err)
+		return command.Refusal(err)
 	}
-	t := &trip{Router: r, caller: caller, name: name, arguments: arguments, request: request}
-	t.paths = sync.OnceValue(t.locate)
-	if t.reviewer = caller.Reviewer; t.reviewer != nil {
-		t.caller.Reviewer = t
-	}
-	reply, err := t.travel(ctx)
-	if err != nil {
-		return Refusal(err)
-	}
-	return reply
+	return r.Run(ctx, Call{Caller: caller, Request: request, Arguments: arguments, Patience: patience})
 }
 
-func (t *trip) travel(ctx context.Context) (Reply, error) {
-	editors, err := t.directory.editors()
-	if err != nil {
-		return Reply{}, err
-	}
-	lanes := []string{""} // with no editor nothing is slow, and one lane will do
-	if len(editors) > 0 {
-		lanes = t.paths()
-	}
-	ahead, leave := t.queue.join(lanes)
-	defer leave()
-	if t.caller.Queued != nil {
-		t.caller.Queued()
-	}
-	t.caller.Queued = leave // from then on the engine keeps the order
-	for _, earlier := range ahead {
-		<-earlier
-	}
-
-	outdated := len(ahead) > 0
-	for deadline := time.Now().Add(holderWait); ; outdated = true {
-		if outdated {
-			if editors, err = t.directory.editors(); err != nil {
-				return Reply{}, err
-			}
-		}
-		reply, err := t.deliver(ctx, editors)
-		if !errors.Is(err, errGone) || time.Now().After(deadline) {
-			return reply, err
-		}
-		time.Sleep(sleeperWait)
-	}
+// TooLarge is the refusal of an input that is past the limit on messages.
+func TooLarge(what string, limit int64) error {
+	return edits.Fail(edits.LimitExceeded, "%s has more than the limit of %d bytes", what, limit)
 }
 
-// Review asks the caller's own reviewer. That takes time, in which the route may have become wrong.
-func (t *trip) Review(ctx context.Context, review *command.Review) (command.Verdict, error) {
-	verdict, err := t.reviewer.Review(ctx, review)
-	if err != nil || verdict.Choice != command.Accept {
-		return verdict, err
+// A routedCall is a Call with what the router keeps about it.
+type routedCall struct {
+	Call
+	router     *Router
+	paths      func() []string // canonical; never worked out while no editor runs
+	ticket     *queue.Ticket
+	acceptedBy *client // the editor in which the user accepted its review
+}
+
+// Run runs a call. Calls on one file take effect in the order in which they report Caller.Queued,
+// wherever they run.
+func (r *Router) Run(ctx context.Context, call Call) *command.Result {
+	editors, err := r.directory.editors()
+	if err != nil {
+		return command.Refusal(err)
 	}
-	editors, err := t.directory.editors()
-	for _, now := range editors {
-		opened := now.opened(t.paths())
-		if i := slices.IndexFunc(t.known, func(e *editor) bool { return e.address == now.address }); i >= 0 {
-			opened = slices.DeleteFunc(opened, func(path string) bool { return t.known[i].open[path] > 0 })
+	routed := &routedCall{Call: call, router: r}
+	routed.paths = sync.OnceValue(routed.locate)
+	if routed.Waiting == nil {
+		routed.Waiting = func(string) {}
+	}
+	switch {
+	case call.Request.Command.Name == command.Undo && call.Request.TransactionID == "":
+		// Its files, and so its route, depend on what the caller's earlier calls do.
+		routed.ticket = r.queue.Barrier(call.Caller.ID)
+	case len(editors) == 0:
+		// The local engine keeps the order of each file, so it is enough to reach it in order.
+		routed.ticket = r.queue.Join(call.Caller.ID, []string{""})
+	default:
+		routed.ticket = r.queue.Join(call.Caller.ID, routed.paths())
+	}
+	defer routed.ticket.Leave()
+	if call.Caller.Queued != nil {
+		call.Caller.Queued()
+	}
+	if routed.ticket.Waits() {
+		if err = routed.ticket.Wait(ctx); err == nil {
+			editors, err = r.directory.editors()
 		}
-		if len(opened) > 0 && now.address != t.carrier {
-			return verdict, edits.Fail(edits.Conflict, "%s opened %s during the review; nothing was applied", now, opened[0]).Hint("Call again.")
+		if err != nil {
+			return command.Refusal(err)
 		}
 	}
-	return verdict, err
+	return routed.dispatch(ctx, editors)
+}
+
+func (r *routedCall) dispatch(ctx context.Context, editors []*editor) *command.Result {
+	if len(editors) == 0 {
+		return r.runLocally(ctx, r.router.local())
+	}
+	switch r.Request.Command.Name {
+	case command.Status, command.SaveAll:
+		return r.runEverywhere(ctx, editors)
+	case command.EndTurn:
+		return r.runNearUser(ctx, editors)
+	case command.Changes, command.Keep, command.Revert, command.RecordWrites:
+		return r.runInEachHolder(ctx, editors)
+	}
+	return r.runWithFiles(ctx, editors, r.paths())
 }
 
 // locate leaves out the paths that every engine refuses.
-func (t *trip) locate() []string {
+func (r *routedCall) locate() []string {
 	var paths []string
-	for _, name := range append(t.request.Paths(), t.local.Paths(t.caller, t.request)...) {
-		paths = append(paths, t.meanings(t.caller.Roots, name)...)
+	for _, name := range append(r.Request.Paths(), r.router.local().Paths(r.Caller, r.Request)...) {
+		paths = append(paths, r.router.meanings(r.Caller.Roots, name)...)
 	}
-	return paths
+	slices.Sort(paths)
+	return slices.Compact(paths)
 }
 
 // meanings returns the file that name means. An editor's own settings may lift a protection that
@@ -152,64 +160,96 @@ func (r *Router) meanings(roots []string, name string) []string {
 	return paths
 }
 
-func (t *trip) deliver(ctx context.Context, editors []*editor) (Reply, error) {
-	if t.name == "status" {
-		return t.status(ctx, editors), nil
+// runWithFiles runs the call where the paths are. If that editor turns out to be leaving, it chooses again.
+func (r *routedCall) runWithFiles(ctx context.Context, editors []*editor, paths []string) *command.Result {
+	result, err := r.deliver(ctx, editors, paths)
+	for deadline := time.Now().Add(holderWait); errors.Is(err, errGone) && time.Now().Before(deadline); {
+		time.Sleep(reprobeWait)
+		if editors, err = r.router.directory.editors(); err == nil {
+			result, err = r.deliver(ctx, editors, paths)
+		}
 	}
-	t.known, t.carrier = editors, ""
-	if len(editors) == 0 {
-		return replyOf(t.local.Run(ctx, t.caller, t.request)), nil
-	}
-	to, err := choose(ctx, editors, t.caller, t.paths())
 	if err != nil {
-		return Reply{}, err
+		result = command.Refusal(err)
 	}
-	if to.link != nil {
-		defer to.link.close()
-		t.carrier = to.editor.address
-		return t.send(ctx, to.editor, to.link)
+	r.tellOutcome(result)
+	if r.Patience > 0 && wasTurnedAway(result) && ctx.Err() == nil {
+		return r.runLocally(ctx, r.router.local())
 	}
-	engine, err := t.standIn(to.editor)
-	if err != nil {
-		return Reply{}, err
-	}
-	return replyOf(engine.Run(ctx, t.caller, t.request)), nil
+	return result
 }
 
-// standIn returns the engine for closed files. One that acts for a frozen server takes its
-// settings, so that freezing an editor lifts no protection and no review.
-func (r *Router) standIn(frozen *editor) (*pipeline.Engine, error) {
-	if frozen == nil {
-		return r.local, nil
+func (r *routedCall) deliver(ctx context.Context, editors []*editor, paths []string) (*command.Result, error) {
+	bounded, cancel := r.withPatience(ctx)
+	defer cancel()
+	to, err := choose(bounded, editors, paths)
+	if err != nil {
+		return nil, err
 	}
-	engine, ok := r.standIns.Load(frozen.settings)
+	if to.client != nil {
+		return r.send(bounded, to.client)
+	}
+	engine, err := r.router.standIn(to.editor)
+	if err != nil {
+		return nil, err
+	}
+	return r.runLocally(ctx, engine), nil
+}
+
+func (r *routedCall) withPatience(ctx context.Context) (context.Context, context.CancelFunc) {
+	if r.Patience == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeout(ctx, r.Patience)
+}
+
+// standIn returns the engine for closed files. One that acts for an editor takes its settings, so
+// that freezing an editor lifts no protection and no review.
+func (r *Router) standIn(e *editor) (*pipeline.Engine, error) {
+	if e == nil {
+		return r.local(), nil
+	}
+	engine, ok := r.standIns.Load(e.settings)
 	if !ok {
-		rules, err := frozen.rules(r.rules.Home)
+		rules, err := e.rules(r.rules.Home)
 		if err != nil {
 			return nil, err
 		}
-		engine, _ = r.standIns.LoadOrStore(frozen.settings, pipeline.NewEngine(rules, nil, nil))
+		engine, _ = r.standIns.LoadOrStore(e.settings, pipeline.NewEngine(rules, nil, r.directory))
 	}
 	return engine.(*pipeline.Engine), nil
 }
 
-// send runs the call in an editor's server. It asks for another route only where nothing can
-// have changed and the user was not asked.
-func (t *trip) send(ctx context.Context, to *editor, l *link) (Reply, error) {
-	reply, err := l.run(ctx, t.name, t.arguments)
-	if err == nil {
-		turnedAway := reply.Refusal == edits.EditorRefused || reply.Refusal == edits.Cancelled
-		if turnedAway && ctx.Err() == nil && !l.reviewed.Load() && l.leaving(ctx) {
-			return Reply{}, unreachable(to, errGone)
-		}
-		return reply, nil
-	}
-	reads := slices.ContainsFunc(command.Table, func(c command.Command) bool { return c.Name == t.name && c.ReadOnly })
-	if reads || t.request.DryRun {
-		return Reply{}, unreachable(to, to.explain(err))
-	}
-	if !errors.Is(err, errSilent) {
+func (r *routedCall) runLocally(ctx context.Context, engine *pipeline.Engine) *command.Result {
+	caller := r.Caller
+	caller.Reviewer, caller.Queued = r, r.ticket.Release // from then on the engine keeps the order
+	return engine.Run(ctx, caller, r.Request)
+}
+
+// send runs the call in an editor's server, and closes the client. Its error is errGone only where
+// nothing can have changed and the user was not asked.
+func (r *routedCall) send(ctx context.Context, c *client) (*command.Result, error) {
+	defer c.close()
+	c.reviewer.Store(new(command.Reviewer(r)))
+	params := runParams{r.Caller, r.Request.Command.Name, r.Arguments}
+	params.Caller.PreferReviewer = true
+	result := new(command.Result)
+	err := c.await(ctx, methodRun, params, result)
+	switch {
+	case err == nil && wasTurnedAway(result) && ctx.Err() == nil && !c.reviewed.Load() && c.isLeaving(ctx):
+		return nil, c.to.unreachable(errGone)
+	case err == nil:
+		return result, nil
+	case r.Request.Command.ReadOnly || r.Request.DryRun:
+		return nil, c.to.unreachable(c.to.explain(err))
+	case !errors.Is(err, errSilent):
 		err = errors.New("the connection to it broke")
 	}
-	return Reply{}, edits.Fail(edits.OutcomeUnknown, "%s took the call, but %w; the change may or may not have been made", to, err)
+	return nil, edits.Fail(edits.OutcomeUnknown, "%s took the call, but %w; the change may or may not have been made",
+		c.to, err)
+}
+
+// wasTurnedAway reports whether a call was refused for the state of an editor, and changed nothing.
+func wasTurnedAway(result *command.Result) bool {
+	return result.ErrorCode == edits.EditorRefused || result.ErrorCode == edits.Cancelled
 }

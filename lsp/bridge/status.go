@@ -3,114 +3,105 @@ package bridge
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"emend/lsp/command"
 	"emend/lsp/policy"
 )
 
-// A Sighting is one running editor.
-type Sighting struct {
-	Name     string
-	Folders  []string
-	Socket   string
-	Concerns bool                 // it has a folder or a file in common with the roots
-	Buffers  []command.OpenBuffer // those under the roots
-	Problem  error                // why it could not be asked
+// An EditorStatus is one running editor, and its answer to a command.
+type EditorStatus struct {
+	Description
+	Title    string          // tells it from the others
+	Concerns bool            // it has a folder or a file in common with the roots; no other is asked
+	Result   *command.Result // its answer, if it was asked and there is no Problem
+	Problem  error
 }
 
-// Survey describes every running editor.
-func (r *Router) Survey(ctx context.Context, caller command.Caller) ([]Sighting, error) {
+// Editors returns every running editor with its status, the one nearest to the user first.
+func (r *Router) Editors(ctx context.Context, caller command.Caller) ([]EditorStatus, error) {
 	editors, err := r.directory.editors()
-	return survey(ctx, editors, caller), err
+	if err != nil {
+		return nil, err
+	}
+	request, err := command.Parse(command.Status, nil, r.rules.Limits)
+	call := &routedCall{Call: Call{Caller: caller, Request: request}, router: r}
+	return call.survey(ctx, editors), err
 }
 
-func survey(ctx context.Context, editors []*editor, caller command.Caller) []Sighting {
-	caller.Queued = nil
-	sightings := make([]Sighting, len(editors))
+// survey runs the call in each editor that concerns the roots, all at once.
+func (r *routedCall) survey(ctx context.Context, editors []*editor) []EditorStatus {
+	ctx, cancel := r.withPatience(ctx)
+	defer cancel()
+	statuses := make([]EditorStatus, len(editors))
 	var asking sync.WaitGroup
-	for i, e := range editors {
-		s := &sightings[i]
-		*s = Sighting{Name: e.name(), Folders: e.folders, Socket: e.address.socket(), Concerns: slices.ContainsFunc(caller.Roots, e.concerns)}
-		if s.Concerns {
-			asking.Go(func() { s.Buffers, s.Problem = e.buffers(ctx, caller) })
+	for i, e := range slices.SortedStableFunc(slices.Values(editors), nearerToUser) {
+		s := &statuses[i]
+		*s = EditorStatus{Description: e.Description, Title: e.String(), Concerns: e.concerns(r.Caller.Roots)}
+		if !s.Concerns {
+			continue
 		}
+		asking.Go(func() {
+			if s.Result, s.Problem = r.runIn(ctx, e); s.Problem == nil && !s.Result.Success {
+				s.Result, s.Problem = nil, errors.New(s.Result.Message)
+			}
+		})
 	}
 	asking.Wait()
-	return slices.DeleteFunc(sightings, func(s Sighting) bool { return errors.Is(s.Problem, errGone) })
+	return slices.DeleteFunc(statuses, func(s EditorStatus) bool { return errors.Is(s.Problem, errGone) })
 }
 
-func (e *editor) buffers(ctx context.Context, caller command.Caller) ([]command.OpenBuffer, error) {
-	l, err := e.connect(ctx, caller, holderWait)
-	if err != nil {
-		return nil, e.explain(err)
-	}
-	defer l.close()
-	reply, err := l.run(ctx, "status", nil)
-	if err != nil {
-		return nil, e.explain(err)
-	}
-	result, err := reply.Result()
-	if err == nil && !result.Success {
-		err = errors.New(result.Message)
-	}
-	return result.Buffers, err
-}
-
-// status adds up the answers of all the editors that concern the roots.
-func (t *trip) status(ctx context.Context, editors []*editor) Reply {
-	result := &command.Result{Success: true, Roots: t.caller.Roots}
-	var names, problems []string
-	for _, s := range survey(ctx, editors, t.caller) {
-		if s.Concerns {
-			names, result.Buffers = append(names, s.Name), append(result.Buffers, s.Buffers...)
-		}
-		if s.Problem != nil {
-			problems = append(problems, fmt.Sprintf("The open files of %s can be neither read nor edited now: %v.", s.Name, s.Problem))
+// OpenFiles returns the files under the roots that are open in any editor. It asks none of them.
+func (r *Router) OpenFiles(roots []string) ([]string, error) {
+	editors, err := r.directory.editors()
+	var paths []string
+	for _, e := range editors {
+		for path := range e.open {
+			if policy.Within(path, roots...) {
+				paths = append(paths, path)
+			}
 		}
 	}
-	if len(names) == 0 {
-		return replyOf(t.local.Run(ctx, t.caller, t.request))
-	}
-	result.Editor, result.Message = strings.Join(names, ", "), strings.Join(problems, " ")
-	return replyOf(result)
+	slices.Sort(paths)
+	return slices.Compact(paths), err
 }
 
-// Route says in words where an edit of the named file would go, and why.
-func (r *Router) Route(ctx context.Context, caller command.Caller, name string) (string, error) {
+// Holder names the editor whose buffer an edit of a file would go to, or returns "" for the disk.
+// Its error is what that edit would be refused with.
+func (r *Router) Holder(ctx context.Context, roots []string, name string) (string, error) {
 	editors, err := r.directory.editors()
 	if err != nil {
 		return "", err
 	}
-	paths := r.meanings(caller.Roots, name)
-	to, err := choose(ctx, editors, caller, paths)
+	paths := r.meanings(roots, name)
+	to, err := choose(ctx, editors, paths)
 	if err != nil {
 		return "", err
+	}
+	if to.client != nil {
+		to.client.close()
 	}
 	rules := r.rules
 	if to.editor != nil {
-		if to.link != nil {
-			to.link.close()
-		}
 		if rules, err = to.editor.rules(r.rules.Home); err != nil {
 			return "", err
 		}
 	}
-	if _, err := rules.Locate(policy.Scope{Roots: caller.Roots}, name); err != nil {
+	if _, err := rules.Locate(policy.Scope{Roots: roots}, name); err != nil {
 		return "", err
 	}
-	switch {
-	case len(editors) == 0:
-		return "disk, because no editor is running emend", nil
-	case to.editor == nil:
-		return "disk, because no editor has it open or has its folder", nil
-	case to.link == nil:
-		return fmt.Sprintf("disk, because it is not open; %s has its folder but does not answer", to.editor), nil
-	case len(to.editor.opened(paths)) == 0:
-		return fmt.Sprintf("disk, because it is not open; %s has its folder and shows any review", to.editor), nil
+	if to.editor == nil || len(to.editor.opened(paths)) == 0 {
+		return "", nil
 	}
-	return fmt.Sprintf("the buffer of %s", to.editor), nil
+	return to.editor.String(), nil
+}
+
+// Reviewer names the first editor that a review would be sent to, or returns "".
+func (r *Router) Reviewer(roots []string) string {
+	editors, _ := r.directory.editors() // Editors reports it
+	if found := reviewers(editors, roots); len(found) > 0 {
+		return found[0].String()
+	}
+	return ""
 }

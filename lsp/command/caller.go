@@ -14,6 +14,9 @@ type Caller struct {
 
 	Rules []FileRules // its host's own; a file that any of them denies is refused
 
+	Terminal bool     // its hints are printed for a person, and name flags rather than arguments
+	Skip     []string // canonical paths that changes, keep, revert and record_writes leave to another editor
+
 	InEditor bool `json:"-"` // it calls through executeCommand
 
 	// Reviewer is asked when the editor cannot be or, with PreferReviewer, before the editor.

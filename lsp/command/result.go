@@ -32,6 +32,7 @@ type Result struct {
 	Undone        string   `json:"undone,omitzero"`
 	PassedOver    []string `json:"passed_over,omitempty"` // transactions that undo found gone
 	Hunks         int      `json:"hunks,omitzero"`        // that were kept or reverted
+	Turn          string   `json:"turn,omitzero"`         // the one that keep or revert took for the last
 	FileResult
 	FileResults  []FileResult `json:"file_results,omitempty"`
 	FilesEdited  *int         `json:"files_edited,omitzero"`
@@ -124,6 +125,14 @@ type Diagnostic struct {
 	Severity string `json:"severity"`
 	Message  string `json:"message"`
 	Source   string `json:"source,omitzero"`
+}
+
+// EachFile returns the part of each file, whether the result is for one or for several.
+func (r *Result) EachFile() []FileResult {
+	if len(r.FileResults) == 0 && r.FilePath != "" {
+		return []FileResult{r.FileResult}
+	}
+	return r.FileResults
 }
 
 // JSON encodes the result. Bytes of a file that is not UTF-8 become U+FFFD.

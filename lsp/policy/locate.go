@@ -27,7 +27,11 @@ type Place struct {
 // DefaultRoots returns the given folders, or else the current one, in canonical form.
 func DefaultRoots(explicit []string) ([]string, error) {
 	if len(explicit) == 0 {
-		return currentRoot()
+		current, err := ProjectRoot(".")
+		if err != nil {
+			return nil, err
+		}
+		return []string{current}, nil
 	}
 	var roots []string
 	for _, folder := range explicit {
@@ -45,18 +49,20 @@ func DefaultRoots(explicit []string) ([]string, error) {
 	return roots, nil
 }
 
-// currentRoot refuses the folders in which agent hosts start when they have no project.
-func currentRoot() ([]string, error) {
-	current, err := Canonical(".")
+// ProjectRoot returns a folder, named by a path or a file URI, in canonical form. It refuses those
+// in which agent hosts start when they have no project.
+func ProjectRoot(folder string) (string, error) {
+	roots, err := DefaultRoots([]string{folder})
 	if err != nil {
-		return nil, err
+		return "", err
 	}
 	home, _ := os.UserHomeDir()
 	home, _ = Canonical(home) // "" where there is no home folder
-	if current == home || current == filepath.Dir(current) {
-		return nil, edits.Fail(edits.ValidationFailed, "%s is too wide to be the default root; name the project's folder with --root", current)
+	if root := roots[0]; root == home || root == filepath.Dir(root) {
+		return "", edits.Fail(edits.ValidationFailed,
+			"%s is too wide to be the default root; name the project's folder with --root", root)
 	}
-	return []string{current}, nil
+	return roots[0], nil
 }
 
 // Locate returns the file that filePath means, if the caller may touch it. Whether an outside

@@ -23,8 +23,6 @@ type outbox struct {
 	err     error
 }
 
-func newOutbox(out io.WriteCloser) *outbox { return &outbox{out: out} }
-
 func (o *outbox) Write(_ context.Context, message jsonrpc2.Message) (int64, error) {
 	// The header goes into room left before the body, which saves a copy and a write.
 	const room = 48

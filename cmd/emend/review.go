@@ -1,4 +1,4 @@
-package bridge
+package main
 
 import (
 	"bufio"
@@ -8,25 +8,30 @@ import (
 	"strings"
 
 	"emend/lsp/command"
+	"emend/lsp/display"
 )
 
-// Terminal reviews on the terminal. It asks only if standard error is one: an agent that runs
-// emend in its own terminal captures that, and the prompt would fight its screen for the keys.
-type Terminal struct{}
+// terminalReviewer asks only if standard error is a terminal: an agent that runs emend in its own
+// terminal captures that, and the prompt would fight its screen for the keys.
+type terminalReviewer struct{}
 
 // Review shows the diff and waits for a line.
-func (Terminal) Review(ctx context.Context, review *command.Review) (command.Verdict, error) {
-	screen := NewScreen(os.Stderr)
+func (terminalReviewer) Review(ctx context.Context, review *command.Review) (command.Verdict, error) {
+	screen := newScreen(os.Stderr)
 	if !screen.terminal {
 		return command.Verdict{}, command.ErrNoReviewer
 	}
-	keyboard, err := os.Open(map[bool]string{true: "CONIN$", false: "/dev/tty"}[runtime.GOOS == "windows"])
+	device := "/dev/tty"
+	if runtime.GOOS == "windows" {
+		device = "CONIN$"
+	}
+	keyboard, err := os.Open(device)
 	if err != nil {
 		return command.Verdict{}, command.ErrNoReviewer
 	}
 	defer func() { _ = keyboard.Close() }()
-	screen.Diff(review.Diff)
-	screen.write("\n" + Heading(review)) // last, so that a long diff does not push the warnings away
+	screen.diff(review.Diff)
+	screen.write("\n" + display.ReviewHeading(review)) // last, or a long diff would push the warnings away
 	verdict := make(chan command.Verdict, 1)
 	go func() { verdict <- prompt(screen, bufio.NewScanner(keyboard)) }()
 	select {
@@ -38,7 +43,7 @@ func (Terminal) Review(ctx context.Context, review *command.Review) (command.Ver
 	}
 }
 
-func prompt(screen Screen, lines *bufio.Scanner) command.Verdict {
+func prompt(screen *screen, lines *bufio.Scanner) command.Verdict {
 	for screen.write("[a]ccept, [r]eject or [c]orrect? "); lines.Scan(); screen.write("Type a, r or c: ") {
 		switch strings.ToLower(strings.TrimSpace(lines.Text())) {
 		case "a", "accept":
@@ -51,5 +56,5 @@ func prompt(screen Screen, lines *bufio.Scanner) command.Verdict {
 			return command.Verdict{Choice: command.Correct, Feedback: lines.Text()}
 		}
 	}
-	return command.Verdict{Choice: command.Reject}
+	return command.Verdict{Choice: command.Cancel} // the input ended
 }

@@ -1,0 +1,127 @@
+package main
+
+import (
+	"fmt"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"emend/edits"
+	"emend/edits/diff"
+	"emend/lsp/command"
+	"emend/lsp/display"
+)
+
+func changesCommand() *cobra.Command {
+	var stat bool
+	var flags pageFlags
+	cmd := withSession(&cobra.Command{
+		Use:   "changes [FILE]",
+		Short: "Show what agents changed that you have not yet kept or reverted",
+		Args:  cobra.MaximumNArgs(1),
+	}, func(s *session, cmd *cobra.Command, args []string) (err error) {
+		arguments := object{"include_base": !stat}
+		if len(args) == 1 {
+			if arguments["file_path"], err = filepath.Abs(args[0]); err != nil {
+				return err
+			}
+		}
+		result, err := s.run(cmd.Context(), command.Changes, arguments)
+		if err != nil {
+			return err
+		}
+		return flags.page(func(out *screen) {
+			switch {
+			case len(result.Files) == 0 && out.terminal:
+				out.line("No changes.")
+			case len(result.Files) > 0 && stat:
+				out.stat(result.Files, s.caller.Roots)
+			default:
+				for _, file := range result.Files {
+					out.authors(file, s.caller.Roots)
+					out.diff(diffOf(file, s.caller.Roots))
+				}
+			}
+			if result.Message != "" {
+				out.line("%s", result.Message)
+			}
+		})
+	})
+	cmd.Flags().BoolVar(&stat, "stat", false, "list the files with their line counts, in place of the diff")
+	flags.addTo(cmd)
+	return cmd
+}
+
+func (s *screen) stat(files []command.ChangedFile, roots []string) {
+	var hunks, added, removed int
+	for _, file := range files {
+		row := command.TransactionFile{
+			FilePath: file.FilePath, Kind: kindOf(file.Created, file.Deleted, file.MovedFrom),
+			MovedFrom: file.MovedFrom, LinesAdded: file.LinesAdded, LinesRemoved: file.LinesRemoved,
+		}
+		s.write(s.fileLine(row, roots) + "\n")
+		hunks, added, removed = hunks+len(file.Hunks), added+file.LinesAdded, removed+file.LinesRemoved
+	}
+	s.line("%s in %s (+%d -%d)", plural(hunks, "change"), plural(len(files), "file"), added, removed)
+}
+
+// authors prints who made a file's changes and why, with the lines that keep and revert take. Each
+// line starts with #, so that no explanation can pass for a part of the diff.
+func (s *screen) authors(file command.ChangedFile, roots []string) {
+	var authors []string
+	lines := map[string][]string{}
+	for _, hunk := range file.Hunks {
+		author := hunk.Caller
+		if hunk.Edited {
+			author += " and you"
+		}
+		if hunk.Explanation != "" {
+			author += ": " + display.Reflow(hunk.Explanation)
+		}
+		if lines[author] == nil {
+			authors = append(authors, author)
+		}
+		lines[author] = append(lines[author], strconv.Itoa(hunk.Line))
+	}
+	for _, author := range authors {
+		place := fmt.Sprintf("# %s:%s", short(file.FilePath, roots), strings.Join(lines[author], ","))
+		s.write(s.paint(yellow, place) + "  " + s.paint(plain, author) + "\n")
+	}
+}
+
+// diffOf returns the unified diff from a file's base to its present text.
+func diffOf(file command.ChangedFile, roots []string) string {
+	base := ""
+	if file.Base != nil {
+		base = *file.Base
+	}
+	// A hunk's line counts in the present text, so the base is walked with that count.
+	var hunks []edits.Edit
+	offset, line := 0, 1
+	skip := func(count int) int {
+		for ; count > 0 && offset < len(base); count-- {
+			offset = edits.LineEnd(base, offset)
+		}
+		return offset
+	}
+	for _, hunk := range file.Hunks {
+		start := skip(hunk.Line - line)
+		if end := skip(edits.CountLines(hunk.Old)); start < end || hunk.New != "" {
+			hunks = append(hunks, edits.Edit{Start: start, End: end, New: hunk.New})
+		}
+		line = hunk.Line + edits.CountLines(hunk.New)
+	}
+	name := func(path string) string { return strings.TrimPrefix(filepath.ToSlash(short(path, roots)), "/") }
+	before, after := diff.Side{Path: name(file.FilePath)}, diff.Side{Path: name(file.FilePath)}
+	switch kindOf(file.Created, file.Deleted, file.MovedFrom) {
+	case command.Move:
+		before.Path = name(file.MovedFrom)
+	case command.Create:
+		before.Path = ""
+	case command.Delete:
+		after.Path = ""
+	}
+	return diff.Unified(before, after, base, hunks)
+}

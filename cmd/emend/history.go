@@ -1,0 +1,101 @@
+package main
+
+import (
+	"cmp"
+	"math"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"emend/lsp/command"
+	"emend/lsp/display"
+)
+
+// mostFilesListed is how many of a transaction's files the history names; show names them all.
+const mostFilesListed = 5
+
+func historyCommand() *cobra.Command {
+	var limit uint
+	var flags pageFlags
+	cmd := withSession(&cobra.Command{
+		Use:               "history",
+		Short:             "List the latest transactions under the roots, with the ids that show and undo take",
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}, func(s *session, cmd *cobra.Command, _ []string) error {
+		result, err := s.run(cmd.Context(), command.History, object{"limit": cmp.Or(limit, math.MaxInt32)})
+		if err != nil {
+			return err
+		}
+		return flags.page(func(out *screen) {
+			for _, transaction := range result.Transactions {
+				out.transaction(transaction, s.caller.Roots, mostFilesListed)
+			}
+			if len(result.Transactions) == 0 {
+				out.line("The history has no change under the roots.")
+			}
+		})
+	})
+	cmd.Flags().UintVarP(&limit, "limit", "n", 20, "list at most this many; 0 lists all")
+	flags.addTo(cmd)
+	return cmd
+}
+
+func showCommand() *cobra.Command {
+	var flags pageFlags
+	cmd := withSession(&cobra.Command{
+		Use:               "show ID",
+		Short:             "Print a transaction's diff",
+		Args:              cobra.ExactArgs(1),
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}, func(s *session, cmd *cobra.Command, args []string) error {
+		result, err := s.run(cmd.Context(), command.Show, object{"transaction_id": args[0]})
+		if err != nil {
+			return err
+		}
+		return flags.page(func(out *screen) {
+			for _, transaction := range result.Transactions {
+				out.transaction(transaction, s.caller.Roots, math.MaxInt)
+			}
+			if result.Message != "" {
+				out.line("    %s", result.Message)
+			}
+			out.line("")
+			out.diff(result.DiffPreview)
+		})
+	})
+	flags.addTo(cmd)
+	return cmd
+}
+
+var stateWords = map[string]string{
+	command.Undone:  " (undone)",
+	command.Gone:    " (gone: the files no longer have it)",
+	command.Damaged: " (damaged: it cannot be shown or undone)",
+}
+
+func (s *screen) transaction(t command.Transaction, roots []string, mostFiles int) {
+	heading := ""
+	if !t.Time.IsZero() {
+		heading = "  " + t.Time.Local().Format(time.DateTime)
+	}
+	if t.Agent != "" {
+		heading += "  " + t.Agent + ":"
+	}
+	heading = strings.TrimRight(heading+" "+t.Command+" "+t.Undoes, " ")
+	s.write(s.paint(yellow, t.ID) + s.paint(plain, heading) + s.paint(red, stateWords[t.State]) + "\n")
+	if t.Explanation != "" {
+		s.line("    %s", display.Reflow(t.Explanation))
+	}
+	for _, file := range t.Files[:min(len(t.Files), mostFiles)] {
+		line := "    " + s.fileLine(file, roots)
+		if file.Gone && t.State == "" {
+			line += ", gone"
+		}
+		s.write(line + "\n")
+	}
+	if more := len(t.Files) - mostFiles; more > 0 {
+		s.line("    and %s", plural(more, "more file"))
+	}
+}
