@@ -2,18 +2,16 @@ package disk
 
 import (
 	"cmp"
-	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"syscall"
 
 	"emend/edits"
 )
 
 // A Change is what a transaction does to one file.
 type Change struct {
-	File   *File        // as it was read; it need not exist
+	File   *File // as it was read; it need not exist
 	Edits  []edits.Edit // of a deleted file: to its buffer's text, for undo
 	Delete bool
 	From   *File       // gives the file its identity and its encoding, and the text that Edits refer to
@@ -31,12 +29,16 @@ const (
 	BackupNone
 )
 
-// A BufferChange is an edit that an editor has applied, for the history.
+// A BufferChange is an edit that an editor has applied, for the history. For the new name of a move, Before is the
+// text of the old name's buffer.
 type BufferChange struct {
 	Path, Before string
 	Edits        []edits.Edit
-	Deleted      bool // and it had no file
+	Deleted      bool
 }
+
+// Digest returns the SHA-256, in hex, of the file's bytes after the change.
+func (c *Change) Digest() string { return digestOf(c.source().edited(c.Edits)) }
 
 func (c *Change) source() *File { return cmp.Or(c.From, c.File) }
 
@@ -47,8 +49,8 @@ func (c *Change) Check() error {
 	if c.File.Exists && readOnly(c.File.Mode) {
 		return edits.Fail(edits.PermissionDenied, "%s is read-only", path).In(path)
 	}
-	if fault := c.source().checkEncoding(c.Edits); fault != nil && !c.Delete {
-		return fault.In(path)
+	if refusal := c.source().checkEncoding(c.Edits); refusal != nil && !c.Delete {
+		return refusal.In(path)
 	}
 	folder, info, _, err := nearestFolder(path)
 	switch {
@@ -68,7 +70,7 @@ func readOnly(mode fs.FileMode) bool { return mode&0o222 == 0 }
 func nearestFolder(path string) (folder string, info fs.FileInfo, missing []string, err error) {
 	for folder = filepath.Dir(path); ; folder = filepath.Dir(folder) {
 		info, err = os.Stat(folder)
-		if !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, syscall.ENOTDIR) || folder == filepath.Dir(folder) {
+		if !isMissing(err) || folder == filepath.Dir(folder) {
 			return folder, info, missing, err
 		}
 		missing = append(missing, folder)

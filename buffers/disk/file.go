@@ -1,5 +1,5 @@
-// Package disk reads closed files and writes them in transactions that survive a crash. It keeps
-// the history of every change, in the format that docs/history.md describes.
+// Package disk reads closed files and writes them in transactions that survive a crash. It records each
+// transaction in the history.
 package disk
 
 import (
@@ -28,19 +28,41 @@ type File struct {
 
 // Read reads a text file of at most limit bytes. A missing file is no error.
 func Read(path string, limit int64) (*File, error) {
+	file, err := ReadAny(path, limit)
+	if err == nil && file.Encoding == Binary {
+		_, _, cause := decode(file.raw)
+		return nil, edits.Fail(edits.InvalidEncoding, "%s %w", path, cause).In(path)
+	}
+	return file, err
+}
+
+// ReadAny is Read for a file that may be Binary, whose Text is then its bytes.
+func ReadAny(path string, limit int64) (*File, error) {
 	raw, info, err := readRegular(path, limit)
-	if errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR) {
+	if isMissing(err) {
 		return &File{Path: path}, nil
 	}
 	if err != nil {
 		return nil, failure(err, "read", path)
 	}
-	text, encoding, err := decode(raw)
-	if err != nil {
-		return nil, edits.Fail(edits.InvalidEncoding, "%s %w", path, err).In(path)
-	}
-	return &File{Path: path, Text: text, Exists: true, Encoding: encoding, Mode: info.Mode(), raw: raw, info: info}, nil
+	file := FromBytes(path, raw, modeOf(info))
+	file.info = info
+	return file, nil
 }
+
+// FromBytes returns the file that ReadAny would make of some bytes. It cannot be the File of a Change.
+func FromBytes(path, raw string, mode fs.FileMode) *File {
+	text, encoding, _ := decode(raw) // the encoding says that it failed
+	return &File{Path: path, Text: text, Exists: true, Encoding: encoding, Mode: mode, raw: raw}
+}
+
+func isMissing(err error) bool {
+	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)
+}
+
+// modeOf drops the mark that Windows gives the files of OneDrive and other cloud folders, which are plain files to a
+// program that opens them.
+func modeOf(info fs.FileInfo) fs.FileMode { return info.Mode() &^ fs.ModeIrregular }
 
 // anySize is the limit for files that were within the limit when a transaction read them.
 const anySize = 1 << 40
@@ -52,8 +74,8 @@ func readRegular(path string, limit int64) (string, fs.FileInfo, error) {
 	}
 	defer func() { _ = file.Close() }()
 	if info.Size() > limit {
-		return "", nil, edits.Fail(edits.LimitExceeded, "%s has %d bytes; the limit is %d", path, info.Size(), limit).
-			Hint("Ask the user to make this change.")
+		return "", nil, edits.Fail(edits.LimitExceeded, "%s has %d bytes; the limit is %d",
+			path, info.Size(), limit).Hint("Ask the user to make this change.")
 	}
 	// A file that grows meanwhile fails the comparison before it is replaced.
 	data := make([]byte, info.Size())
@@ -70,15 +92,15 @@ func openRegular(path string) (*os.File, fs.FileInfo, error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if !info.Mode().IsRegular() {
-		return nil, nil, irregular(path, info.Mode())
+	if !modeOf(info).IsRegular() {
+		return nil, nil, irregular(path, modeOf(info))
 	}
 	file, err := os.OpenFile(path, os.O_RDONLY|openPlainly, 0)
 	if err != nil {
 		return nil, nil, err
 	}
-	if info, err = file.Stat(); err == nil && !info.Mode().IsRegular() {
-		err = irregular(path, info.Mode())
+	if info, err = file.Stat(); err == nil && !modeOf(info).IsRegular() {
+		err = irregular(path, modeOf(info))
 	}
 	if err != nil {
 		_ = file.Close()
@@ -89,7 +111,8 @@ func openRegular(path string) (*os.File, fs.FileInfo, error) {
 
 func irregular(path string, mode fs.FileMode) error {
 	kind, known := map[fs.FileMode]string{
-		fs.ModeDir: "folder", fs.ModeNamedPipe: "named pipe", fs.ModeSocket: "socket", fs.ModeSymlink: "symbolic link",
+		fs.ModeDir: "folder", fs.ModeNamedPipe: "named pipe", fs.ModeSocket: "socket",
+		fs.ModeSymlink: "symbolic link",
 	}[mode.Type()]
 	if !known {
 		kind = "device"
@@ -104,7 +127,7 @@ func (f *File) unchanged() bool {
 		return !f.Exists && errors.Is(err, fs.ErrNotExist)
 	}
 	defer func() { _ = file.Close() }()
-	if !f.Exists || !os.SameFile(info, f.info) || info.Mode() != f.Mode || info.Size() != int64(len(f.raw)) {
+	if !f.Exists || !os.SameFile(info, f.info) || modeOf(info) != f.Mode || info.Size() != int64(len(f.raw)) {
 		return false
 	}
 	chunk := make([]byte, min(len(f.raw), chunkSize))

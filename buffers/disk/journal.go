@@ -10,57 +10,62 @@ import (
 	"syscall"
 
 	"golang.org/x/sync/errgroup"
+
+	"emend/buffers/history"
 )
 
-// A journal is all that is needed to end a transaction, in its own process or after a crash.
+// A journal is all that is needed to end a transaction, in its own process or after a crash. Whoever works on one
+// holds the lock of its id, so a journal whose lock is free has been abandoned.
 type journal struct {
-	Entry
-	store   *Store
-	name    string
-	inPlace []int // the files that are overwritten rather than replaced
-	spared  []int // those whose backups outlive a rollback
+	*history.Journal
+	store  *Store
+	spared []int // the slots of the files whose backups outlive a rollback
 }
 
-func (j *journal) temporary(r EntryFile) string {
-	return filepath.Join(filepath.Dir(r.Path), fmt.Sprintf(".emend-%s-%d.tmp", j.ID, r.index))
+// written returns the files that the transaction writes, as opposed to those that it changes only in a buffer.
+func (j *journal) written() []history.File {
+	return slices.DeleteFunc(slices.Clone(j.Files), func(file history.File) bool { return !file.Disk.Written })
 }
 
-// returning is the temporary file of a rollback.
-func (j *journal) returning(r EntryFile) string { return j.temporary(r) + ".old" }
-
-func (j *journal) backup(r EntryFile) string {
-	return j.store.path(backupsFolder, fmt.Sprintf("%s-%d.bak", j.ID, r.index))
+// temporary is where a file's new bytes are staged.
+func (j *journal) temporary(file history.File) string {
+	return filepath.Join(filepath.Dir(file.Path), fmt.Sprintf(".emend-%s-%d.tmp", j.ID, file.Disk.Slot))
 }
+
+// rollbackTemporary is where a rollback stages a file's older bytes.
+func (j *journal) rollbackTemporary(file history.File) string { return j.temporary(file) + ".old" }
+
+func (j *journal) backup(file history.File) string { return j.store.history.BackupPath(j.ID, file) }
 
 // finish turns the journal of a transaction that has landed into an entry of the history.
-func (j *journal) finish() (err error) {
-	for _, i := range j.inPlace {
-		err = errors.Join(err, remove(j.temporary(j.Files[i])))
-	}
-	if err == nil {
-		err = os.Rename(j.store.path(journalFolder, j.name), j.store.path(entriesFolder, j.ID))
-	}
-	for _, r := range j.Files {
-		if !r.Buffer && !r.Created {
-			_ = os.Chmod(j.backup(r), 0o600) // the folder is private in any case
+func (j *journal) finish(backupBytes int64) (err error) {
+	for _, file := range j.written() {
+		if file.Disk.InPlace {
+			err = errors.Join(err, remove(j.temporary(file)))
+		}
+		if !file.Created {
+			_ = os.Chmod(j.backup(file), 0o600) // the folder is private in any case
 		}
 	}
-	return err
+	if err != nil {
+		return err
+	}
+	return j.Publish(backupBytes)
 }
 
 // discard removes all that the transaction made, and the journal last.
 func (j *journal) discard() (err error) {
-	for _, r := range j.Files {
-		err = errors.Join(err, remove(j.temporary(r)), remove(j.returning(r)))
-		if !slices.Contains(j.spared, r.index) {
-			err = errors.Join(err, remove(j.backup(r)))
+	for _, file := range j.written() {
+		err = errors.Join(err, remove(j.temporary(file)), remove(j.rollbackTemporary(file)))
+		if !slices.Contains(j.spared, file.Disk.Slot) {
+			err = errors.Join(err, remove(j.backup(file)))
 		}
 	}
 	removeFolders(j.Files)
 	if err != nil {
-		return err
+		return errors.Join(err, j.Close())
 	}
-	return remove(j.store.path(journalFolder, j.name))
+	return j.Remove()
 }
 
 // remove takes a file that is not there as removed, even where it could not have been.
@@ -78,42 +83,54 @@ func exists(path string) bool {
 }
 
 // madeFolders returns the folders that were made for a file, deepest first.
-func madeFolders(r EntryFile) []string {
-	folders := []string{r.Path}
-	for range r.Folders {
+func madeFolders(file history.File) []string {
+	folders := []string{file.Path}
+	for range file.Disk.Folders {
 		folders = append(folders, filepath.Dir(folders[len(folders)-1]))
 	}
 	return folders[1:]
 }
 
 // removeFolders removes the folders that were made for the files, if they are empty again.
-func removeFolders(files []EntryFile) {
-	for _, r := range files {
-		for _, folder := range madeFolders(r) {
+func removeFolders(files []history.File) {
+	for _, file := range files {
+		for _, folder := range madeFolders(file) {
 			_ = syscall.Rmdir(folder)
 		}
 	}
 }
 
 // syncFolders makes the names of the files durable, with one fsync for each folder.
-func syncFolders(files []EntryFile) error {
+func syncFolders(files []history.File) error {
 	var folders []string
-	for _, r := range files {
-		for _, path := range append(madeFolders(r), r.Path) {
+	for _, file := range files {
+		for _, path := range append(madeFolders(file), file.Path) {
 			folders = append(folders, filepath.Dir(path))
 		}
 	}
 	slices.Sort(folders)
+	return inParallel(slices.Compact(folders), func(folder string) error {
+		// A folder that we may write but not list cannot be opened to be synced.
+		err := syncFolder(folder)
+		if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+			return nil
+		}
+		return failure(err, "write", folder)
+	})
+}
+
+// parallelWrites lets one flush of the file system's own journal serve many fsyncs.
+const parallelWrites = 16
+
+// inParallel does the work for every item, and returns the first error.
+func inParallel[T any](items []T, work func(T) error) error {
+	if len(items) == 1 {
+		return work(items[0])
+	}
 	var group errgroup.Group
 	group.SetLimit(parallelWrites)
-	for _, folder := range slices.Compact(folders) {
-		group.Go(func() error {
-			// A folder that we may write but not list cannot be opened to be synced.
-			if err := syncFolder(folder); err != nil && !errors.Is(err, fs.ErrNotExist) && !errors.Is(err, fs.ErrPermission) {
-				return failure(err, "write", folder)
-			}
-			return nil
-		})
+	for _, item := range items {
+		group.Go(func() error { return work(item) })
 	}
 	return group.Wait()
 }

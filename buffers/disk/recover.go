@@ -8,64 +8,114 @@ import (
 	"log/slog"
 	"os"
 	"slices"
+	"strings"
 
+	"emend/buffers/history"
 	"emend/edits"
 )
 
-// Recover ends the transactions of processes that have died. It waits for nobody: whoever holds
-// the locks of such a transaction's files is ending it.
+// Recover ends the transactions of processes that have died. It waits for nobody: whoever holds the lock of such a
+// transaction is ending it.
 func (s *Store) Recover() error {
-	journals, _, err := s.journalsOn(^stripes(0))
-	if len(journals) == 0 {
+	names, err := s.history.Journals()
+	if len(names) == 0 {
 		return err
 	}
-	if err := s.prepare(); err != nil {
+	if err := s.history.Prepare(); err != nil {
 		return err
 	}
 	impatient, cancel := context.WithCancel(context.Background())
 	cancel()
-	for _, name := range journals {
-		if unlock, busy := s.acquire(impatient, journalStripes(name)); busy == nil {
-			_, stuck := s.recover(name)
+	for _, name := range names {
+		if stuck := s.recover(impatient, name); !errors.Is(stuck, context.Canceled) {
 			err = errors.Join(err, stuck)
-			unlock()
 		}
 	}
 	return err
 }
 
-// recoverFor recovers a journal. If that fails, it stands in the way of its own files only.
-func (s *Store) recoverFor(name string, paths []string) error {
-	files, err := s.recover(name)
-	if err == nil || !slices.ContainsFunc(files, func(r EntryFile) bool { return slices.Contains(paths, r.Path) }) {
-		return nil
+// recoverFiles ends the transactions that write any of the paths, whose locks the caller holds. Since every writer
+// does so first, recovery needs no lock on a transaction's other files.
+func (s *Store) recoverFiles(ctx context.Context, paths []string) error {
+	names, err := s.history.Journals()
+	if len(names) == 0 {
+		return err
 	}
-	return edits.Fail(edits.WriteFailed, "an earlier change to these files was interrupted, and %w", err).
-		Hint("Ask the user to remove the cause or, to keep the files as they are, to delete " + s.path(journalFolder, name) + ".")
+	sorted := slices.Sorted(slices.Values(paths))
+	isWanted := func(file history.File) bool {
+		_, found := slices.BinarySearch(sorted, file.Path)
+		return found && file.Disk.Written
+	}
+	for _, name := range names {
+		found, err := s.history.ReadJournal(name)
+		if err != nil || !slices.ContainsFunc(found.Files, isWanted) {
+			continue // it has just ended, or is about other files
+		}
+		err = s.recover(ctx, name)
+		if err != nil && ctx.Err() == nil {
+			err = edits.Fail(edits.WriteFailed, "an earlier change to these files was interrupted, and %w", err).Hint(
+				"Ask the user to remove the cause or, to keep the files as they are, to delete " + found.Path() + ".")
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
-func (s *Store) recover(name string) ([]EntryFile, error) {
-	entry, committed, err := readJournal(s.path(journalFolder, name))
+// recover ends a transaction, once its owner is gone.
+func (s *Store) recover(ctx context.Context, name string) error {
+	id, lockSet, _ := strings.Cut(name, ".")
+	unlock, err := s.acquire(ctx, id)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	if err := s.awaitFormat1Owner(ctx, lockSet); err != nil {
+		return err
+	}
+	found, err := s.history.ReadJournal(name)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil // its owner ended it after all
+		return nil // its owner ended it after all
 	}
 	if err != nil {
-		return nil, err
+		return err
 	}
-	j := &journal{Entry: entry, store: s, name: name}
-	j.Files = slices.DeleteFunc(j.Files, func(r EntryFile) bool { return r.Buffer })
-	if committed == nil {
-		return j.Files, j.discard()
-	}
-	j.inPlace = slices.DeleteFunc(committed.InPlace, func(i int) bool { return i < 0 || i >= len(j.Files) })
-	unfinished := slices.ContainsFunc(j.Files, func(r EntryFile) bool {
-		return exists(j.temporary(r)) || exists(j.returning(r)) || j.state(r) == untouched
-	})
-	if !unfinished {
-		return j.Files, j.finish()
+	j := &journal{Journal: found, store: s}
+	switch {
+	case j.Damage != nil:
+		slog.Warn("an interrupted change cannot be recovered, and its files are left as they are",
+			"cause", j.Damage, "older_texts", s.history.Path("backups", j.ID+"-*"))
+		return j.Publish(0)
+	case !j.Committed:
+		j.spareLastCopies()
+		return j.discard()
+	case !slices.ContainsFunc(j.written(), j.isUnfinished):
+		return j.finish(0)
 	}
 	slog.Warn("rolling back a change that was interrupted", "transaction_id", j.ID)
-	return j.Files, j.rollBack(j.Files)
+	return j.rollBack(j.written())
+}
+
+func (j *journal) isUnfinished(file history.File) bool {
+	return exists(j.temporary(file)) || exists(j.rollbackTemporary(file)) || j.state(file) == untouched
+}
+
+// spareLastCopies keeps the backups whose bytes their files no longer have. A journal that is not committed should
+// have touched no file, but it may have lost its end since.
+func (j *journal) spareLastCopies() {
+	for _, file := range j.written() {
+		if older, _, err := readRegular(j.backup(file), anySize); err == nil {
+			if raw, _, _ := readRegular(file.Path, anySize); !strings.HasPrefix(raw, older) {
+				j.spare(file)
+			}
+		}
+	}
+}
+
+func (j *journal) spare(file history.File) {
+	j.spared = append(j.spared, file.Disk.Slot)
+	slog.Warn("a file has been changed since, and is left as it is", "file", file.Path, "older_text", j.backup(file))
 }
 
 // A state is what has become of one file of a transaction.
@@ -77,36 +127,35 @@ const (
 	foreign         // someone else has changed it since
 )
 
-func (j *journal) state(r EntryFile) state {
-	inPlace := slices.Contains(j.inPlace, r.index)
-	raw, info, err := readRegular(r.Path, anySize)
+func (j *journal) state(file history.File) state {
+	raw, info, err := readRegular(file.Path, anySize)
 	if err != nil {
 		switch gone := errors.Is(err, fs.ErrNotExist); {
-		case gone && r.Created:
+		case gone && file.Created:
 			return untouched
-		case gone && r.Deleted:
+		case gone && file.Deleted:
 			return written
 		}
 		return foreign
 	}
-	hash := hashOf(whole(raw))
-	if hash == r.Before && (r.Before != r.After || info.Mode() == r.Mode) {
+	hash, disk := history.VersionOf(raw), file.Disk
+	if hash == disk.Before && (disk.Before != disk.After || modeOf(info) == file.Mode) {
 		return untouched
 	}
-	if waiting, err := os.Lstat(j.temporary(r)); err == nil && !inPlace && !os.SameFile(waiting, info) {
+	if waiting, err := os.Lstat(j.temporary(file)); err == nil && !disk.InPlace && !os.SameFile(waiting, info) {
 		return foreign // whatever it holds, it is not ours
 	}
-	if hash == r.After || inPlace && j.torn(r, raw) {
+	if hash == disk.After || disk.InPlace && j.torn(file, raw) {
 		return written
 	}
 	return foreign
 }
 
-// torn reports whether a file is what an interrupted overwrite leaves, in either direction: its
-// every byte is the older or the newer one for that place.
-func (j *journal) torn(r EntryFile, raw string) bool {
-	older, _, noOlder := readRegular(j.backup(r), anySize)
-	newer, _, noNewer := readRegular(j.temporary(r), anySize)
+// torn reports whether a file is what an interrupted overwrite leaves, in either direction: its every byte is the
+// older or the newer one for that place.
+func (j *journal) torn(file history.File, raw string) bool {
+	older, _, noOlder := readRegular(j.backup(file), anySize)
+	newer, _, noNewer := readRegular(j.temporary(file), anySize)
 	if noOlder != nil || noNewer != nil || len(raw) < min(len(older), len(newer)) {
 		return false
 	}
@@ -118,20 +167,19 @@ func (j *journal) torn(r EntryFile, raw string) bool {
 	return true
 }
 
-// rollBack restores those of the files that hold what the transaction wrote, and then discards
-// it. It can be interrupted and run again. After a failure the journal stays, for the next start.
-func (j *journal) rollBack(files []EntryFile) (err error) {
-	for _, r := range slices.Backward(files) {
-		state := j.state(r)
-		if state == foreign && exists(j.backup(r)) {
-			j.spared = append(j.spared, r.index) // after a move, it may be the last copy
-			slog.Warn("a file has been changed since, and is left as it is", "file", r.Path, "older_text", j.backup(r))
+// rollBack restores those of the files that hold what the transaction wrote, and then discards it. It can be
+// interrupted and run again. After a failure the journal stays, for the next start.
+func (j *journal) rollBack(files []history.File) (err error) {
+	for _, file := range slices.Backward(files) {
+		state := j.state(file)
+		if state == foreign && exists(j.backup(file)) {
+			j.spare(file) // after a move, it may be the last copy
 		}
 		if state != written {
 			continue
 		}
-		if stuck := j.restore(r); stuck != nil {
-			err = errors.Join(err, fmt.Errorf("%s could not be restored: %w", r.Path, stuck))
+		if stuck := j.restore(file); stuck != nil {
+			err = errors.Join(err, fmt.Errorf("%s could not be restored: %w", file.Path, stuck))
 		}
 	}
 	if err = errors.Join(err, syncFolders(files)); err != nil {
@@ -143,35 +191,36 @@ func (j *journal) rollBack(files []EntryFile) (err error) {
 	return nil
 }
 
-func (j *journal) restore(r EntryFile) error {
-	if r.Created {
-		return os.Remove(r.Path)
+func (j *journal) restore(file history.File) error {
+	if file.Created {
+		return os.Remove(file.Path)
 	}
-	raw, err := j.older(r)
+	raw, err := j.store.readBackup(j.ID, file)
 	if err != nil {
 		return err
 	}
-	if slices.Contains(j.inPlace, r.index) {
-		return overwrite(r.Path, whole(raw), r.Mode)
+	if file.Disk.InPlace {
+		return overwrite(file.Path, whole(raw), file.Mode)
 	}
-	like, rename := r.Path, os.Rename
-	if r.Deleted {
-		like, rename = j.backup(r), renameToFree
+	like, rename := file.Path, os.Rename
+	if file.Deleted {
+		like, rename = j.backup(file), renameToFree
 	}
-	if err := remove(j.returning(r)); err != nil {
+	if err := remove(j.rollbackTemporary(file)); err != nil {
 		return err
 	}
-	if _, err := create(j.returning(r), whole(raw), r.Mode, like); err != nil {
+	if _, err := create(j.rollbackTemporary(file), whole(raw), file.Mode, like); err != nil {
 		return err
 	}
-	return rename(j.returning(r), r.Path)
+	return rename(j.rollbackTemporary(file), file.Path)
 }
 
-// older returns the bytes in a backup. A program that held the file open may have changed them.
-func (j *journal) older(r EntryFile) (string, error) {
-	raw, _, err := readRegular(j.backup(r), anySize)
-	if err == nil && hashOf(whole(raw)) != r.Before {
-		err = fmt.Errorf("its backup %s has been changed", j.backup(r))
+// readBackup returns a file's older bytes. A program that held the file open may have changed them.
+func (s *Store) readBackup(id string, file history.File) (string, error) {
+	path := s.history.BackupPath(id, file)
+	raw, _, err := readRegular(path, anySize)
+	if err == nil && history.VersionOf(raw) != file.Disk.Before {
+		err = fmt.Errorf("its backup %s %w", path, history.ErrDamaged)
 	}
 	return raw, err
 }

@@ -2,41 +2,39 @@ package disk
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
-	"time"
+	"sync"
 
-	"golang.org/x/sync/errgroup"
-
+	"emend/buffers/history"
 	"emend/edits"
 )
-
-// parallelWrites lets one flush of the file system's own journal serve many fsyncs.
-const parallelWrites = 16
 
 // A staged change has its new bytes in a temporary file, and its older ones in the history.
 type staged struct {
 	Change
-	record  EntryFile
-	bytes   content
-	inPlace bool
-	beside  string
+	bytes             content
+	temporary, backup string
+	beside            string // the name of its FILE.bak
+	needsFolder       bool
+	inPlace           bool
+	keepsBackup       bool // after the commit
 }
 
-// Stage prepares the changes, whose files the caller has locked, and touches none of them yet.
-// The transaction must end in Commit or Abort.
-func (s *Store) Stage(entry Entry, changes []Change) (*Transaction, error) {
-	entry.Time = time.Now()
-	entry.ID = s.newID(entry.Time)
-	t := &Transaction{journal: journal{store: s, Entry: entry}}
+// Stage prepares the changes, whose files the caller has locked, and touches none of them yet. The transaction must
+// end in Commit or Abort.
+func (s *Store) Stage(entry history.Entry, changes []Change) (*Transaction, error) {
+	s.history.Stamp(&entry)
+	entry.Files = nil
+	t := &Transaction{journal: journal{Journal: s.history.NewJournal(entry), store: s}}
 	if len(changes) == 0 {
-		return t, s.prepare()
+		return t, s.history.Prepare()
 	}
-	if err := t.describe(changes); err != nil {
+	if err := t.plan(changes); err != nil {
 		return nil, err
 	}
 	if err := t.stage(); err != nil {
@@ -46,49 +44,65 @@ func (s *Store) Stage(entry Entry, changes []Change) (*Transaction, error) {
 	return t, nil
 }
 
-func (t *Transaction) describe(changes []Change) error {
-	var held stripes
-	var linked []*File
+// plan lists the files in the journal, with all that is needed to clean up after them.
+func (t *Transaction) plan(changes []Change) (err error) {
+	if t.linkKeys, err = linkKeys(changes); err != nil {
+		return err
+	}
 	named := map[string]bool{}
 	for _, change := range changes {
-		file := change.File
-		if file.Exists && !change.Delete && !replaceable(file.info) {
-			if i := slices.IndexFunc(linked, func(other *File) bool { return os.SameFile(other.info, file.info) }); i >= 0 {
-				return edits.Fail(edits.ValidationFailed, "%s and %s are hard links to one file", linked[i].Path, file.Path).
-					In(file.Path).Hint("Put all its edits under one of the names.")
-			}
-			linked = append(linked, file)
-		}
-		held, named[file.Path] = held|stripeOf(file.Path), true
+		named[change.File.Path] = true
 		t.changes = append(t.changes, &staged{Change: change})
 	}
 	for _, c := range t.changes[:len(changes)] {
 		if c.Backup == BackupBeside && c.File.Exists {
 			c.beside = freeBackupName(c.File.Path, named)
-			t.changes = append(t.changes, &staged{Change: Change{File: &File{Path: c.beside}, From: c.File}, record: EntryFile{Beside: true}})
+			t.changes = append(t.changes, &staged{Change: Change{File: &File{Path: c.beside}, From: c.File}})
 		}
 	}
-	t.name = journalName(t.ID(), held)
-	successors := map[*File]int{}
-	for i, change := range changes {
-		if change.From != nil && !change.File.Exists {
-			successors[change.From] = i + 1
-		}
-	}
-	checked := map[string]int{}
+	missing := map[string]int{}
 	for i, c := range t.changes {
-		if err := c.describe(i, checked); err != nil {
-			return failure(err, "write", c.File.Path)
+		file := history.File{Path: c.File.Path, Created: !c.File.Exists, Deleted: c.Delete, Mode: c.File.Mode}
+		file.Disk = history.Disk{Written: true, Slot: i, Encoding: int(c.File.Encoding), Beside: i >= len(changes)}
+		if file.Disk.Folders, err = missingFolders(file.Path, missing); err != nil {
+			return failure(err, "write", file.Path)
 		}
-		if i := slices.IndexFunc(madeFolders(c.record), func(folder string) bool { return named[folder] }); i >= 0 {
-			return edits.Fail(edits.ValidationFailed, "%s would be both a file and a folder", madeFolders(c.record)[i]).In(c.File.Path)
+		for _, folder := range madeFolders(file) {
+			if named[folder] {
+				return edits.Fail(edits.ValidationFailed, "%s would be both a file and a folder", folder).In(file.Path)
+			}
 		}
-		if c.Delete {
-			c.record.MovedTo = successors[c.File]
+		c.temporary, c.backup, c.needsFolder = t.temporary(file), t.backup(file), file.Disk.Folders > 0
+		c.keepsBackup = c.File.Exists && c.Backup != BackupNone
+		if !c.Delete {
+			c.bytes, file.NewMode = c.source().edited(c.Edits), c.newMode()
+			c.inPlace = c.keepsIdentity() && (!replaceable(c.File.info) || len(c.Edits) == 0)
 		}
-		t.Files = append(t.Files, c.record)
+		t.Files = append(t.Files, file)
 	}
 	return nil
+}
+
+// keepsIdentity reports whether the file stays the same file, with other bytes or another mode.
+func (c *Change) keepsIdentity() bool { return c.File.Exists && !c.Delete && c.From == nil }
+
+// linkKeys returns a key for each written file that has hard links, and refuses to write one under two names.
+func linkKeys(changes []Change) (keys []string, _ error) {
+	names := map[string]string{}
+	for _, change := range changes {
+		if !change.File.Exists || change.Delete {
+			continue
+		}
+		key, path := linkKey(change.File), change.File.Path
+		if other, twice := names[key]; twice {
+			return nil, edits.Fail(edits.ValidationFailed, "%s and %s are hard links to one file", other, path).
+				In(path).Hint("Put all its edits under one of the names.")
+		}
+		if key != "" {
+			names[key], keys = path, append(keys, key)
+		}
+	}
+	return keys, nil
 }
 
 func freeBackupName(path string, named map[string]bool) string {
@@ -101,72 +115,48 @@ func freeBackupName(path string, named map[string]bool) string {
 	}
 }
 
-// describe fills in the record. checked holds, for each folder seen, how many of its levels are missing.
-func (c *staged) describe(index int, checked map[string]int) error {
-	r, file := &c.record, c.File
-	r.index, r.Path, r.Created, r.Deleted, r.Mode = index, file.Path, !file.Exists, c.Delete, file.Mode
-	if file.Exists {
-		r.Before = hashOf(whole(file.raw))
+// missingFolders returns how many of a file's ancestors do not exist. known holds the answer for each folder seen.
+func missingFolders(path string, known map[string]int) (int, error) {
+	parent := filepath.Dir(path)
+	if count, seen := known[parent]; seen {
+		return count, nil
 	}
-	if !c.Delete {
-		c.bytes = c.source().edited(c.Edits)
-		r.After, r.NewMode = hashOf(c.bytes), c.newMode()
-		c.inPlace = file.Exists && c.From == nil && (!replaceable(file.info) || r.After == r.Before)
-	}
-	parent, seen := filepath.Dir(file.Path), false
-	if r.Folders, seen = checked[parent]; seen {
-		return nil
-	}
-	folder, _, missing, err := nearestFolder(file.Path)
+	folder, _, missing, err := nearestFolder(path)
 	if err != nil {
-		return err
+		return 0, err
 	}
 	// The path was judged before any review, which may have taken minutes.
 	if resolved, err := filepath.EvalSymlinks(folder); err != nil || resolved != folder {
-		return edits.Fail(edits.Conflict, "the folder %s was moved or replaced meanwhile; nothing was changed", folder)
+		return 0, edits.Fail(edits.Conflict, "the folder %s was moved or replaced meanwhile; nothing was changed",
+			folder)
 	}
-	r.Folders, checked[parent] = len(missing), len(missing)
-	return nil
+	known[parent] = len(missing)
+	return len(missing), nil
 }
 
-// pieces returns the change's part of the journal, which is all that undo needs besides the backup.
-func (c *staged) pieces() []string {
-	record, changes := c.record, c.Edits
-	if c.From != nil && !record.Beside {
-		changes = []edits.Edit{{End: len(c.File.Text), New: edits.Apply(c.From.Text, changes)}}
+// begin takes the transaction's lock and writes its journal.
+func (t *Transaction) begin() (err error) {
+	if t.unlock, err = t.store.acquire(context.Background(), t.ID()); err != nil {
+		return err
 	}
-	switch {
-	case c.Backup != BackupNone || record.Created:
-	case record.Deleted:
-		changes = nil
-	default:
-		record.Reverse = hashOf((&File{Text: c.File.Text}).edited(changes))
-		changes = edits.Invert(c.File.Text, changes)
-	}
-	return fileRecord(record, "", changes)
+	return t.Write()
 }
 
 // stage writes the journal first, so that a crash leaves no file that it does not name.
-func (t *Transaction) stage() (err error) {
-	pieces := []string{line{Entry: &t.Entry}.String()}
-	for _, c := range t.changes {
-		pieces = append(pieces, c.pieces()...)
-	}
-	if err := t.append(t.store.path(journalFolder, t.name), pieces); err != nil {
+func (t *Transaction) stage() error {
+	if err := t.begin(); err != nil {
 		return err
 	}
-	var group errgroup.Group
-	group.SetLimit(parallelWrites)
-	group.Go(func() error { return t.store.fault(t.file.Sync()) })
-	for _, c := range t.changes {
-		group.Go(func() error {
-			if err := t.stageFile(c); err != nil {
-				return failure(err, "write", c.File.Path)
-			}
-			return nil
-		})
-	}
-	return group.Wait()
+	// The hashes and the edits for the history are worked out while the disk is busy.
+	var describing sync.WaitGroup
+	defer describing.Wait()
+	describing.Go(func() { describe(t.Files, t.changes) })
+	return inParallel(t.changes, func(c *staged) error {
+		if err := t.stageFile(c); err != nil {
+			return failure(err, "write", c.File.Path)
+		}
+		return nil
+	})
 }
 
 func (t *Transaction) stageFile(c *staged) error {
@@ -178,7 +168,7 @@ func (t *Transaction) stageFile(c *staged) error {
 	if c.Delete {
 		return nil
 	}
-	if c.record.Folders > 0 {
+	if c.needsFolder {
 		if err := os.MkdirAll(filepath.Dir(c.File.Path), 0o777); err != nil {
 			return err
 		}
@@ -187,15 +177,19 @@ func (t *Transaction) stageFile(c *staged) error {
 	if c.source().Exists {
 		like = cmp.Or(c.source().model, c.source().Path)
 	}
-	faithful, err := create(t.temporary(c.record), c.bytes, c.record.NewMode, like)
-	if c.inPlace = c.inPlace || c.File.Exists && c.From == nil && !faithful; err != nil || !c.inPlace {
+	faithful, err := create(c.temporary, c.bytes, c.newMode(), like)
+	if err != nil {
 		return err
 	}
-	if !faithful && replaceable(c.File.info) {
-		// The backup is the file itself, which is about to be overwritten.
-		if err := errors.Join(os.Remove(t.backup(c.record)), t.copyToHistory(c)); err != nil {
+	if !c.inPlace && !faithful && c.keepsIdentity() {
+		// The backup is the file itself, which must now be overwritten to keep its owner and attributes.
+		c.inPlace = true
+		if err := errors.Join(os.Remove(c.backup), t.copyToHistory(c)); err != nil {
 			return err
 		}
+	}
+	if !c.inPlace {
+		return nil
 	}
 	file, err := os.OpenFile(c.File.Path, os.O_WRONLY|openPlainly, 0) // to fail now rather than half way
 	if err != nil {
@@ -207,7 +201,7 @@ func (t *Transaction) stageFile(c *staged) error {
 // backUp keeps the very file that is about to lose its name, which copies nothing.
 func (t *Transaction) backUp(c *staged) error {
 	if !c.inPlace && replaceable(c.File.info) {
-		err := os.Link(c.File.Path, t.backup(c.record))
+		err := os.Link(c.File.Path, c.backup)
 		if err == nil {
 			return nil
 		}
@@ -219,6 +213,6 @@ func (t *Transaction) backUp(c *staged) error {
 }
 
 func (t *Transaction) copyToHistory(c *staged) error {
-	_, err := create(t.backup(c.record), whole(c.File.raw), 0o600, c.File.Path)
-	return t.store.fault(err)
+	_, err := create(c.backup, whole(c.File.raw), 0o600, c.File.Path)
+	return t.store.history.Failure(err)
 }

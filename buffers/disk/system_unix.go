@@ -1,11 +1,13 @@
-//go:build unix
+//go:build linux || darwin
 
 package disk
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"syscall"
 )
 
@@ -18,6 +20,34 @@ const (
 
 // replaceable reports whether a new file can stand in for this one, which has no other name.
 func replaceable(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink == 1 }
+
+// linkKey returns what all the names of a file with hard links have in common, or "" if it has one name.
+func linkKey(file *File) string {
+	if replaceable(file.info) {
+		return ""
+	}
+	stat := file.info.Sys().(*syscall.Stat_t)
+	return fmt.Sprint("inode ", stat.Dev, " ", stat.Ino)
+}
+
+// lockByte locks one byte of a file, until the file is closed. The lock belongs to the open file and not to the
+// process, so it holds between goroutines too.
+func lockByte(file *os.File, offset int64, wait bool) (locked bool, err error) {
+	command := 37 // F_OFD_SETLK, which package syscall lacks
+	if runtime.GOOS == "darwin" {
+		command = 90
+	}
+	if wait {
+		command++ // F_OFD_SETLKW
+	}
+	for err = syscall.EINTR; errors.Is(err, syscall.EINTR); {
+		err = syscall.FcntlFlock(file.Fd(), command, &syscall.Flock_t{Type: syscall.F_WRLCK, Start: offset, Len: 1})
+	}
+	if errors.Is(err, syscall.EAGAIN) || errors.Is(err, syscall.EACCES) {
+		return false, nil
+	}
+	return err == nil, err
+}
 
 func copyOwner(file *os.File, like fs.FileInfo) error {
 	owner := like.Sys().(*syscall.Stat_t)

@@ -6,7 +6,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
-	"slices"
+	"path/filepath"
 
 	"emend/edits"
 )
@@ -21,144 +21,162 @@ func changed(path string) error {
 // A Transaction makes all of its changes or none.
 type Transaction struct {
 	journal
-	changes []*staged
-	file    *os.File // of the journal
-	cost    int64    // the bytes that it adds to the history
-	ended   bool
+	changes  []*staged // in the order of the journal's first files
+	linkKeys []string
+	unlock   func() // nil unless the journal is begun and not ended
 }
 
 // ID names the transaction in the history.
 func (t *Transaction) ID() string { return t.Entry.ID }
 
-// BackupPath returns where the older bytes of a change's file are, or "".
+// BackupPath returns where the older bytes of a change's file are after the commit, or "".
 func (t *Transaction) BackupPath(index int) string {
 	c := t.changes[index]
-	if c.beside != "" || !c.File.Exists || c.Backup == BackupNone {
+	if c.beside != "" || !c.keepsBackup {
 		return c.beside
 	}
-	return t.backup(c.record)
+	return c.backup
 }
 
-// append adds to the journal, which it creates at path if it is not yet open.
-func (t *Transaction) append(path string, pieces []string) (err error) {
-	if t.file == nil {
-		if t.file, err = os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|openPlainly, 0o600); err != nil {
-			return t.store.fault(err)
-		}
-	}
-	t.cost += sizeOf(slices.Values(pieces))
-	return t.store.fault(writeContent(t.file, slices.Values(pieces)))
-}
-
-// Commit puts the staged files in their places, and records them and the buffers as one entry.
-// After an error the disk is as it was, unless the code is OUTCOME_UNKNOWN.
+// Commit puts the staged files in their places, and records them and the buffers as one entry. A path may be among
+// both; the entry then has the buffer's texts for it. After an error the disk is as it was, unless the code is
+// OUTCOME_UNKNOWN.
 func (t *Transaction) Commit(buffers []BufferChange) error {
-	var err error
-	if len(t.changes) == 0 {
-		err = t.recordBuffers(bufferRecords(buffers))
-	} else {
-		err = t.commitFiles(bufferRecords(buffers))
-	}
-	if err == nil {
-		t.store.account(t.cost)
-	}
-	return err
-}
-
-// recordBuffers needs no journal and no fsync: the edits themselves are only in an editor's memory.
-func (t *Transaction) recordBuffers(pieces []string) error {
-	t.ended = true
-	path := t.store.path(entriesFolder, t.ID())
-	err := t.append(path, append([]string{line{Entry: &t.Entry}.String()}, pieces...))
-	if t.file != nil {
-		if err = errors.Join(err, t.store.fault(t.file.Close())); err != nil {
-			_ = os.Remove(path)
-		}
-	}
-	return err
-}
-
-func (t *Transaction) commitFiles(pieces []string) error {
-	for i, c := range t.changes {
-		if c.inPlace {
-			t.inPlace = append(t.inPlace, i)
-		}
-		t.cost += int64(len(c.File.raw))
-	}
-	err := t.append("", append(pieces, line{Commit: &commit{t.inPlace}}.String()))
-	// One rename is atomic by itself. Anything more must find its way back after a power cut.
-	if err == nil && len(t.changes)+len(t.inPlace) > 1 {
-		err = t.store.fault(errors.Join(t.file.Sync(), syncFolder(t.store.path(journalFolder)), syncFolder(t.store.path(backupsFolder))))
-	}
+	defer t.Abort()
+	bufferFiles, err := t.store.describeBuffers(buffers)
 	if err != nil {
 		return err
 	}
-	t.ended = true
-	_ = t.file.Close() // what had to be durable has been synced
+	t.Overlay(bufferFiles)
+	t.Committed = true
+	if len(t.changes) > 0 {
+		return t.commitFiles()
+	}
+	// No fsync is due, since the edits themselves are only in an editor's memory.
+	if err := t.begin(); err != nil {
+		return err
+	}
+	if err := t.Publish(0); err != nil {
+		return err
+	}
+	t.end()
+	return nil
+}
+
+func (t *Transaction) commitFiles() error {
+	if err := t.writeCommit(); err != nil {
+		return err
+	}
+	defer t.end()
 	if touched, err := t.place(); err != nil {
 		if stuck := t.rollBack(t.Files[:touched]); stuck != nil {
 			return edits.Fail(edits.OutcomeUnknown, "%v; and %v", err, stuck)
 		}
 		return err
 	}
-	if err := t.finish(); err != nil {
+	if err := t.finish(t.chooseBackups()); err != nil {
 		slog.Warn("the change was made, and enters the history at the next start", "cause", err)
 	}
-	for _, c := range t.changes {
-		if c.Backup == BackupNone {
-			_ = os.Remove(t.backup(c.record)) // a new file has none
+	for i, c := range t.changes {
+		switch {
+		case c.File.Exists && !c.keepsBackup:
+			_ = os.Remove(c.backup) // pruning removes it otherwise
+		case c.File.Exists && len(c.File.Text) == len(c.File.raw) && utf16[c.File.Encoding] == nil:
+			t.store.history.ShareBackup(c.backup, t.Files[i].Disk.Before, c.File.Text)
 		}
 	}
-	t.store.removeFoldersOf(t.Undoes)
+	if t.Undoes != "" {
+		removeFolders(t.store.history.Files(t.Undoes))
+	}
 	return nil
+}
+
+// writeCommit says in the journal that the files are about to be touched.
+func (t *Transaction) writeCommit() error {
+	for i, c := range t.changes {
+		t.Files[i].Disk.InPlace = c.inPlace
+	}
+	if err := t.Write(); err != nil {
+		return err
+	}
+	// One rename is atomic by itself. Anything more must find its way back after a power cut.
+	if len(t.changes) == 1 && !t.changes[0].inPlace {
+		return nil
+	}
+	folders := []string{filepath.Dir(t.Path()), filepath.Dir(t.changes[0].backup)}
+	return t.store.history.Failure(errors.Join(t.Sync(), syncFolder(folders[0]), syncFolder(folders[1])))
+}
+
+// chooseBackups gives up the backups that only a rollback needed, and returns the size of the others. Where the
+// history has a buffer's texts, a copy of its file for each edit would make it grow with the file and not the change.
+func (t *Transaction) chooseBackups() (size int64) {
+	isSource := map[int]bool{}
+	for _, file := range t.Files {
+		isSource[file.Delta.From-1] = true
+	}
+	for i, c := range t.changes {
+		if t.Files[i].Buffer && !c.Delete && !isSource[i] {
+			c.keepsBackup = false
+		}
+		if c.keepsBackup {
+			size += int64(len(c.File.raw))
+		}
+	}
+	return size
 }
 
 // place returns how many of the files it may have touched.
 func (t *Transaction) place() (touched int, err error) {
-	if len(t.inPlace) > 0 {
-		// The locks go by name, and such a file may have others.
-		lock, err := t.store.await(context.Background(), "in-place")
+	if len(t.linkKeys) > 0 {
+		// The caller's locks go by name, and these files have other names too.
+		unlock, err := t.store.acquire(context.Background(), t.linkKeys...)
 		if err != nil {
 			return 0, err
 		}
-		defer func() { _ = lock.Close() }()
+		defer unlock()
 	}
 	for i, c := range t.changes {
 		if !c.File.unchanged() {
 			return i, changed(c.File.Path)
 		}
-		if err := t.placeFile(c); errors.Is(err, fs.ErrExist) {
+		if err := c.place(); errors.Is(err, fs.ErrExist) {
 			return i, changed(c.File.Path)
 		} else if err != nil {
 			return i + 1, failure(err, "write", c.File.Path)
 		}
 	}
-	return len(t.changes), syncFolders(t.Files)
+	return len(t.changes), syncFolders(t.Files[:len(t.changes)])
 }
 
-func (t *Transaction) placeFile(c *staged) error {
-	r := c.record
-	switch {
-	case r.Deleted:
-		return os.Remove(r.Path)
-	case r.Created:
-		return renameToFree(t.temporary(r), r.Path)
-	case c.inPlace && r.Before == r.After:
-		return overwrite(r.Path, nil, r.NewMode)
-	case c.inPlace:
-		return overwrite(r.Path, c.bytes, r.NewMode)
+func (c *staged) place() error {
+	switch path := c.File.Path; {
+	case c.Delete:
+		return os.Remove(path)
+	case !c.File.Exists:
+		return renameToFree(c.temporary, path)
+	case !c.inPlace:
+		return os.Rename(c.temporary, path)
+	case len(c.Edits) == 0:
+		return overwrite(path, nil, c.newMode())
+	default:
+		return overwrite(path, c.bytes, c.newMode())
 	}
-	return os.Rename(t.temporary(r), r.Path)
 }
 
-// Abort discards what was staged. It does nothing once Commit has touched a file.
+// Abort discards what was staged. It does nothing after Commit.
 func (t *Transaction) Abort() {
-	if t.ended || t.file == nil {
+	if t.unlock == nil {
 		return
 	}
-	t.ended = true
-	_ = t.file.Close()
+	defer t.end()
 	if err := t.discard(); err != nil {
 		slog.Warn("temporary files stay until the next start", "cause", err)
 	}
+}
+
+// end leaves the journal, if it is still there, to recovery.
+func (t *Transaction) end() {
+	_ = t.Close() // what had to be durable has been synced
+	t.unlock()
+	t.unlock = nil
 }

@@ -43,7 +43,8 @@ func create(path string, pieces content, mode fs.FileMode, like string) (faithfu
 		return false, err
 	}
 	// The mode comes last, since a new owner clears set-id bits and an access list sets others.
-	faithful = missing != nil || errors.Join(copyOwner(file, model), copyAttributes(file, like), file.Chmod(mode)) == nil
+	faithful = missing != nil ||
+		errors.Join(copyOwner(file, model), copyAttributes(file, like), file.Chmod(mode)) == nil
 	return faithful, file.Sync()
 }
 
@@ -86,7 +87,7 @@ func overwrite(path string, pieces content, mode fs.FileMode) (err error) {
 			return err
 		}
 	}
-	if info, err := file.Stat(); err != nil || info.Mode() != mode {
+	if info, err := file.Stat(); err != nil || modeOf(info) != mode {
 		if err := file.Chmod(mode); err != nil {
 			return err
 		}

@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"emend/buffers/disk"
+	"emend/buffers/history"
 	"emend/edits"
 	"emend/edits/diff"
 )
@@ -80,7 +81,7 @@ func (c *call) attemptCommit() error {
 	if c.undoes == "" && !slices.ContainsFunc(c.files, (*file).changed) {
 		return nil
 	}
-	transaction, err := c.store.Stage(disk.Entry{Command: c.Command.Name, Caller: c.caller.ID, Undoes: c.undoes}, changes)
+	transaction, err := c.store.Stage(history.Entry{Command: c.Command.Name, Caller: c.caller.ID, Undoes: c.undoes}, changes)
 	if err != nil {
 		return c.attribute(err)
 	}

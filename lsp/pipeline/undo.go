@@ -4,7 +4,7 @@ import (
 	"emend/lsp/command"
 	"slices"
 
-	"emend/buffers/disk"
+	"emend/buffers/history"
 	"emend/edits"
 	"emend/edits/diff"
 )
@@ -38,23 +38,26 @@ func (e *Engine) Paths(caller command.Caller, request *command.Request) []string
 	return paths
 }
 
-func (e *Engine) entryToUndo(caller command.Caller, id string) (disk.Entry, error) {
+func (e *Engine) entryToUndo(caller command.Caller, id string) (history.Entry, error) {
 	if id != "" {
-		entry, err := e.store.Entry(id)
+		entry, err := e.store.History().Entry(id)
 		if err == nil && entry.Undone {
-			return disk.Entry{}, invalid("transaction %s is already undone", id).Hint("To bring the change back, undo the undo.")
+			return history.Entry{}, invalid("transaction %s is already undone", id).Hint("To bring the change back, undo the undo.")
 		}
 		return entry, err
 	}
 	c := &call{Engine: e, caller: caller}
 	scope := e.scope(caller)
-	outOfReach := func(recorded disk.EntryFile) bool {
+	outOfReach := func(recorded history.File) bool {
 		_, err := c.place(scope, recorded.Path)
 		return err != nil
 	}
-	for entry, err := range e.store.History() {
+	for entry, err := range e.store.History().Entries() {
 		if err != nil {
-			return disk.Entry{}, err
+			return history.Entry{}, err
+		}
+		if entry.Damage != nil {
+			return history.Entry{}, entry.Damage
 		}
 		if entry.Undone || entry.Undoes != "" || len(entry.Files) == 0 {
 			continue
@@ -63,14 +66,14 @@ func (e *Engine) entryToUndo(caller command.Caller, id string) (disk.Entry, erro
 			return entry, nil
 		}
 	}
-	return disk.Entry{}, invalid("there is nothing to undo").Hint("To undo another caller's change, give its transaction_id.")
+	return history.Entry{}, invalid("there is nothing to undo").Hint("To undo another caller's change, give its transaction_id.")
 }
 
 // revert plans the inverse of an entry's change to a file, moved over all that came later.
-func (c *call) revert(entry disk.Entry, index int, f *file) error {
+func (c *call) revert(entry history.Entry, index int, f *file) error {
 	recorded := entry.Files[index]
 	switch {
-	case recorded.Created && (!f.exists || slices.ContainsFunc(entry.Files, func(r disk.EntryFile) bool { return r.MovedTo == index+1 })):
+	case recorded.Created && (!f.exists || slices.ContainsFunc(entry.Files, func(r history.File) bool { return r.MovedTo == index+1 })):
 		return nil // it is gone already, or goes back to its former name
 	case recorded.Deleted && f.buffer != nil && c.savedText(f) == "" && f.disk != nil && !f.disk.Exists:
 		return edits.Fail(edits.Conflict, "%s is still open in the editor", f.place.Spelled).Hint("Ask the user to close it.")
@@ -103,7 +106,7 @@ func (c *call) revert(entry disk.Entry, index int, f *file) error {
 }
 
 // moveBack returns a file to its former name f, where it held text.
-func (c *call) moveBack(entry disk.Entry, recorded disk.EntryFile, f *file, text string) error {
+func (c *call) moveBack(entry history.Entry, recorded history.File, f *file, text string) error {
 	moved := c.targets[recorded.MovedTo-1].file
 	_, arrived, err := c.store.Texts(entry, recorded.MovedTo-1, moved.text)
 	if err != nil {

@@ -1,0 +1,161 @@
+package disk
+
+// This file turns changes into what the history stores of them, and texts.go turns that back into texts.
+
+import (
+	"cmp"
+
+	"emend/buffers/history"
+	"emend/edits"
+	"emend/edits/diff"
+)
+
+// describe completes the journal's files with the hashes that recovery needs and the edits that undo needs.
+func describe(files []history.File, changes []*staged) {
+	places := map[*File]int{}
+	for i, c := range changes {
+		places[c.File] = i + 1
+	}
+	for i, c := range changes {
+		file := &files[i]
+		if c.File.Exists {
+			file.Disk.Before = history.VersionOf(c.File.raw)
+		}
+		if !c.Delete {
+			file.Disk.After = hashOf(c.bytes)
+		}
+		switch source := places[c.From]; {
+		case file.Disk.Beside:
+		case c.Delete:
+			if file.MovedTo == 0 {
+				file.Removed = c.File.lines()
+			}
+			if c.keepsBackup {
+				file.Delta.SetEdits(c.Edits)
+			}
+		case c.From == nil:
+			describeEdits(file, c, c.Edits)
+		case source == 0 || c.File.Exists:
+			describeEdits(file, c, diff.Lines(c.File.Text, edits.Apply(c.From.Text, c.Edits)))
+		default:
+			describeMove(file, c, source, changes[source-1].keepsBackup)
+			if former := &files[source-1]; former.Deleted {
+				former.MovedTo, former.Removed = i+1, 0
+			}
+		}
+	}
+}
+
+func describeEdits(file *history.File, c *staged, changes []edits.Edit) {
+	if c.File.Encoding != Binary && c.source().Encoding != Binary {
+		file.CountLines(c.File.Text, changes)
+	}
+	if c.File.Exists && !c.keepsBackup {
+		file.Delta.Reverse = hashOf((&File{Text: c.File.Text}).edited(changes))
+		changes = edits.Invert(c.File.Text, changes)
+	}
+	file.Delta.SetEdits(changes)
+}
+
+// describeMove stores only what changed on the way, if the former name has a backup.
+func describeMove(file *history.File, c *staged, source int, hasBackup bool) {
+	file.CountLines(c.From.Text, c.Edits)
+	if hasBackup {
+		file.Delta.From = source
+		file.Delta.SetEdits(c.Edits)
+	} else {
+		file.Delta.SetEdits([]edits.Edit{{New: edits.Apply(c.From.Text, c.Edits)}})
+	}
+}
+
+func (f *File) lines() int {
+	if f.Encoding == Binary {
+		return 0
+	}
+	return edits.CountLines(f.Text)
+}
+
+// describeBuffers puts the buffers' older texts into the history, and returns the files that refer to them.
+func (s *Store) describeBuffers(buffers []BufferChange) ([]history.File, error) {
+	files := make([]history.File, len(buffers))
+	for i, buffer := range buffers {
+		version, err := s.history.PutText(buffer.Before)
+		if err != nil {
+			return nil, err
+		}
+		file := &files[i]
+		file.Path, file.Buffer, file.Deleted, file.Delta.Base = buffer.Path, true, buffer.Deleted, version
+		file.Delta.SetEdits(buffer.Edits)
+		if file.CountLines(buffer.Before, buffer.Edits); buffer.Deleted {
+			file.Added, file.Removed = 0, edits.CountLines(buffer.Before)
+		}
+	}
+	return files, nil
+}
+
+// Amend replaces what an entry says of some of its buffers.
+func (s *Store) Amend(id string, buffers []BufferChange) error {
+	files, err := s.describeBuffers(buffers)
+	if err != nil {
+		return err
+	}
+	return s.history.Amend(id, files)
+}
+
+// A Write is what another program has done to one file. A side that is nil does not exist.
+type Write struct {
+	Path          string
+	Before, After *File
+	MovedTo       int // of a deleted file: its new name's place among the writes, from 1
+}
+
+// Record adds writes that have already happened to the history, and touches none of their files.
+func (s *Store) Record(entry history.Entry, writes []Write) (id string, err error) {
+	t, err := s.Stage(entry, nil)
+	if err != nil {
+		return "", err
+	}
+	formerTexts := map[int]*File{}
+	for _, write := range writes {
+		formerTexts[write.MovedTo-1] = write.Before
+	}
+	for i, write := range writes {
+		file, err := s.describeWrite(write, formerTexts[i])
+		if err != nil {
+			return "", err
+		}
+		t.Files = append(t.Files, file)
+	}
+	if err := t.Commit(nil); err != nil {
+		return "", err
+	}
+	return t.ID(), nil
+}
+
+// describeWrite puts both texts into the history. former is the file under its older name, if it was moved.
+func (s *Store) describeWrite(write Write, former *File) (file history.File, err error) {
+	before, after := cmp.Or(write.Before, &File{}), cmp.Or(write.After, &File{})
+	file = history.File{
+		Path: write.Path, Created: !before.Exists, Deleted: !after.Exists, MovedTo: write.MovedTo,
+		Mode: before.Mode, NewMode: after.Mode, Disk: history.Disk{Encoding: int(before.Encoding)},
+	}
+	if file.Created && former != nil {
+		before = former
+	}
+	if file.Delta.Base, err = s.history.PutText(before.Text); err != nil {
+		return file, err
+	}
+	if file.Deleted {
+		if file.MovedTo == 0 {
+			file.Removed = before.lines()
+		}
+		return file, nil
+	}
+	changes := diff.Lines(before.Text, after.Text)
+	file.Delta.SetEdits(changes)
+	if before.Encoding != Binary && after.Encoding != Binary {
+		file.CountLines(before.Text, changes)
+	}
+	// The next write is likely to start from this text, in a process that knows no similar one.
+	return file, s.history.PutEdited(history.VersionOf(after.Text), file.Delta.Base, changes, after.Text)
+}

@@ -1,0 +1,210 @@
+package history
+
+import (
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"io/fs"
+	"net/url"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"emend/edits"
+	"emend/edits/diff"
+)
+
+// An Entry is one transaction of the history.
+type Entry struct {
+	ID   string    `json:"id"`
+	Time time.Time `json:"time"`
+	// Seq rises in the order in which entries became visible, across processes. It is 0 for an entry that the
+	// index lacks, such as one of format 1.
+	Seq int64 `json:"-"`
+
+	Command     string `json:"command"`
+	Caller      string `json:"caller"`         // an id
+	Agent       string `json:"agent,omitzero"` // the caller's plain name
+	Explanation string `json:"explanation,omitzero"`
+	Turn        string `json:"turn,omitzero"`
+	Undoes      string `json:"undoes,omitzero"`
+	Kept        bool   `json:"kept,omitzero"` // it makes no pending change
+
+	Undone bool  `json:"-"`
+	Damage error `json:"-"` // why the entry cannot be trusted; then only ID, Time and Seq are set
+
+	Files []File `json:"files"`
+}
+
+// A File is what a transaction did to one path.
+type File struct {
+	Path    string      `json:"path"`
+	Created bool        `json:"created,omitzero"`
+	Deleted bool        `json:"deleted,omitzero"`
+	MovedTo int         `json:"moved_to,omitzero"` // of a deleted file: its new name's place among the files, from 1
+	Buffer  bool        `json:"buffer,omitzero"`   // its texts are a buffer's; the file may have been written too
+	Mode    fs.FileMode `json:"mode,omitzero"`
+	NewMode fs.FileMode `json:"new_mode,omitzero"`
+	Added   int         `json:"added,omitzero"` // lines; a move counts only what changed, on its new name
+	Removed int         `json:"removed,omitzero"`
+
+	Delta Delta `json:"delta,omitzero"`
+	Disk  Disk  `json:"disk,omitzero"`
+}
+
+// A Delta holds a file's edits, and says which text they refer to. Without Base, From or Reverse that is the text in
+// the file's own backup, or the empty text if the file was created.
+type Delta struct {
+	Base    string `json:"base,omitzero"`    // the version of a text in the history
+	From    int    `json:"from,omitzero"`    // the place, from 1, of the file whose backup holds the text
+	Reverse string `json:"reverse,omitzero"` // with no backup: the version that the edits lead back from
+
+	// Unchecked marks edits of format 1, which no checksum covers.
+	Unchecked bool `json:"-"`
+
+	edits string // encoded
+	base  string // format 1 has the text in the entry itself
+}
+
+// A Disk describes a file's bytes, for recovery and undo.
+type Disk struct {
+	Written  bool   `json:"written,omitzero"` // by emend, in this transaction
+	Slot     int    `json:"slot,omitzero"`    // numbers its temporary file and its backup
+	Before   string `json:"before,omitzero"`  // hashes of the bytes
+	After    string `json:"after,omitzero"`
+	Encoding int    `json:"encoding,omitzero"` // before the transaction
+	Folders  int    `json:"folders,omitzero"`  // how many of its ancestors were made for it
+	InPlace  bool   `json:"in_place,omitzero"` // it is overwritten rather than replaced
+	Beside   bool   `json:"beside,omitzero"`   // it is a FILE.bak, which only a journal lists
+}
+
+// SetEdits stores the edits.
+func (d *Delta) SetEdits(changes []edits.Edit) { d.edits = encodeEdits(changes) }
+
+// Edits returns the stored edits, if they fit a text of the given length.
+func (d *Delta) Edits(length int) ([]edits.Edit, error) { return decodeEdits(d.edits, length) }
+
+// Base returns the text that a delta names as its Base.
+func (s *Store) Base(d Delta) (string, error) {
+	if d.Unchecked {
+		return d.base, nil
+	}
+	return s.Text(d.Base)
+}
+
+// CountLines sets Added and Removed from the changes to a text.
+func (f *File) CountLines(text string, changes []edits.Edit) {
+	isLineStart := func(at int) bool { return at == 0 || text[at-1] == '\n' }
+	splitsLine := func(change edits.Edit) bool {
+		endsLine := change.End == len(text) || change.New == "" || strings.HasSuffix(change.New, "\n")
+		return !isLineStart(change.Start) || !isLineStart(change.End) && change.End < len(text) || !endsLine
+	}
+	if slices.ContainsFunc(changes, splitsLine) {
+		changes = diff.Align(text, changes)
+	}
+	lines := diff.Summarize(text, changes)
+	f.Added, f.Removed = lines.Added+lines.Modified, lines.Removed+lines.Modified
+}
+
+// Overlay gives the entry the texts of some buffers. A path that it has keeps what it says of the disk.
+func (e *Entry) Overlay(buffers []File) {
+	if len(buffers) == 0 {
+		return
+	}
+	places, isNewName := map[string]int{}, map[int]bool{}
+	for i, file := range e.Files {
+		places[file.Path], isNewName[file.MovedTo-1] = i, true
+	}
+	for _, buffer := range buffers {
+		i, known := places[buffer.Path]
+		if !known {
+			places[buffer.Path] = len(e.Files)
+			e.Files = append(e.Files, buffer)
+			continue
+		}
+		file := &e.Files[i]
+		file.Buffer, file.Delta = true, buffer.Delta
+		countsAsWhole := file.MovedTo > 0 || file.Created && !isNewName[i]
+		if !countsAsWhole {
+			file.Added, file.Removed = buffer.Added, buffer.Removed
+		}
+	}
+}
+
+// entryHeader is the JSON of an entry's frame, whose payload is the edits of each file in turn.
+type entryHeader struct {
+	Entry     Entry `json:"entry"`
+	EditBytes []int `json:"edit_bytes"`
+	Committed bool  `json:"committed,omitzero"`
+}
+
+func encodeEntry(entry Entry, committed bool) (string, error) {
+	header := entryHeader{Entry: entry, Committed: committed}
+	header.Entry.Files = slices.Clone(entry.Files)
+	var payload []string
+	for i, file := range entry.Files {
+		header.Entry.Files[i].Path = (&url.URL{Path: file.Path}).EscapedPath() // it need not be UTF-8
+		header.EditBytes = append(header.EditBytes, len(file.Delta.edits))
+		payload = append(payload, file.Delta.edits)
+	}
+	return encodeFrame(header, payload...)
+}
+
+// decodeEntry reads a journal or an entry, in which each frame replaces the one before. With an error it still
+// returns the last frame that is whole.
+func decodeEntry(data string) (entry Entry, committed bool, err error) {
+	if isFormat1(data) {
+		return decodeFormat1(data)
+	}
+	for {
+		var header entryHeader
+		var payload string
+		if payload, data, err = decodeFrame(data, &header); err != nil {
+			return entry, committed, err
+		}
+		for i := range header.Entry.Files {
+			file := &header.Entry.Files[i]
+			file.Path, err = url.PathUnescape(file.Path)
+			if err != nil || i >= len(header.EditBytes) || uint(header.EditBytes[i]) > uint(len(payload)) {
+				return entry, committed, errors.New("its files do not match its edits")
+			}
+			file.Delta.edits, payload = payload[:header.EditBytes[i]], payload[header.EditBytes[i]:]
+		}
+		if entry, committed = header.Entry, header.Committed; data == "" {
+			return entry, committed, nil
+		}
+	}
+}
+
+// An id is the time in microseconds, in base 36 so that ids sort by it, and three random characters.
+const (
+	tickDigits = 10
+	idLength   = tickDigits + 3
+)
+
+// Stamp gives a new entry its time and its id.
+func (s *Store) Stamp(entry *Entry) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	entry.Time = time.Now()
+	s.lastTick = max(s.lastTick+1, entry.Time.UnixMicro())
+	entry.ID = idAt(s.lastTick) + strings.ToLower(rand.Text()[:idLength-tickDigits])
+}
+
+func idAt(tick int64) string { return fmt.Sprintf("%0*s", tickDigits, strconv.FormatInt(tick, 36)) }
+
+func isID(name string) bool {
+	return len(name) == idLength && !strings.ContainsFunc(name, func(r rune) bool {
+		return (r < '0' || r > '9') && (r < 'a' || r > 'z')
+	})
+}
+
+// tickOf returns the time in an id, in microseconds, or 0.
+func tickOf(id string) int64 {
+	if !isID(id) {
+		return 0
+	}
+	tick, _ := strconv.ParseInt(id[:tickDigits], 36, 64)
+	return tick
+}

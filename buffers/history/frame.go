@@ -1,0 +1,102 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+	"github.com/zeebo/xxh3"
+
+	"emend/edits"
+)
+
+// VersionOf names a text by its hash.
+func VersionOf(text string) string { return fmt.Sprintf("%016x", xxh3.HashString(text)) }
+
+const versionLength = 16
+
+func isVersion(name string) bool {
+	return len(name) == versionLength && strings.Trim(name, "0123456789abcdef") == ""
+}
+
+// errCut reports a frame that ends early, which is what a crash leaves of one.
+var errCut = errors.New("it is cut short")
+
+// encodeFrame returns the unit of storage: a line with the checksum and the length of the rest, a line of JSON, and
+// then the payload.
+func encodeFrame(header any, payload ...string) (string, error) {
+	line, err := json.Marshal(header, jsontext.AllowInvalidUTF8(true))
+	if err != nil {
+		return "", err
+	}
+	body := strings.Join(append([]string{string(line), "\n"}, payload...), "")
+	return VersionOf(body) + " " + strconv.Itoa(len(body)) + "\n" + body, nil
+}
+
+// decodeFrame checks the first frame of data, decodes its JSON into header, and returns what follows it too.
+func decodeFrame(data string, header any) (payload, rest string, err error) {
+	line, rest, whole := strings.Cut(data, "\n")
+	if !whole {
+		return "", "", errCut
+	}
+	checksum, digits, _ := strings.Cut(line, " ")
+	size, err := strconv.Atoi(digits)
+	if size > len(rest) {
+		return "", "", errCut
+	}
+	if err != nil || size < 0 || VersionOf(rest[:size]) != checksum {
+		return "", "", errors.New("its checksum is wrong")
+	}
+	line, payload, _ = strings.Cut(rest[:size], "\n")
+	return payload, rest[size:], json.Unmarshal([]byte(line), header)
+}
+
+// encodeEdits returns a line with the start, end and new length of each edit, and then their new texts.
+func encodeEdits(changes []edits.Edit) string {
+	var numbers []byte
+	size := 0
+	for _, change := range changes {
+		for _, number := range [...]int{change.Start, change.End, len(change.New)} {
+			numbers = append(strconv.AppendInt(numbers, int64(number), 10), ' ')
+		}
+		size += len(change.New)
+	}
+	var data strings.Builder
+	data.Grow(len(numbers) + 1 + size)
+	data.Write(numbers)
+	data.WriteByte('\n')
+	for _, change := range changes {
+		data.WriteString(change.New)
+	}
+	return data.String()
+}
+
+// decodeEdits reads what encodeEdits wrote, for a text of the given length.
+func decodeEdits(data string, length int) ([]edits.Edit, error) {
+	misfit := fmt.Errorf("a list of edits %w", ErrDamaged)
+	line, texts, _ := strings.Cut(data, "\n")
+	var numbers []int
+	for field := range strings.FieldsSeq(line) {
+		number, err := strconv.Atoi(field)
+		if err != nil || number < 0 {
+			return nil, misfit
+		}
+		numbers = append(numbers, number)
+	}
+	var changes []edits.Edit
+	for done := 0; len(numbers) >= 3; numbers = numbers[3:] {
+		start, end, size := numbers[0], numbers[1], numbers[2]
+		if start < done || end < start || end > length || size > len(texts) {
+			return nil, misfit
+		}
+		changes = append(changes, edits.Edit{Start: start, End: end, New: texts[:size]})
+		texts, done = texts[size:], end
+	}
+	if len(numbers) > 0 || texts != "" {
+		return nil, misfit
+	}
+	return changes, nil
+}

@@ -1,0 +1,138 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+)
+
+// A Journal is the record of a transaction that is under way. It becomes an entry by being renamed.
+type Journal struct {
+	Entry
+	// Committed says that the entry is complete, and that the user's files may have been touched since.
+	Committed bool
+
+	store *Store
+	name  string
+	file  *os.File // nil unless this process is writing it
+	size  int64
+}
+
+// NewJournal returns the journal of a stamped entry. It has no file before its first Write.
+func (s *Store) NewJournal(entry Entry) *Journal {
+	return &Journal{Entry: entry, store: s, name: entry.ID}
+}
+
+// Journals returns the names of all journals, those of running processes included.
+func (s *Store) Journals() ([]string, error) {
+	names, err := s.names(journalFolder)
+	return slices.DeleteFunc(names, func(name string) bool { return !isID(journalID(name)) }), err
+}
+
+// journalID returns the id in a journal's name. In format 1, the locks of its owner follow.
+func journalID(name string) string {
+	id, _, _ := strings.Cut(name, ".")
+	return id
+}
+
+// ReadJournal returns the last state of a journal that is whole, since a crash may have cut its end off. Any other
+// flaw is its Damage.
+func (s *Store) ReadJournal(name string) (*Journal, error) {
+	data, err := readFile(s.Path(journalFolder, name))
+	if err != nil {
+		return nil, err
+	}
+	j := &Journal{store: s, name: name}
+	j.Entry, j.Committed, err = decodeEntry(data)
+	j.ID = journalID(name)
+	if err != nil && !errors.Is(err, errCut) {
+		j.Damage = damage(j.ID, err)
+	}
+	return j, nil
+}
+
+// Path returns where the journal is until it is published.
+func (j *Journal) Path() string { return j.store.Path(journalFolder, j.name) }
+
+// BackupPath returns where the older bytes of a file of a transaction belong.
+func (s *Store) BackupPath(id string, file File) string {
+	return s.Path(backupsFolder, fmt.Sprintf("%s-%d.bak", id, file.Disk.Slot))
+}
+
+// Write appends the journal's present state to its file.
+func (j *Journal) Write() error {
+	frame, err := encodeEntry(j.Entry, j.Committed)
+	if err == nil && j.file == nil {
+		j.file, err = createFile(j.Path())
+	}
+	if err == nil {
+		j.size += int64(len(frame))
+		_, err = j.file.WriteString(frame)
+	}
+	return j.store.Failure(err)
+}
+
+// Sync makes what has been written durable.
+func (j *Journal) Sync() error { return j.store.Failure(j.file.Sync()) }
+
+// Close ends the writing. It can be called again.
+func (j *Journal) Close() error {
+	file := j.file
+	if j.file = nil; file == nil {
+		return nil
+	}
+	return j.store.Failure(file.Close())
+}
+
+// Remove deletes the journal of a transaction that left no change.
+func (j *Journal) Remove() error {
+	_ = j.Close() // its bytes no longer matter
+	return j.store.Failure(removeFile(j.Path()))
+}
+
+// Publish turns the journal into an entry, and prunes the history if that is due. backupBytes is the size of the
+// transaction's backups.
+func (j *Journal) Publish(backupBytes int64) error {
+	err := j.Close()
+	if err == nil && !j.isListed() {
+		err = j.store.appendToIndex(j.ID)
+	}
+	if err == nil {
+		err = rename(j.Path(), j.store.Path(entriesFolder, j.ID))
+	}
+	if err == nil {
+		j.store.pruneIfDue(max(j.size+backupBytes, leastCost))
+	}
+	return j.store.Failure(err)
+}
+
+// isListed reports whether the index needs no line: the journal's owner may have died just after it added one.
+func (j *Journal) isListed() bool {
+	if isOwn := j.size > 0; isOwn {
+		return false
+	}
+	tail, _ := j.store.readIndex(0) // if it cannot be read, appending gives the cause
+	return j.name != j.ID || strings.Contains(tail.lines, indexLine(j.ID))
+}
+
+// Amend replaces what an entry says of some of its buffers.
+func (s *Store) Amend(id string, buffers []File) error {
+	entry, err := s.read(id)
+	if err != nil {
+		return s.Failure(damage(id, err))
+	}
+	entry.Overlay(buffers)
+	frame, err := encodeEntry(entry, true)
+	if err != nil {
+		return s.Failure(err)
+	}
+	return s.put(s.Path(entriesFolder, id), frame)
+}
+
+// Files returns the files of an entry that can be trusted, without the cost of finding out whether it is undone.
+func (s *Store) Files(id string) []File {
+	entry, _ := s.read(id)
+	return entry.Files
+}

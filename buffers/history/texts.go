@@ -1,0 +1,180 @@
+package history
+
+// A text is stored under its version, which is its checksum: whole, or as a delta with the edits that lead to it from
+// another text. A file's time stamp says when the text was last needed, which is what pruning goes by.
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"emend/edits"
+	"emend/edits/diff"
+)
+
+const (
+	// longestChain bounds how many deltas must be applied to get a text back.
+	longestChain = 64
+	// deltaMark starts a delta. A whole text that starts so is told from one by its hash.
+	deltaMark = "\x00from "
+	// smallText is the size up to which a whole text takes one block of the disk, as a delta would.
+	smallText = 4 << 10
+)
+
+// A storedText is a text that is known to be in the history.
+type storedText struct {
+	version, text string
+	depth         int // the deltas between it and a whole text
+}
+
+// Text returns the text of a version, checked against its hash. The error is ErrNotFound or ErrDamaged, unless the
+// system fails.
+func (s *Store) Text(version string) (string, error) {
+	if stored, found := s.recent.get(version); found {
+		return stored.text, nil
+	}
+	stored, err := s.loadText(version, longestChain)
+	if err == nil {
+		s.recent.add(stored)
+	}
+	return stored.text, err
+}
+
+// loadText reads a text from the disk, through at most the given number of deltas.
+func (s *Store) loadText(version string, deltas int) (storedText, error) {
+	if !isVersion(version) {
+		return storedText{}, fmt.Errorf("the text %.40q %w", version, ErrNotFound)
+	}
+	path := s.Path(textsFolder, version)
+	data, err := readFile(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return storedText{}, fmt.Errorf("the text %s %w", version, ErrNotFound)
+	case err != nil:
+		return storedText{}, s.Failure(err)
+	case VersionOf(data) == version:
+		return storedText{version: version, text: data}, nil
+	}
+	damaged := fmt.Errorf("the history's text %s %w", path, ErrDamaged)
+	from, encoded, isDelta := parseDelta(data)
+	if !isDelta || deltas == 0 {
+		return storedText{}, damaged
+	}
+	base, found := s.recent.get(from)
+	if !found {
+		if base, err = s.loadText(from, deltas-1); err != nil {
+			return storedText{}, err
+		}
+	}
+	changes, err := decodeEdits(encoded, len(base.text))
+	if text := edits.Apply(base.text, changes); err == nil && VersionOf(text) == version {
+		return storedText{version, text, base.depth + 1}, nil
+	}
+	return storedText{}, damaged
+}
+
+// parseDelta returns the version that a delta starts from, and its encoded edits.
+func parseDelta(data string) (from, encoded string, isDelta bool) {
+	rest, isDelta := strings.CutPrefix(data, deltaMark)
+	if !isDelta {
+		return "", "", false
+	}
+	from, encoded, _ = strings.Cut(rest, "\n")
+	return from, encoded, isVersion(from)
+}
+
+// renew marks a text as needed now, and returns it if the history holds it intact.
+func (s *Store) renew(version string) (storedText, error) {
+	if !isVersion(version) || touch(s.Path(textsFolder, version)) != nil {
+		return storedText{}, ErrNotFound
+	}
+	if stored, found := s.recent.get(version); found {
+		return stored, nil
+	}
+	stored, err := s.loadText(version, longestChain)
+	if err != nil {
+		return storedText{}, ErrDamaged
+	}
+	s.recent.add(stored)
+	return stored, nil
+}
+
+func touch(path string) error { return os.Chtimes(path, time.Time{}, time.Now()) }
+
+// PutText stores a text, as a delta if it resembles one that this process has just handled.
+func (s *Store) PutText(text string) (version string, err error) {
+	version = VersionOf(text)
+	_, err = s.renew(version)
+	if errors.Is(err, ErrNotFound) {
+		if like, found := s.recent.similar(text); found {
+			return version, s.PutEdited(version, like.version, diff.Lines(like.text, text), text)
+		}
+	}
+	if err != nil {
+		err = s.putText(storedText{version: version, text: text}, text)
+	}
+	return version, err
+}
+
+// PutEdited stores the text that the changes make of the text from, as a delta if it can.
+func (s *Store) PutEdited(version, from string, changes []edits.Edit, text string) error {
+	if !isVersion(version) {
+		return s.Failure(fmt.Errorf("%.40q is not a version", version))
+	}
+	_, err := s.renew(version)
+	if err == nil {
+		return nil
+	}
+	// A damaged text is written whole, since from may itself be a delta that starts from it.
+	if errors.Is(err, ErrNotFound) && len(text) > smallText {
+		base, err := s.renew(from)
+		if err == nil && base.depth < longestChain && edits.Size(len(base.text), changes) == len(text) {
+			if delta := deltaMark + from + "\n" + encodeEdits(narrow(base.text, changes)); len(delta) < len(text)/2 {
+				return s.putText(storedText{version, text, base.depth + 1}, delta)
+			}
+		}
+	}
+	return s.putText(storedText{version: version, text: text}, text)
+}
+
+func (s *Store) putText(stored storedText, data string) error {
+	if err := s.put(s.Path(textsFolder, stored.version), data); err != nil {
+		return err
+	}
+	s.recent.add(stored)
+	s.pruneIfDue(int64(len(data)))
+	return nil
+}
+
+// narrow drops from each long change what it leaves as it is at both ends, so that one word in a very long line is
+// stored as one word.
+func narrow(text string, changes []edits.Edit) []edits.Edit {
+	isLong := func(change edits.Edit) bool { return len(change.New) > smallText }
+	if !slices.ContainsFunc(changes, isLong) {
+		return changes
+	}
+	changes = slices.Clone(changes)
+	for i := range changes {
+		c := &changes[i]
+		for c.Start < c.End && c.New != "" && text[c.Start] == c.New[0] {
+			c.Start, c.New = c.Start+1, c.New[1:]
+		}
+		for c.Start < c.End && c.New != "" && text[c.End-1] == c.New[len(c.New)-1] {
+			c.End, c.New = c.End-1, c.New[:len(c.New)-1]
+		}
+	}
+	return changes
+}
+
+// ShareBackup gives a backup a second name among the texts, so that putting its text later copies nothing. The
+// backup's bytes must be the text. Where there are no hard links, nothing happens.
+func (s *Store) ShareBackup(backupPath, version, text string) {
+	if path := s.Path(textsFolder, version); len(text) > smallText && os.Link(backupPath, path) == nil {
+		_ = touch(path) // its time is still that of the user's file
+		s.recent.add(storedText{version: version, text: text})
+	}
+}
