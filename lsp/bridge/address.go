@@ -36,8 +36,9 @@ func (a address) registration() string { return string(a) + ".registration" }
 // lock is held for as long as the server lives.
 func (a address) lock() string { return string(a) + ".lock" }
 
-// socketFolder depends on nothing but emend's home, since agent hosts drop most of the environment.
-func socketFolder(home string) string { return filepath.Join(home, "editors") }
+// SocketFolder is where editors are found. It depends on nothing but emend's home, since agent
+// hosts drop most of the environment.
+func SocketFolder(home string) string { return filepath.Join(home, "editors") }
 
 // checkFolder refuses a socket folder that another user could listen in or connect to.
 func checkFolder(folder string) error {

@@ -142,14 +142,14 @@ func asksForReview(h *fakeHost) {
 
 // frozenEditor publishes a server that lives but accepts no connection.
 func (f *fixture) frozenEditor(settings string, files ...string) {
-	at := address(filepath.Join(socketFolder(f.rules.Home), "frozen"))
+	at := address(filepath.Join(SocketFolder(f.rules.Home), "frozen"))
 	r := registration{
 		Description: Description{Name: "frozen", Folders: []string{f.root}}, settings: settings, open: map[string]int{},
 	}
 	for _, file := range files {
 		r.count(tagOpened, f.path(file))
 	}
-	if os.MkdirAll(socketFolder(f.rules.Home), 0o700) != nil || r.write(at.registration()) != nil {
+	if os.MkdirAll(SocketFolder(f.rules.Home), 0o700) != nil || r.write(at.registration()) != nil {
 		f.t.Fatal("the registration was not written")
 	}
 	socket := must(at.listen())
@@ -158,4 +158,6 @@ func (f *fixture) frozenEditor(settings string, files ...string) {
 
 type reviewerFunc func() command.Verdict
 
-func (r reviewerFunc) Review(context.Context, *command.Review) (command.Verdict, error) { return r(), nil }
+func (r reviewerFunc) Review(context.Context, *command.Review) (command.Verdict, error) {
+	return r(), nil
+}

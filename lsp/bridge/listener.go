@@ -58,7 +58,7 @@ type Listener struct {
 func NewListener(rules *policy.Policy, host Host) *Listener {
 	// The random part tells apart servers in containers that share a home.
 	name := fmt.Sprintf("%d-%s", os.Getpid(), rand.Text()[:6])
-	l := &Listener{address: address(filepath.Join(socketFolder(rules.Home), name)), rules: rules, host: host}
+	l := &Listener{address: address(filepath.Join(SocketFolder(rules.Home), name)), rules: rules, host: host}
 	l.life, l.stop = context.WithCancel(context.Background())
 	l.registration = registration{
 		Description: Description{Focused: time.Now()}, settings: encode(rules.Settings), open: map[string]int{},
@@ -68,7 +68,7 @@ func NewListener(rules *policy.Policy, host Host) *Listener {
 
 // Peers returns the other editors, for this server's engine.
 func (l *Listener) Peers() pipeline.Peers {
-	return &directory{folder: socketFolder(l.rules.Home), self: l.address}
+	return &directory{folder: SocketFolder(l.rules.Home), self: l.address}
 }
 
 // Start serves the host on a new socket in emend's home until Close.

@@ -27,7 +27,7 @@ type Router struct {
 
 // NewRouter returns a router. It touches nothing until it is used.
 func NewRouter(rules *policy.Policy) *Router {
-	r := &Router{rules: rules, directory: &directory{folder: socketFolder(rules.Home)}}
+	r := &Router{rules: rules, directory: &directory{folder: SocketFolder(rules.Home)}}
 	r.local = sync.OnceValue(func() *pipeline.Engine { return pipeline.NewEngine(rules, nil, r.directory) })
 	return r
 }
@@ -231,7 +231,10 @@ func (r *routedCall) runLocally(ctx context.Context, engine *pipeline.Engine) *c
 func (r *routedCall) send(ctx context.Context, c *client) (*command.Result, error) {
 	defer c.close()
 	c.reviewer.Store(new(command.Reviewer(r)))
-	params := runParams{r.Caller, r.Request.Command.Name, r.Arguments}
+	params := runParams{Caller: r.Caller, Command: r.Request.Command.Name}
+	if len(r.Arguments) > 0 {
+		params.Arguments = r.Arguments
+	}
 	params.Caller.PreferReviewer = true
 	result := new(command.Result)
 	err := c.await(ctx, methodRun, params, result)

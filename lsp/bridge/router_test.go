@@ -92,7 +92,7 @@ func TestADeadServersFilesAreRemoved(t *testing.T) {
 	h := f.editor("dead", nil, "a")
 	_, _ = h.socket.Close(), h.lock.Close()
 	equal(t, "applied_to", f.call("multi_edit", edit("a")).AppliedTo, "disk")
-	equal(t, "what is left", len(must(os.ReadDir(socketFolder(f.rules.Home)))), 0)
+	equal(t, "what is left", len(must(os.ReadDir(SocketFolder(f.rules.Home)))), 0)
 }
 
 func TestDeletedFilesArePutBack(t *testing.T) {
@@ -100,7 +100,7 @@ func TestDeletedFilesArePutBack(t *testing.T) {
 	h := f.editor("Ed", nil, "a")
 	_ = os.Remove(h.address.registration())
 	refused(t, f.call("multi_edit", edit("a")), edits.EditorRefused, "cannot tell which files")
-	for _, path := range []string{h.address.registration(), socketFolder(f.rules.Home)} {
+	for _, path := range []string{h.address.registration(), SocketFolder(f.rules.Home)} {
 		_ = os.RemoveAll(path)
 		h.repair()
 		equal(t, "the editor", f.call("multi_edit", edit("a")).Message, "Ed")

@@ -29,10 +29,11 @@ func pageBytes(request *command.Request, roots []string) int {
 
 // A Call is a tool call, as Server.Prepare sees it.
 type Call struct {
-	Caller  *command.Caller
-	Client  string // the name that the host gives itself
-	Request *command.Request
-	Meta    map[string]any // what the host added to the call
+	Caller    *command.Caller
+	Client    string // the name that the host gives itself
+	Request   *command.Request
+	Arguments []byte         // as they were sent
+	Meta      map[string]any // what the host added to the call
 }
 
 // A toolCall is one call of a tool. In the stateless protocol it may span several requests.
@@ -114,7 +115,7 @@ func (c *toolCall) run(ctx context.Context) *command.Result {
 	}
 	caller.PageBytes = pageBytes(request, caller.Roots)
 	if err == nil && s.Prepare != nil {
-		err = s.Prepare(&Call{&caller, c.client.Name, request, c.params.Meta.Others})
+		err = s.Prepare(&Call{&caller, c.client.Name, request, c.params.Arguments, c.params.Meta.Others})
 	}
 	if err != nil {
 		return command.Refusal(err)

@@ -35,7 +35,7 @@ func contains(t *testing.T, text string, phrases ...string) {
 	t.Helper()
 	for _, phrase := range phrases {
 		if !strings.Contains(text, phrase) {
-			t.Errorf("%q is missing from %.2000s", phrase, text)
+			t.Errorf("%q is missing from %.600s", phrase, text)
 		}
 	}
 }
