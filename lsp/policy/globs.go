@@ -14,14 +14,15 @@ import (
 // globs are the patterns of one setting, folded. They read as in .gitignore: one without a slash
 // matches a name at any depth, and one that matches a folder covers all that it holds.
 type globs struct {
-	relative []string // to a root
+	relative []string // to the top of a project
 	absolute []string
 }
 
 func (g *globs) add(setting string, patterns []string) error {
 	for _, given := range patterns {
 		pattern := filepath.ToSlash(given)
-		if pattern == "" || pattern[0] == '!' || slices.Contains(strings.Split(pattern, "/"), "..") || !doublestar.ValidatePattern(pattern) {
+		isNegated, climbs := strings.HasPrefix(pattern, "!"), slices.Contains(strings.Split(pattern, "/"), "..")
+		if pattern == "" || isNegated || climbs || !doublestar.ValidatePattern(pattern) {
 			return fmt.Errorf("setting %q holds %q, which is not a valid glob", setting, given)
 		}
 		if rest, ok := strings.CutPrefix(pattern, "~/"); ok {
@@ -54,27 +55,44 @@ func (g *globs) addPattern(pattern string) {
 
 // escapeGlob quotes with brackets, since a backslash is a separator on Windows.
 func escapeGlob(literal string) string {
-	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]").Replace(filepath.ToSlash(literal))
+	return strings.NewReplacer("*", "[*]", "?", "[?]", "[", "[[]", "{", "[{]", "}", "[}]").
+		Replace(filepath.ToSlash(literal))
 }
 
-// match reports whether any pattern covers a folded, absolute path.
-func (g *globs) match(scope Scope, folded string) bool {
+// match reports whether any pattern covers an absolute path. isTop says of a folder above the path whether relative
+// patterns start there.
+func (g *globs) match(absolute string, isTop func(folder string) bool) bool {
 	if len(g.relative) == 0 {
 		return false
 	}
-	for _, root := range scope.Roots {
-		if relative, ok := under(fold(root), folded, "/"); ok && matchAny(g.relative, relative) {
+	for folder := absolute; folder != filepath.Dir(folder); {
+		folder = filepath.Dir(folder)
+		if relative, _ := under(folder, absolute, separator); matchAny(g.relative, fold(relative)) && isTop(folder) {
 			return true
 		}
 	}
-	if len(scope.Roots) == 0 { // any folder above the file may be the project's
-		for rest, more := folded, true; more; _, rest, more = strings.Cut(rest, "/") {
-			if matchAny(g.relative, rest) {
-				return true
-			}
-		}
+	return matchAny(g.absolute, fold(absolute))
+}
+
+// isRoot is where the globs of "allow" start. Without roots, any folder above a file may be its project's.
+func (s Scope) isRoot(folder string) bool {
+	return len(s.Roots) == 0 || slices.ContainsFunc(s.Roots, func(root string) bool { return fold(root) == fold(folder) })
+}
+
+// mayBeProject is where the globs of "protect" start. A caller may stand deep inside the project that the user had in
+// mind, or above it.
+func (s Scope) mayBeProject(folder string) bool {
+	holdsRoot := func(root string) bool {
+		_, inside := under(fold(folder), fold(root), "/")
+		return inside
 	}
-	return matchAny(g.absolute, folded)
+	if len(s.Roots) == 0 || slices.ContainsFunc(s.Roots, holdsRoot) {
+		return true
+	}
+	return slices.ContainsFunc([]string{".git", ".hg", ".jj", ".svn"}, func(name string) bool {
+		_, err := os.Lstat(filepath.Join(folder, name))
+		return err == nil
+	})
 }
 
 func matchAny(patterns []string, name string) bool {

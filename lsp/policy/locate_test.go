@@ -32,6 +32,15 @@ func plant(t testing.TB, entries ...string) string {
 	return top
 }
 
+func native(path string) string { return filepath.FromSlash(path) }
+
+func rootsIn(top string, names ...string) (scope Scope) {
+	for _, name := range names {
+		scope.Roots = append(scope.Roots, filepath.Join(top, name))
+	}
+	return scope
+}
+
 func must(t testing.TB, err error) {
 	t.Helper()
 	if err != nil {

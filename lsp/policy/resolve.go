@@ -46,7 +46,7 @@ func Canonical(pathOrFileURI string) (string, error) {
 // resolve walks path name by name, as the kernel does, at one lstat for each. Unlike
 // filepath.EvalSymlinks it follows a dangling link to where a write would land. A name that
 // cannot be entered is undone by a later "..", whatever the cause, so that the outcome does not
-// tell what exists along a detour.
+// tell what exists on the way.
 func resolve(path string) route {
 	var found route
 	var rest string
@@ -132,9 +132,14 @@ func (r *route) follow(rest string) (string, error) {
 	return target + separator + rest, nil
 }
 
+// splitVolume gives a UNC server and share in lower case, since Windows ignores their case and never corrects it.
 func splitVolume(path string) (top, rest string) {
 	volume := filepath.VolumeName(path)
-	return volume + separator, path[len(volume):]
+	rest = path[len(volume):]
+	if strings.HasPrefix(volume, `\\`) {
+		volume = strings.ToLower(volume)
+	}
+	return volume + separator, rest
 }
 
 // unresolved names only the caller's own spelling, never a link's target.

@@ -60,7 +60,8 @@ func Home() (string, error) {
 	}
 	// A relative one would differ between the editor and the agent, and lie in the workspace.
 	if !filepath.IsAbs(home) {
-		return "", edits.Fail(edits.ValidationFailed, "emend's folder must be an absolute path, not %q; set EMEND_HOME to one", home)
+		return "", edits.Fail(edits.ValidationFailed,
+			"emend's folder must be an absolute path, not %q; set EMEND_HOME to one", home)
 	}
 	return filepath.Clean(home), nil
 }
@@ -149,11 +150,13 @@ func decode(source []byte, into any, known string, options ...json.Options) erro
 	wrong, ok := errors.AsType[*json.SemanticError](err)
 	switch {
 	case !ok && err != nil:
-		return edits.Fail(edits.ValidationFailed, "it is not valid JSON, which has no comments or trailing commas: %w", err)
+		return edits.Fail(edits.ValidationFailed,
+			"it is not valid JSON, which has no comments or trailing commas: %w", err)
 	case !ok:
 		return nil
 	case errors.Is(err, json.ErrUnknownName):
-		return edits.Fail(edits.ValidationFailed, "unknown setting %q; the known ones are %s", wrong.JSONPointer.LastToken(), known)
+		return edits.Fail(edits.ValidationFailed,
+			"unknown setting %q; the known ones are %s", wrong.JSONPointer.LastToken(), known)
 	case wrong.JSONPointer == "":
 		return edits.Fail(edits.ValidationFailed, "expected an object with any of %s", known)
 	}

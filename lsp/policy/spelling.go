@@ -6,7 +6,6 @@ import (
 	"runtime"
 	"strings"
 	"unicode"
-	"unicode/utf8"
 
 	"golang.org/x/text/cases"
 	"golang.org/x/text/unicode/norm"
@@ -66,7 +65,8 @@ func isURI(spelling string) bool {
 
 // pathOfURI uses net/url because the LSP library's type repairs what must be refused here.
 func pathOfURI(spelling string) (string, error) {
-	uri, err := url.Parse(spelling)
+	host, rest := cutHost(spelling)
+	uri, err := url.Parse(rest)
 	switch {
 	case err != nil:
 		return "", edits.Fail(edits.ValidationFailed, "not a valid URI: %w", err)
@@ -75,17 +75,30 @@ func pathOfURI(spelling string) (string, error) {
 	case strings.ContainsAny(spelling, "?#"):
 		return "", edits.Fail(edits.ValidationFailed, "the URI %s has a query or a fragment", spelling).
 			Hint("Write ? as %3F and # as %23, or give a plain path.")
-	case uri.Host != "" && !strings.EqualFold(uri.Host, "localhost"):
+	case host != "" && !strings.EqualFold(host, "localhost"):
 		if onWindows {
-			return "//" + uri.Host + uri.Path, nil
+			return "//" + host + uri.Path, nil
 		}
-		return "", edits.Fail(edits.ValidationFailed, "the URI %s names the host %q", spelling, uri.Host).
+		return "", edits.Fail(edits.ValidationFailed, "the URI %s names the host %q", spelling, host).
 			Hint("The URI of a local file starts with three slashes: file:///.")
 	}
 	if path := strings.TrimPrefix(uri.Path, "/"); onWindows && hasDrive(path) {
 		return path, nil
 	}
 	return uri.Path, nil
+}
+
+// cutHost returns a URI's host, and the URI without it. net/url refuses the escape in file://wsl%24/, which is how
+// VS Code spells \\wsl$.
+func cutHost(uri string) (host, rest string) {
+	scheme, rest, _ := strings.Cut(uri, ":")
+	rest, hasHost := strings.CutPrefix(rest, "//")
+	escaped, path, _ := strings.Cut(rest, "/")
+	host, err := url.PathUnescape(escaped)
+	if !hasHost || err != nil {
+		return "", uri
+	}
+	return host, scheme + ":///" + path
 }
 
 func hasDrive(path string) bool {
@@ -112,7 +125,7 @@ func isPlainOnWindows(path string) bool {
 // skips. Protection goes by this form on every system, since any may mount such a disk.
 func fold(path string) string {
 	path = filepath.ToSlash(path)
-	if !strings.ContainsFunc(path, func(r rune) bool { return r >= utf8.RuneSelf }) {
+	if isASCII(path) {
 		return strings.ToLower(path)
 	}
 	visible := strings.Map(func(r rune) rune {
