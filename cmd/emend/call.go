@@ -40,7 +40,7 @@ func callCommand() *cobra.Command {
 		if err != nil {
 			result = command.Refusal(err)
 		} else {
-			result = s.router.Call(cmd.Context(), s.caller, args[0], bytes.TrimPrefix(arguments, []byte("\ufeff")))
+			result = s.call(cmd.Context(), args[0], bytes.TrimPrefix(arguments, []byte("\ufeff")))
 		}
 		if err := newScreen(os.Stdout).json(result.JSON()); err != nil || result.Success {
 			return err

@@ -60,15 +60,28 @@ func withSession(cmd *cobra.Command, run func(s *session, cmd *cobra.Command, ar
 	return cmd
 }
 
+// call runs a command, and says where any review waits, since the user may not be looking there.
+func (s *session) call(ctx context.Context, name string, arguments []byte) *command.Result {
+	request, err := command.Parse(name, arguments, s.rules.Limits)
+	if err != nil {
+		return command.Refusal(err)
+	}
+	waiting := func(editor string) {
+		if editor != "" {
+			newScreen(os.Stderr).line("Waiting for your review in %s", editor)
+		}
+	}
+	return s.router.Run(ctx, bridge.Call{Caller: s.caller, Request: request, Arguments: arguments, Waiting: waiting})
+}
+
 // run runs a command whose result is to be printed in words. It prints a refusal itself.
 func (s *session) run(ctx context.Context, name string, arguments object) (*command.Result, error) {
 	encoded, err := json.Marshal(arguments)
 	if err != nil {
 		return nil, err
 	}
-	caller := s.caller
-	caller.Terminal = true
-	result := s.router.Call(ctx, caller, name, encoded)
+	s.caller.Terminal = true
+	result := s.call(ctx, name, encoded)
 	if !result.Success {
 		newScreen(os.Stderr).refusal(result)
 		return nil, errReported
