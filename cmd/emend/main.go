@@ -10,6 +10,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"emend/lsp/display"
 )
 
 const (
@@ -45,24 +47,30 @@ Exit status: 0 success, 1 refused or failed, 2 wrong usage.`,
 }
 
 func main() {
-	root := rootCommand()
-	started := false // cobra has accepted the command line
-	root.PersistentPreRun = func(*cobra.Command, []string) { started = true }
 	// A signal, or a caller that has gone, must not stop a commit half way. A second signal does.
 	signal.Ignore(syscall.SIGPIPE)
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop)
+	os.Exit(execute(ctx, os.Args[1:]))
+}
+
+// execute runs a command line, and returns the exit status.
+func execute(ctx context.Context, args []string) int {
+	root := rootCommand()
+	root.SetArgs(args)
+	accepted := false // cobra has found nothing wrong with the command line
+	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) { accepted = cmd.ValidateFlagGroups() == nil }
 	cmd, err := root.ExecuteContextC(ctx)
 	_, misused := errors.AsType[usageError](err)
 	switch {
 	case err == nil:
+		return 0
 	case errors.Is(err, errReported):
-		os.Exit(exitRefused)
-	case misused || !started:
-		fmt.Fprintf(os.Stderr, "emend: %v\nRun '%s --help' for usage.\n", err, cmd.CommandPath())
-		os.Exit(exitUsage)
+	case misused || !accepted:
+		fmt.Fprintf(os.Stderr, "emend: %s\nRun '%s --help' for usage.\n", display.Escape(err.Error()), cmd.CommandPath())
+		return exitUsage
 	default:
-		fmt.Fprintf(os.Stderr, "emend: %v\n", err)
-		os.Exit(exitRefused)
+		newScreen(os.Stderr).line("emend: %v", err)
 	}
+	return exitRefused
 }

@@ -26,7 +26,14 @@ func main() {
 	only := flag.String("only", "", `run the rows whose "table/row" matches this`)
 	seed := flag.Uint64("seed", 1, "of the inputs")
 	flag.Parse()
-	for _, table := range []func(*bench){(*bench).peers, (*bench).commands, (*bench).diffs, (*bench).growth, (*bench).costs} {
+	for _, table := range []func(*bench){
+		(*bench).peers,
+		(*bench).commands,
+		(*bench).changes,
+		(*bench).diffs,
+		(*bench).growth,
+		(*bench).costs,
+	} {
 		b := &bench{must(harness.NewWorkspace(must(harness.PlainBinary()))), rand.New(rand.NewPCG(*seed, 0)), regexp.MustCompile(*only)}
 		func() {
 			defer func() { check(b.Close()) }()
