@@ -40,11 +40,27 @@ func (style headingStyle) level(text string) int {
 		if level := len(text) - len(title); level <= 6 && strings.HasPrefix(title, " ") {
 			return level
 		}
+		return underlinedLevel(text)
 	case style == bracketHeadings && strings.HasPrefix(text, "["):
 		line, _, _ := strings.Cut(text[:edits.LineEnd(text, 0)], " #")
 		if strings.HasSuffix(strings.TrimSpace(line), "]") {
 			return 1
 		}
+	}
+	return 0
+}
+
+// underlinedLevel is level for Markdown's other kind of heading.
+func underlinedLevel(text string) int {
+	second := edits.LineEnd(text, 0)
+	underline := strings.TrimSpace(text[second:edits.LineEnd(text, second)])
+	switch {
+	case len(underline) < 2 || strings.ContainsAny(text[:1], " \t\r\n-*+>|`"):
+		return 0
+	case strings.Trim(underline, "=") == "":
+		return 1
+	case strings.Trim(underline, "-") == "":
+		return 2
 	}
 	return 0
 }
@@ -61,7 +77,7 @@ func (style headingStyle) sectionEnd(text string, offset, level int) int {
 			}
 		case style == hashHeadings && fenceOf(body) != "":
 			fence = fenceOf(body)
-		case 0 < style.level(line) && style.level(line) <= level:
+		case 0 < style.level(text[offset:]) && style.level(text[offset:]) <= level:
 			return offset
 		}
 		offset += len(line)
@@ -130,7 +146,7 @@ func isAside(body string) bool {
 // It needs no lexer, so it serves any line of any file.
 func (style headingStyle) blockByLayout(text string, line span) span {
 	head, block := text[line.start:line.end], line
-	if level := style.level(head); level > 0 {
+	if level := style.level(text[line.start:]); level > 0 {
 		return span{line.start, style.sectionEnd(text, line.end, level)}
 	}
 	outer, opener := depth(head), strings.TrimSpace(head)
