@@ -56,6 +56,11 @@ linters:
           list-mode: lax
           allow: [emend/edits, emend/lsp/policy, emend/lsp/queue, emend/lsp/command, emend/lsp/display, emend/lsp/wire, emend/lsp/bridge]
           deny: *later
+        agents:
+          files: ["**/lsp/agents/*.go", "!$test"]
+          list-mode: lax
+          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/command]
+          deny: *later
         server:
           files: ["**/lsp/*.go", "**/cmd/emend/*.go"]
           deny:

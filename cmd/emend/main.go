@@ -39,7 +39,7 @@ Exit status: 0 success, 1 refused or failed, 2 wrong usage.`,
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
-		setupCommand(),
+		setupCommand(), doctorCommand(), hookCommand(),
 		lspCommand(), mcpCommand(), callCommand(), applyCommand(), statusCommand(), versionCommand(), toolsCommand(),
 		changesCommand(), keepCommand(), revertCommand(), historyCommand(), showCommand(), undoCommand(),
 	)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"emend/lsp/agents"
 	"emend/lsp/mcp"
 	"emend/lsp/policy"
 )
@@ -25,6 +26,11 @@ editor that has its files open, or to the disk if none does.`,
 			return err
 		}
 		server := &mcp.Server{Router: s.router, Limits: s.rules.Limits, Version: buildVersion()}
+		server.Prepare = func(call *mcp.Call) error {
+			call.Caller.ReadOnly = s.caller.ReadOnly
+			agents.Bind(s.rules.Home, call.Caller, call.Request.Command, call.Arguments, call.Meta)
+			return nil
+		}
 		if len(*folders) > 0 {
 			if server.Roots, err = policy.DefaultRoots(*folders); err != nil {
 				return usageError{err}

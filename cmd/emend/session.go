@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
+	"emend/lsp/agents"
 	"emend/lsp/bridge"
 	"emend/lsp/command"
 	"emend/lsp/policy"
@@ -32,6 +33,7 @@ func newSession(roots []string) (*session, error) {
 	}
 	caller := command.Caller{
 		ID: "cli", Agent: "command line", Roots: roots, Shared: true, Person: true, Reviewer: terminalReviewer{},
+		ReadOnly: agents.Sandboxed(bridge.SocketFolder(home)),
 	}
 	return &session{rules, bridge.NewRouter(rules), caller}, nil
 }

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"slices"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"emend/buffers/history"
+	"emend/editors"
+	"emend/lsp/agents"
+	"emend/lsp/command"
+)
+
+func doctorCommand() *cobra.Command {
+	return withSession(&cobra.Command{
+		Use:   "doctor",
+		Short: "Check the whole path from each agent to your editor's buffers",
+		Long: `Check the whole path from each agent to your editor's buffers, and say what to do. Run it in
+your project while the editor is open. It exits with 1 if something needs mending.`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+	}, func(s *session, cmd *cobra.Command, _ []string) error {
+		binary, err := installedBinary()
+		if err != nil {
+			return err
+		}
+		d := &doctor{session: s, out: newScreen(os.Stdout), binary: binary}
+		d.checkHome()
+		d.checkProject(cmd.Context())
+		d.checkEditors(cmd.Context())
+		d.checkAgents(cmd.Context())
+		if d.failed {
+			return errReported
+		}
+		return nil
+	})
+}
+
+type doctor struct {
+	*session
+	out    *screen
+	binary string
+	failed bool
+	// editorAnswers is set if an editor of this project has answered, which each agent must then reach too.
+	editorAnswers bool
+}
+
+func (d *doctor) report(c colour, mark, format string, args ...any) {
+	d.out.write(d.out.paint(c, mark) + " ")
+	d.out.line(format, args...)
+}
+
+func (d *doctor) ok(format string, args ...any)   { d.report(green, "ok  ", format, args...) }
+func (d *doctor) note(format string, args ...any) { d.report(yellow, "note", format, args...) }
+
+func (d *doctor) fix(format string, args ...any) {
+	d.failed = true
+	d.report(red, "fix ", format, args...)
+}
+
+func (d *doctor) checkHome() {
+	store := history.Open(d.rules.Home)
+	if d.caller.ReadOnly != "" {
+		d.fix("%s. Run the agent outside it, or let it write to %s.", d.caller.ReadOnly, d.rules.Home)
+	} else if err := store.Put("doctor", "probe", time.Now()); err != nil {
+		d.fix("The history cannot be written: %v. Make it writable, or set EMEND_HOME.", err)
+	} else {
+		d.ok("Settings and history are in %s.", d.rules.Home)
+	}
+}
+
+func (d *doctor) checkProject(ctx context.Context) {
+	root := d.caller.Roots[0]
+	if _, err := exec.LookPath("git"); err != nil {
+		d.note("git is not installed, so of a shell command's changes only those to open files are recorded.")
+	} else if limit := agents.Coverage(ctx, root); limit != "" {
+		d.note("%s", limit)
+	} else {
+		d.ok("%s is in git, so the changes of shell commands are recorded.", root)
+	}
+}
+
+func (d *doctor) checkEditors(ctx context.Context) {
+	running, err := d.router.Editors(ctx, d.caller)
+	if err != nil {
+		d.fix("The editors cannot be found: %v.", err)
+		return
+	}
+	var concerned bool
+	for _, editor := range running {
+		switch {
+		case !editor.Concerns:
+			continue
+		case editor.Problem != nil:
+			d.fix("%s cannot be asked: %v. Look whether it is suspended or waits for a key.", editor.Title, editor.Problem)
+		default:
+			d.editorAnswers = true
+			d.checkBuffers(editor.Title, editor.Result.Buffers)
+		}
+		concerned = true
+	}
+	installations := editors.Installations(d.binary)
+	for _, editor := range installations {
+		if editor.Outdated {
+			d.fix("%s is %s.", editor.Title, describeInstallation(editor))
+		} else if !concerned && editor.Found && !editor.SetUp {
+			d.note("%s is %s.", editor.Title, describeInstallation(editor))
+		}
+	}
+	if !concerned {
+		d.fix("No editor that runs emend has this project open, so edits go to the disk. Open one of its files, " +
+			"in an editor that is set up and has the same EMEND_HOME.")
+	}
+}
+
+func (d *doctor) checkBuffers(editor string, buffers []command.OpenBuffer) {
+	d.ok("%s answers, with %d of this project's files open.", editor, len(buffers))
+	for _, buffer := range buffers {
+		if buffer.Problem != "" {
+			d.fix("%s: %s", buffer.FilePath, buffer.Problem)
+		}
+	}
+}
+
+func (d *doctor) checkAgents(ctx context.Context) {
+	isSetUp := func(host *agents.Host) bool { return host.State(d.binary) != agents.NotSetUp }
+	for _, host := range agents.Hosts {
+		switch installation := agentInstallation(host, d.binary); {
+		case installation.Outdated:
+			d.fix("%s is %s.", host.Title, describeInstallation(installation))
+		case installation.SetUp:
+			d.checkAgent(ctx, host)
+		case installation.Found:
+			d.note("%s is %s.", host.Title, describeInstallation(installation))
+		}
+	}
+	if !slices.ContainsFunc(agents.Hosts, isSetUp) {
+		d.fix("No agent is set up. Run `emend setup claude`, or codex, gemini or opencode.")
+	}
+}
+
+func (d *doctor) checkAgent(ctx context.Context, host *agents.Host) {
+	for _, problem := range host.Problems() {
+		d.fix("%s", problem)
+	}
+	for _, route := range []struct {
+		name  string
+		probe func(context.Context, string, string) (*command.Result, error)
+	}{{"hook", host.ProbeHook}, {"MCP server", agents.ProbeServer}} {
+		name := fmt.Sprintf("%s's %s", host.Title, route.name)
+		switch status, err := route.probe(ctx, d.binary, d.caller.Roots[0]); {
+		case err != nil:
+			d.fix("%s does not work: %v. Run `emend setup %s`.", name, err, host.Name)
+		case !d.editorAnswers:
+			d.ok("%s runs.", name)
+		case status.Editor == "":
+			d.fix("%s runs, but does not reach the editor. %s", name, status.Message)
+		default:
+			d.ok("%s reaches %s.", name, status.Editor)
+		}
+	}
+
+	prompt, failure := host.Activity(d.rules.Home)
+	if prompt.Time.IsZero() {
+		d.note("%s has not run its hooks yet. %s", host.Title, host.FirstRun())
+	} else {
+		d.ok("%s last ran its hooks at %s.", host.Title, prompt.Time.Local().Format(time.DateTime))
+	}
+	if !failure.Time.IsZero() && time.Since(failure.Time) < 24*time.Hour {
+		d.note("One of them failed at %s: %s", failure.Time.Local().Format(time.DateTime), failure.Message)
+	}
+}

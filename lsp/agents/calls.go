@@ -1,0 +1,57 @@
+package agents
+
+// This file ties the calls of emend's own MCP tools to the turn and the permissions that only a hook learns.
+
+import (
+	"errors"
+	"time"
+
+	"emend/buffers/history"
+	"emend/lsp/command"
+)
+
+// An announcement is what a hook leaves for the MCP server. No id is known to both, so one for a call is kept
+// under the call's arguments. One from the prompt, under the project's root, serves if that is missed.
+type announcement struct {
+	Session, Turn string
+	Time          time.Time
+	Permissions   permissions
+}
+
+// announcementLife keeps what a crashed session left from binding a later one that has no hooks.
+const announcementLife = 12 * time.Hour
+
+func (h *hook) announce(key string, allowed permissions) error {
+	return h.history.Put(callKind, h.Host.Name+" "+key, announcement{h.session(), h.turn.ID, time.Now(), allowed})
+}
+
+func (h *hook) dropAnnouncements() (err error) {
+	for key, a := range records[announcement](h.history, callKind, h.Host.Name) {
+		if a.Session == h.session() || time.Since(a.Time) > announcementLife {
+			err = errors.Join(err, h.history.Delete(callKind, key))
+		}
+	}
+	return err
+}
+
+// Bind puts an MCP call into its agent's open turn, and under its host's permissions. The host is known by
+// caller.Agent; with another one the caller stays as it is.
+func Bind(home string, caller *command.Caller, tool *command.Command, arguments []byte, meta map[string]any) {
+	host := Find(caller.Agent)
+	if host == nil || len(caller.Roots) == 0 {
+		return
+	}
+	writes := !tool.ReadOnly
+	// What the host's settings and the call itself say holds even where no hook runs.
+	host.permissions(host.folder(), &event{Cwd: caller.Roots[0], meta: meta}).restrict(caller, writes)
+
+	store := history.Open(home)
+	for _, key := range []string{callKey(tool.Name, arguments), rootOf(caller.Roots[0])} {
+		var a announcement
+		if found, _ := store.Get(callKind, host.Name+" "+key, &a); found && time.Since(a.Time) < announcementLife {
+			caller.Turn = a.Turn
+			a.Permissions.restrict(caller, writes)
+			return
+		}
+	}
+}

@@ -1,0 +1,146 @@
+package agents
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"emend/buffers/history"
+	"emend/lsp/policy"
+)
+
+// A phase is the moment at which a host runs a hook.
+type phase int
+
+const (
+	unknownPhase phase = iota
+	atPrompt
+	beforeTool
+	afterTool
+	atStop
+	atProbe
+)
+
+// probeEvent is what `emend doctor` sends through an installed hook.
+const probeEvent = "EmendProbe"
+
+var phases = map[string]phase{
+	"UserPromptSubmit": atPrompt, "BeforeAgent": atPrompt,
+	"PreToolUse": beforeTool, "BeforeTool": beforeTool,
+	"PostToolUse": afterTool, "PostToolUseFailure": afterTool, "AfterTool": afterTool,
+	"Stop": atStop, "StopFailure": atStop, "AfterAgent": atStop,
+	probeEvent: atProbe,
+}
+
+// An event is a hook's input. The hosts agree on most names, and opencode's plugin follows them.
+type event struct {
+	Name     string         `json:"hook_event_name"`
+	Session  string         `json:"session_id"`
+	Subagent string         `json:"agent_id"`
+	Cwd      string         `json:"cwd"`
+	Prompt   string         `json:"prompt"`
+	Tool     string         `json:"tool_name"`
+	ToolID   string         `json:"tool_use_id"`
+	Input    jsontext.Value `json:"tool_input"`
+
+	Mode       string         `json:"permission_mode"`
+	Transcript string         `json:"transcript_path"`
+	Worktree   string         `json:"worktree"`    // opencode's
+	Rules      []opencodeRule `json:"permissions"` // opencode's
+
+	meta map[string]any // of an MCP call, where the event stands for one
+}
+
+// lenient takes what hosts really send, such as half a surrogate pair in a command's output.
+var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+
+func parseEvent(input []byte) (*event, error) {
+	e := new(event)
+	if err := json.Unmarshal(input, e, lenient); err != nil {
+		return nil, fmt.Errorf("cannot read the event: %w", err)
+	}
+	if e.Name == "" {
+		return nil, errors.New("the event has no hook_event_name")
+	}
+	cwd, err := policy.Canonical(cmp.Or(e.Cwd, "."))
+	e.Cwd = cwd
+	return e, err
+}
+
+// project is the folder that the host was started in. Only Claude Code's cwd ever leaves it.
+func (e *event) project() string { return canonical(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Cwd)) }
+
+// canonical is policy.Canonical for a path that is still of use as it is.
+func canonical(path string) string {
+	if resolved, err := policy.Canonical(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
+// toolKey pairs a tool's two events. Gemini CLI gives a call no id.
+func (e *event) toolKey() string { return cmp.Or(e.ToolID, callKey(e.Tool, e.Input)) }
+
+// callKey names a call by what it says, however its JSON was spelled on the way.
+func callKey(tool string, arguments jsontext.Value) string {
+	arguments = arguments.Clone()
+	if arguments.Canonicalize(lenient) != nil {
+		arguments = nil
+	}
+	return history.VersionOf(tool + string(arguments))
+}
+
+// A toolInput has the arguments of the hosts' own tools that matter here.
+type toolInput map[string]any
+
+func (e *event) input() toolInput {
+	var input toolInput
+	_ = json.Unmarshal(e.Input, &input, lenient) // any other shape names no file
+	return input
+}
+
+// text returns the first of the fields that holds a string.
+func (input toolInput) text(fields ...string) string {
+	for _, field := range fields {
+		if value, _ := input[field].(string); value != "" {
+			return value
+		}
+	}
+	return ""
+}
+
+func (input toolInput) inBackground() bool {
+	return input["run_in_background"] == true || input["is_background"] == true
+}
+
+// files returns the canonical paths that an edit tool names, and the old name of each that it moves. A patch is
+// only searched for its headers, since the host may accept one that emend's parser refuses.
+func (input toolInput) files(cwd string) (paths []string, moves map[string]string) {
+	add := func(name string) {
+		if !filepath.IsAbs(name) {
+			name = filepath.Join(cwd, name)
+		}
+		paths = append(paths, canonical(name))
+	}
+	if name := input.text("file_path", "filePath", "notebook_path"); name != "" {
+		add(name)
+	}
+	moves = map[string]string{}
+	for line := range strings.Lines(input.text("command", "patchText", "patch", "input")) {
+		switch header, name, _ := strings.Cut(strings.TrimSpace(line), ": "); header {
+		case "*** Add File", "*** Update File", "*** Delete File":
+			add(name)
+		case "*** Move to":
+			if add(name); len(paths) > 1 {
+				moves[paths[len(paths)-1]] = paths[len(paths)-2]
+			}
+		}
+	}
+	return paths, moves
+}

@@ -1,0 +1,66 @@
+package agents
+
+import (
+	"errors"
+	"iter"
+	"time"
+
+	"emend/buffers/history"
+)
+
+// records yields the records of a kind that can be read. A damaged one has only lost a hook's own bookkeeping.
+func records[T any](store *history.Store, kind, keyPrefix string) iter.Seq2[string, *T] {
+	return func(yield func(string, *T) bool) {
+		for record, err := range store.List(kind, keyPrefix) {
+			value := new(T)
+			if err == nil && record.Decode(value) == nil && !yield(record.Key, value) {
+				return
+			}
+		}
+	}
+}
+
+// abandonedAfter is the age of a note at which its agent is taken to have died.
+const abandonedAfter = 24 * time.Hour
+
+// dropStale deletes the notes of agents that died, and the saves that are older than every other note.
+func dropStale(store *history.Store) (err error) {
+	oldest := time.Now()
+	for key, n := range records[note](store, noteKind, "") {
+		if time.Since(n.Time) > abandonedAfter {
+			err = errors.Join(err, store.Delete(noteKind, key))
+		} else if n.Time.Before(oldest) {
+			oldest = n.Time
+		}
+	}
+	for key, s := range records[save](store, saveKind, "") {
+		if s.Time.Before(oldest) {
+			err = errors.Join(err, store.Delete(saveKind, key))
+		}
+	}
+	return err
+}
+
+// An Activity is the last time that something happened in a host's hooks, which have no other way to be heard.
+type Activity struct {
+	Time    time.Time
+	Message string
+}
+
+func putActivity(home string, host *Host, what, message string) error {
+	return history.Open(home).Put(activityKind, host.Name+" "+what, Activity{time.Now(), message})
+}
+
+// NoteFailure keeps the error of a hook for `emend doctor`.
+func (h *Host) NoteFailure(home string, failure error) error {
+	return putActivity(home, h, "failure", failure.Error())
+}
+
+// Activity returns the host's last prompt and its hooks' last failure. Each is zero if there was none.
+func (h *Host) Activity(home string) (prompt, failure Activity) {
+	store := history.Open(home)
+	// A damaged record says nothing.
+	_, _ = store.Get(activityKind, h.Name+" prompt", &prompt)
+	_, _ = store.Get(activityKind, h.Name+" failure", &failure)
+	return prompt, failure
+}
