@@ -21,6 +21,11 @@ tools:
 	cd $* && npm ci --no-audit --no-fund --ignore-scripts
 	@touch $@
 
+# The two scripts only put a native program in place. Those of the other packages would compile code that no test uses.
+e2e/agents/node_modules: e2e/agents/package-lock.json | tools
+	cd e2e/agents && npm ci --no-audit --no-fund --ignore-scripts && npm rebuild @anthropic-ai/claude-code opencode-ai
+	@touch $@
+
 lint: $(NODE_MODULES) tools
 	golangci-lint run
 	for system in linux darwin windows; do GOOS=$$system go vet ./... || exit 1; done
@@ -30,10 +35,10 @@ lint: $(NODE_MODULES) tools
 		lua-language-server --check editors/nvim --checklevel Warning --logpath .tools/luals
 	cd editors/vscode && npm run --silent lint && npm run --silent typecheck
 
-test-go: e2e/node_modules tools
+test-go: e2e/node_modules e2e/agents/node_modules tools
 	go test -race -parallel 6 ./...
 
-test-vscode: editors/vscode/node_modules tools
+test-vscode: editors/vscode/node_modules e2e/agents/node_modules tools
 	cd editors/vscode && npm test
 
 bench: $(NODE_MODULES) tools ## Time every command through every interface; ONLY=regexp picks rows
@@ -50,4 +55,4 @@ dist: editors/vscode/node_modules ## Build the archives, the extension packages 
 	scripts/dist
 
 clean:
-	rm -rf bin dist .tools $(NODE_MODULES)
+	rm -rf bin dist .tools $(NODE_MODULES) e2e/agents/node_modules

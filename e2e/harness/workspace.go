@@ -38,8 +38,10 @@ func NewWorkspace(binary string) (*Workspace, error) {
 		return nil, err
 	}
 	w := &Workspace{Binary: binary, Scratch: scratch, Root: filepath.Join(scratch, "project"), Home: filepath.Join(scratch, ".emend")}
+	// These would lead to the settings of the user's own editors and agents.
+	foreign := []string{"XDG_", "NVIM", "VIM", "CLAUDE", "CODEX", "GEMINI", "SANDBOX"}
 	w.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
-		return strings.HasPrefix(entry, "XDG_") || strings.HasPrefix(entry, "NVIM") || strings.HasPrefix(entry, "VIM")
+		return slices.ContainsFunc(foreign, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
 	w.Env = append(w.Env, "HOME="+scratch, "EMEND_HOME="+w.Home,
 		"PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"),
