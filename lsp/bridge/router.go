@@ -235,7 +235,6 @@ func (r *routedCall) send(ctx context.Context, c *client) (*command.Result, erro
 	if len(r.Arguments) > 0 {
 		params.Arguments = r.Arguments
 	}
-	params.Caller.PreferReviewer = true
 	result := new(command.Result)
 	err := c.await(ctx, methodRun, params, result)
 	switch {

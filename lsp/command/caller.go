@@ -19,10 +19,6 @@ type Caller struct {
 
 	InEditor bool `json:"-"` // it calls through executeCommand
 
-	// Reviewer is asked when the editor cannot be or, with PreferReviewer, before the editor.
-	Reviewer       Reviewer `json:"-"`
-	PreferReviewer bool
-
-	Queued  func() `json:"-"` // called once the call has its place in line
-	Waiting func() `json:"-"` // called when a review opens
+	Reviewer Reviewer `json:"-"` // if set, it is asked in place of the engine's editor
+	Queued   func()   `json:"-"` // called once the call has its place in line
 }

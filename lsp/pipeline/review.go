@@ -102,10 +102,7 @@ func (c *call) review(warnings []string) error {
 func (c *call) ask(review *command.Review) (command.Verdict, error) {
 	ctx, cancel := context.WithTimeout(c.ctx, reviewWait)
 	defer cancel()
-	if c.caller.Waiting != nil {
-		c.caller.Waiting()
-	}
-	for _, reviewer := range []command.Reviewer{c.editor, c.caller.Reviewer} {
+	for _, reviewer := range []command.Reviewer{c.caller.Reviewer, c.editor} {
 		if reviewer == nil {
 			continue
 		}
