@@ -45,7 +45,9 @@ func (h *hook) describeEditor(ctx context.Context, caller command.Caller) {
 			"is kept when you edit other lines, in: "+strings.Join(names, ", "))
 		h.forModel = append(h.forModel, diffs[:min(len(diffs), mostDiffs)]...)
 	}
-	h.forModel = append(h.forModel, status.Message)
+	if status.Editor != "" { // then it names the editors that did not answer
+		h.forModel = append(h.forModel, status.Message)
+	}
 	if reverted := h.call(ctx, caller, "take_reverted", object{}); reverted.Success {
 		h.forModel = append(h.forModel, reverted.Message)
 	}
