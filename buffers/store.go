@@ -139,12 +139,17 @@ func (s *Store) Restore(uri, text string) {
 	})
 }
 
-// DidSave notes that the editor has just saved or loaded the document as its present text.
-func (s *Store) DidSave(uri string) {
+// DidSave notes that the editor has just saved or loaded the document as a text, which is its present
+// one if nil. The two differ when the user has typed during the save.
+func (s *Store) DidSave(uri string, text *string) {
 	s.update(uri, func(doc *document) {
-		doc.saved, doc.savedVersion, doc.isNew = nil, new(doc.version), false
-		if doc.lost == nil {
+		doc.saved, doc.savedVersion, doc.isNew = text, new(doc.version), false
+		switch {
+		case doc.lost != nil:
+		case text == nil || *text == doc.String():
 			doc.saved = new(doc.String())
+		default:
+			*doc.savedVersion--
 		}
 	})
 }
@@ -210,6 +215,12 @@ func (s *Store) Size(uri string) (size int) {
 func (s *Store) Version(uri string) (version int32, open bool) {
 	open = s.update(uri, func(doc *document) { version = doc.version })
 	return version, open
+}
+
+// Path returns the file behind a document, if that is open.
+func (s *Store) Path(uri string) (path string, open bool) {
+	open = s.update(uri, func(doc *document) { path = doc.path })
+	return path, open
 }
 
 // URIs returns the documents that show a file.

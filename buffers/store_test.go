@@ -167,17 +167,22 @@ func TestTheSavedTextIsThatOfTheLastSaveOrMerge(t *testing.T) {
 	}
 	store.Change(document, 2, replace(0, 0, 0, 0, "a"))
 	want("after typing", "", true)
-	store.DidSave(document)
+	store.DidSave(document, nil)
 	store.Change(document, 3, replace(0, 1, 0, 1, "b"))
 	want("after a save", "a", false)
 	store.SetSaved(document, 3, "merged")
 	want("after a merge", "merged", false)
-	store.DidSave(document)
+	store.DidSave(document, nil)
 	store.SetSaved(document, 3, "late")
 	want("after a merge that a save overtook", "ab", false)
+	store.Change(document, 4, replace(0, 2, 0, 2, "c"))
+	store.DidSave(document, new("ab"))
+	want("after typing during a save", "ab", false)
+	store.SetSaved(document, 4, "merged")
+	want("after a merge with that typing", "merged", false)
 
 	store.Lose(document, errors.New("a frame was dropped"))
-	store.DidSave(document)
+	store.DidSave(document, nil)
 	if got, _ := store.Snapshot(document); got.Saved != nil {
 		t.Errorf("a lost document was saved as %q", *got.Saved)
 	}

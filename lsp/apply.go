@@ -63,17 +63,21 @@ func (e *editor) Apply(ctx context.Context, changes []*pipeline.BufferChange) er
 }
 
 func (e *editor) deliver(ctx context.Context, changes []*pipeline.BufferChange) error {
+	e.applying.Add(1)
+	defer e.applying.Add(-1)
 	deliveries := make([]delivery, len(changes))
 	files := make([]pipeline.FileChange, len(changes))
 	size := 0
 	for i, change := range changes {
-		watch, unchanged := e.store.Watch(buffers.Snapshot{URI: change.Buffer.URI, Version: change.Buffer.Version, Text: change.Buffer.Text}, change.After)
+		buffer := change.Buffer
+		planned := buffers.Snapshot{URI: buffer.URI, Version: buffer.Version, Text: buffer.Text}
+		watch, unchanged := e.store.Watch(planned, change.After)
 		defer watch.Stop()
 		if !unchanged {
 			return pipeline.ErrStale
 		}
 		deliveries[i] = delivery{change, watch}
-		files[i] = pipeline.FileChange{Kind: command.Edit, Buffer: change.Buffer, Text: change.Buffer.Text, Edits: change.Edits}
+		files[i] = pipeline.FileChange{Kind: command.Edit, Buffer: buffer, Text: buffer.Text, Edits: change.Edits}
 		size += len(change.After)
 		for _, edit := range change.Edits {
 			// VS Code lays out its whole view again for each line that an edit brings.
@@ -97,15 +101,20 @@ func (e *editor) deliver(ctx context.Context, changes []*pipeline.BufferChange) 
 		return e.judge(deliveries, pipeline.Unknown, err)
 	case err != nil || answer == nil:
 		e.await(ctx, deliveries, refusalWait, false)
-		return e.judge(deliveries, pipeline.Unknown, cmp.Or(err, error(edits.Fail(edits.EditorRefused, "%s gave an empty answer to the edit", e.name))))
+		if err == nil {
+			err = edits.Fail(edits.EditorRefused, "%s gave an empty answer to the edit", e.name)
+		}
+		return e.judge(deliveries, pipeline.Unknown, err)
 	case answer.Applied:
 		return e.verifyClaim(ctx, deliveries, wait)
 	}
-	return e.verifyRefusal(ctx, deliveries, answer)
+	late := e.hasPlugin && time.Now().UnixMilli() > request.Deadline // as when it waited at a prompt
+	return e.verifyRefusal(ctx, deliveries, answer, late)
 }
 
 func (e *editor) verifyClaim(ctx context.Context, deliveries []delivery, wait time.Duration) error {
-	silence := edits.Fail(edits.OutcomeUnknown, "%s reported the edit as applied, but its text does not show it", e.name)
+	silence := edits.Fail(edits.OutcomeUnknown,
+		"%s reported the edit as applied, but its text does not show it", e.name)
 	if !slices.ContainsFunc(deliveries, func(d delivery) bool { return !d.watch.Seen() }) {
 		return e.judge(deliveries, pipeline.Unknown, silence)
 	}
@@ -116,7 +125,9 @@ func (e *editor) verifyClaim(ctx context.Context, deliveries []delivery, wait ti
 	// applied this one, the first changes since would have shown it.
 	if d := deliveries[0]; e.plainNeovim {
 		e.await(ctx, deliveries, e.straggleWait(), false)
-		if now, _ := e.store.Snapshot(d.Buffer.URI); d.watch.Touched() && !d.watch.Broken() && !changedEndings(d.Buffer.Text, now.Text) {
+		now, _ := e.store.Snapshot(d.Buffer.URI)
+		typedIn := d.watch.Touched() && !d.watch.Broken()
+		if typedIn && !changedEndings(d.Buffer.Text, now.Text) {
 			return e.judge(deliveries, pipeline.NotApplied, pipeline.ErrStale)
 		}
 	}
@@ -134,10 +145,11 @@ func (e *editor) straggleWait() time.Duration {
 
 // changedEndings reports that :set fileformat may have put the mirror's line endings out of step.
 func changedEndings(before, now string) bool {
-	return strings.Contains(before, "\r") != strings.Contains(now, "\r") || editorEnding(before) != editorEnding(now)
+	return strings.Contains(before, "\r") != strings.Contains(now, "\r") ||
+		editorEnding(before) != editorEnding(now)
 }
 
-func (e *editor) verifyRefusal(ctx context.Context, deliveries []delivery, answer *applyAnswer) error {
+func (e *editor) verifyRefusal(ctx context.Context, deliveries []delivery, answer *applyAnswer, late bool) error {
 	if e.hasPlugin && answer.Code == edits.Conflict {
 		return e.judge(deliveries, pipeline.NotApplied, pipeline.ErrStale)
 	}
@@ -149,7 +161,11 @@ func (e *editor) verifyRefusal(ctx context.Context, deliveries []delivery, answe
 	if answer.Code == "" && slices.ContainsFunc(deliveries, func(d delivery) bool { return d.watch.Touched() }) {
 		return e.judge(deliveries, pipeline.NotApplied, pipeline.ErrStale)
 	}
-	refusal := edits.Fail(cmp.Or(answer.Code, edits.EditorRefused), "%s refused the edit: %.500s", e.name, cmp.Or(answer.FailureReason, "it gave no reason"))
+	refusal := edits.Fail(cmp.Or(answer.Code, edits.EditorRefused), "%s refused the edit: %.500s",
+		e.name, cmp.Or(answer.FailureReason, "it gave no reason"))
+	if late && refusal.Code == edits.EditorRefused {
+		refusal = retryable(refusal)
+	}
 	if answer.Code == edits.OutcomeUnknown {
 		return e.judge(deliveries, pipeline.Unknown, refusal)
 	}
@@ -200,6 +216,7 @@ func (e *editor) judge(deliveries []delivery, absent pipeline.Outcome, cause err
 			continue
 		}
 		d.Outcome = pipeline.Applied
+		e.undos.edited(d.Buffer.URI, len(d.Buffer.Text))
 		if now, open := e.store.Snapshot(d.Buffer.URI); open && now.Lost == nil && now.Text == d.After {
 			d.Version = now.Version
 		}

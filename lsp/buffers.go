@@ -4,7 +4,6 @@ package lsp
 
 import (
 	"context"
-	"math"
 	"os"
 	"slices"
 	"time"
@@ -12,7 +11,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"emend/buffers"
-	"emend/buffers/disk"
 	"emend/edits"
 	"emend/lsp/pipeline"
 	"emend/lsp/policy"
@@ -84,8 +82,8 @@ func bufferOf(snapshot buffers.Snapshot) *pipeline.Buffer {
 	}
 	buffer.Dirty = new(true) // for all we know
 	if cause := edits.AsFailure(snapshot.Lost, edits.Conflict); cause.Code == edits.LimitExceeded {
-		buffer.Problem = edits.Fail(cause.Code, "%s is open in the editor but too large to follow: %v", snapshot.Path, cause).
-			Hint("Ask the user to make this change.")
+		buffer.Problem = edits.Fail(cause.Code, "%s is open in the editor but too large to follow: %v",
+			snapshot.Path, cause).Hint("Ask the user to make this change.")
 	} else {
 		buffer.Problem = edits.Fail(edits.Conflict, "%s is out of sync with the editor: %v", snapshot.Path, cause).
 			Hint("Ask the user to save the file, or to close it and open it again.")
@@ -102,7 +100,7 @@ func choose(place policy.Place, candidates []*pipeline.Buffer) *pipeline.Buffer 
 	case 1:
 		return candidates[0]
 	}
-	saved, err := disk.Read(place.Path, math.MaxInt32)
+	saved, err := readFile(place.Path)
 	dirty := slices.DeleteFunc(slices.Clone(candidates), func(buffer *pipeline.Buffer) bool {
 		if buffer.Dirty != nil {
 			return !*buffer.Dirty
@@ -110,8 +108,8 @@ func choose(place policy.Place, candidates []*pipeline.Buffer) *pipeline.Buffer 
 		return err == nil && buffer.Text == saved.Text
 	})
 	if len(dirty) > 1 {
-		dirty[0].Problem = edits.Fail(edits.Conflict, "%s has unsaved changes in two buffers, under two of its names", place.Spelled).
-			Hint("Ask the user to save or close one of them.")
+		dirty[0].Problem = edits.Fail(edits.Conflict, "%s has unsaved changes in two buffers, under two of its names",
+			place.Spelled).Hint("Ask the user to save or close one of them.")
 	}
 	return append(dirty, candidates...)[0]
 }

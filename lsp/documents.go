@@ -6,6 +6,8 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"log/slog"
+	"os"
 	"regexp"
 	"strings"
 	"sync"
@@ -16,6 +18,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"emend/buffers"
+	"emend/buffers/disk"
 	"emend/lsp/command"
 	"emend/lsp/policy"
 	"emend/lsp/wire"
@@ -33,7 +36,12 @@ type documentParams struct {
 		Range *protocol.Range `json:"range"`
 		Text  *string         `json:"text"`
 	} `json:"contentChanges"`
-	Text *string `json:"text"`
+	Text  *string `json:"text"`
+	Emend struct {
+		Dirty         bool `json:"dirty"`
+		ChangedOnDisk bool `json:"changedOnDisk"`
+		Loaded        bool `json:"loaded"`
+	} `json:"emend"`
 }
 
 // An editor may hold bytes and lone surrogates that are not Unicode. They become U+FFFD in the
@@ -55,62 +63,149 @@ func (s *server) syncDocument(method string, raw []byte) error {
 }
 
 func (s *server) mirror(method string, params *documentParams) error {
-	store, document := s.editor.store, params.TextDocument
 	switch method {
 	case protocol.MethodTextDocumentDidOpen:
-		if document.Text == nil {
-			return errNoText
-		}
-		s.open(buffers.Snapshot{URI: document.URI, Version: document.Version, Text: *document.Text})
-	case protocol.MethodTextDocumentDidClose:
-		s.close(document.URI)
+		return s.didOpen(params)
+	case protocol.MethodTextDocumentDidChange:
+		return s.didChange(params)
 	case protocol.MethodTextDocumentDidSave:
-		if params.Text != nil {
-			store.Restore(document.URI, *params.Text)
-		}
-	default:
-		changes := make([]buffers.Change, len(params.ContentChanges))
-		for i, change := range params.ContentChanges {
-			if change.Text == nil {
-				return errNoText
-			}
-			changes[i] = buffers.Change{Range: change.Range, Text: *change.Text}
-		}
-		if !store.Change(document.URI, document.Version, changes) && s.editor.plainNeovim {
-			// After :file NAME the changes of some buffer come under its new name.
-			renamed := errors.New("a buffer was renamed")
-			store.LoseAll(renamed)
-			s.open(buffers.Snapshot{URI: document.URI, Lost: renamed})
-		}
+		s.didSave(params)
+	case protocol.MethodTextDocumentDidClose:
+		s.close(params.TextDocument.URI)
 	}
 	return nil
 }
 
-func (s *server) open(document buffers.Snapshot) {
-	document.Path = document.URI
-	if !isUntitled(document.URI) {
-		path, err := policy.Canonical(document.URI)
-		if err != nil || !strings.HasPrefix(document.URI, "file:") {
-			return // no caller could name it
-		}
-		document.Path = path
+func (s *server) didOpen(params *documentParams) error {
+	document := params.TextDocument
+	if document.Text == nil {
+		return errNoText
 	}
+	path, nameable := s.pathToOpen(document.URI)
+	if !nameable {
+		return nil
+	}
+	opened := buffers.Snapshot{URI: document.URI, Path: path, Version: document.Version, Text: *document.Text}
+	switch {
+	case !s.editor.hasPlugin || isUntitled(path) || params.Emend.ChangedOnDisk:
+	case params.Emend.Dirty:
+		if file, err := readFile(path); err == nil && file.Encoding != disk.Legacy {
+			opened.Saved, opened.New = &file.Text, !file.Exists
+		}
+	default:
+		_, err := os.Lstat(path)
+		opened.Saved, opened.New = document.Text, isMissing(err) && opened.Text == ""
+	}
+	s.open(opened)
+	return nil
+}
+
+func (s *server) didChange(params *documentParams) error {
+	editor, uri := s.editor, params.TextDocument.URI
+	changes := make([]buffers.Change, len(params.ContentChanges))
+	for i, change := range params.ContentChanges {
+		if change.Text == nil {
+			return errNoText
+		}
+		changes[i] = buffers.Change{Range: change.Range, Text: *change.Text}
+	}
+	if !editor.store.Change(uri, params.TextDocument.Version, changes) {
+		if editor.plainNeovim {
+			// After :file NAME the changes of some buffer come under its new name.
+			renamed := errors.New("a buffer was renamed")
+			editor.store.LoseAll(renamed)
+			s.openLost(uri, renamed)
+		}
+		return nil
+	}
+	path, _ := editor.store.Path(uri)
+	s.feed.touched(path)
+	if editor.undos.changed(uri, path, editor.store.Size(uri)) {
+		s.feed.update.after(typingDelay)
+	}
+	// A change that comes while an edit is on its way may be that edit, and not the user's typing.
+	if !editor.can(canTellFocus) && editor.applying.Load() == 0 {
+		editor.presence.didType()
+	}
+	return nil
+}
+
+func (s *server) didSave(params *documentParams) {
+	store, uri := s.editor.store, params.TextDocument.URI
+	if s.editor.hasPlugin {
+		store.DidSave(uri, params.Text)
+	} else if params.Text != nil {
+		store.Restore(uri, *params.Text)
+	}
+	path, _ := store.Path(uri)
+	s.feed.touched(path)
+}
+
+// pathOf returns the name by which callers know a document.
+func pathOf(uri string) (string, error) {
+	switch {
+	case isUntitled(uri):
+		return uri, nil
+	case len(uri) > len("file:") && strings.EqualFold(uri[:len("file:")], "file:"):
+		return policy.Canonical(uri)
+	case uriScheme().MatchString(uri):
+		return "", errNotAFile
+	}
+	return "", errors.New("that is not a URI")
+}
+
+var (
+	errNotAFile = errors.New("it is not a file on this machine")
+	uriScheme   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[a-zA-Z][-+.\w]+:`) })
+)
+
+// pathToOpen is pathOf for a didOpen. A file that emend cannot follow would count as closed, and
+// be written behind its buffer, so the user is told.
+func (s *server) pathToOpen(uri string) (path string, nameable bool) {
+	path, err := pathOf(uri)
+	switch {
+	case errors.Is(err, errNotAFile): // no caller can name it, as with a git: or an output: document
+		slog.Info("a document is not followed", "uri", shorten(uri, maxShownURI), "cause", err)
+	case err != nil:
+		s.editor.Tell(fmt.Sprintf("Agents cannot see the open document %q: %s. They may write its file behind it.",
+			shorten(uri, maxShownURI), shorten(err.Error(), maxShownURI)), true)
+	}
+	return path, err == nil
+}
+
+// maxShownURI is the most that a message shows of a URI, in characters.
+const maxShownURI = 200
+
+// openLost opens a document whose text is unknown, so that its file is neither read nor written.
+func (s *server) openLost(uri string, cause error) {
+	if path, nameable := s.pathToOpen(uri); nameable {
+		s.open(buffers.Snapshot{URI: uri, Path: path, Lost: cause})
+	}
+}
+
+func (s *server) open(document buffers.Snapshot) {
 	// Announced first, so that a file that is opened again never seems closed to the bridge.
 	if !isUntitled(document.URI) {
 		s.listener.Opened(document.Path)
 	}
 	if former, wasOpen := s.editor.store.Open(document); wasOpen {
-		s.announceClosed(former)
+		s.forget(document.URI, former)
 	}
+	s.feed.touched(document.Path)
 }
 
 func (s *server) close(uri string) {
 	if path, wasOpen := s.editor.store.Close(uri); wasOpen {
-		s.announceClosed(path)
+		s.forget(uri, path)
+		s.feed.touched(path)
 	}
 }
 
-func (s *server) announceClosed(path string) {
+// forget drops what is known of a document beside its text.
+func (s *server) forget(uri, path string) {
+	s.editor.files.forget(uri)
+	s.editor.diagnostics.forget(uri)
+	s.editor.undos.forget(uri)
 	if !isUntitled(path) {
 		s.listener.Closed(path)
 	}
@@ -119,7 +214,9 @@ func (s *server) announceClosed(path string) {
 func isUntitled(uri string) bool { return strings.HasPrefix(uri, "untitled:") }
 
 // Inside a JSON string the quotes would be escaped, so this finds only a real member.
-var uriMember = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"uri"\s*:\s*("(?:[^"\\]|\\.)*")`) })
+var uriMember = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`"uri"\s*:\s*("(?:[^"\\]|\\.)*")`)
+})
 
 // miss makes sure that a notification that could not be read leads to no wrong edit, and to no
 // write behind the editor's back.
@@ -130,7 +227,7 @@ func (s *server) miss(method string, excerpt []byte, cause error) {
 	}
 	switch {
 	case method == protocol.MethodTextDocumentDidOpen:
-		s.open(buffers.Snapshot{URI: uri, Lost: cause})
+		s.openLost(uri, cause)
 	case method != protocol.MethodTextDocumentDidChange:
 	case !s.editor.store.Lose(uri, cause):
 		s.editor.store.LoseAll(cause)

@@ -3,61 +3,91 @@ package lsp
 import (
 	"context"
 	"errors"
+	"strings"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
+	"golang.org/x/sync/semaphore"
 
 	"emend/buffers"
 	"emend/edits"
-	"emend/lsp/command"
+	"emend/lsp/display"
 	"emend/lsp/pipeline"
 	"emend/lsp/wire"
 )
 
-// answerWait is how long an editor may take over a request that needs no person.
-const answerWait = 5 * time.Second
-
-// longestWait bounds the wait for the largest edit.
-const longestWait = 45 * time.Second
+const (
+	// answerWait is how long an editor may take over a request that needs no person.
+	answerWait = 5 * time.Second
+	// maxWait bounds the wait for the largest edit.
+	maxWait = 45 * time.Second
+)
 
 // An editor is the pipeline's view of the client.
 type editor struct {
-	traits
+	client
 	conn  *wire.Conn
-	store *buffers.Store
+	alive context.Context // ends when the editor shuts the server down, or hangs up
 	home  string
+
+	store       *buffers.Store
+	files       fileCache
+	diagnostics *diagnosticsLog
+	presence    *presence
+	undos       undoDetector
+	applying    atomic.Int32 // edits on their way
+
+	reviewTurn    *semaphore.Weighted
+	queuedReviews atomic.Int32
 }
 
-func newEditor(conn *wire.Conn, t traits, home string) *editor {
-	store := buffers.NewStore(t.dialect)
-	store.ImpliedFinalNewline = t.plainNeovim
-	return &editor{traits: t, conn: conn, store: store, home: home}
+func newEditor(alive context.Context, conn *wire.Conn, c client, home string, presence *presence) *editor {
+	store := buffers.NewStore(c.dialect)
+	store.ImpliedFinalNewline = c.plainNeovim
+	return &editor{
+		client: c, conn: conn, alive: alive, home: home, store: store,
+		diagnostics: newDiagnosticsLog(), presence: presence, reviewTurn: semaphore.NewWeighted(1),
+	}
 }
 
 func (e *editor) Name() string { return e.name }
 
-func (e *editor) OpenPaths() []string { return e.store.Paths() }
-
 func (e *editor) Can() pipeline.Abilities {
-	return pipeline.Abilities{Load: e.hasPlugin, Save: e.hasPlugin, Follow: e.hasPlugin, Diagnostics: e.hasPlugin}
+	return pipeline.Abilities{
+		Load: e.can(canLoad), Save: e.can(canSave), Merge: e.can(canMerge), Follow: e.can(canFollow),
+		Diagnostics: e.can(canDiagnose), Active: e.can(canTellFocus), ChangesHint: e.ChangesHint,
+	}
 }
 
+func (e *editor) OpenPaths() []string { return e.store.Paths() }
+
 func (e *editor) Tell(message string, warning bool) {
-	params := &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: asText("emend: " + message)}
+	params := &protocol.ShowMessageParams{Type: protocol.MessageTypeInfo, Message: asText(message)}
 	if warning {
 		params.Type = protocol.MessageTypeWarning
 	}
-	_ = e.conn.Notify(context.Background(), protocol.MethodWindowShowMessage, params)
+	if !e.hasPlugin { // a plugin says in its own way whose message it is
+		params.Message = "emend: " + params.Message
+	}
+	e.notify(protocol.MethodWindowShowMessage, params)
 }
 
-func (e *editor) Merged(context.Context, []pipeline.Merge) error { return errors.ErrUnsupported }
+// asText keeps a message from acting: editors obey control characters, and VS Code turns Markdown
+// links into commands.
+func asText(message string) string {
+	return display.Escape(strings.NewReplacer("](", "] (", "\r\n", "\n").Replace(message))
+}
 
-func (e *editor) Active(context.Context) *command.Active { return nil }
+// notify queues a notification. That fails only once the editor has gone.
+func (e *editor) notify(method string, params any) {
+	_ = e.conn.Notify(context.Background(), method, params)
+}
 
-// patience allows an editor more time for more text.
+// patience allows an editor a second more for each 4 MB of text.
 func patience(bytes int) time.Duration {
-	return min(answerWait+time.Duration(bytes>>10)*time.Second/(4<<10), longestWait)
+	return min(answerWait+time.Duration(bytes)*time.Second/(4<<20), maxWait)
 }
 
 // ask sends a request. Unless ctx ends first, its error is an EDITOR_REFUSED that wraps the cause.
@@ -69,11 +99,19 @@ func (e *editor) ask(ctx context.Context, wait time.Duration, method string, par
 	case err == nil || ctx.Err() != nil:
 		return ctx.Err()
 	case bounded.Err() != nil:
-		return edits.Fail(edits.EditorRefused, "%s did not answer in %v: it is frozen, or waits at a prompt", e.name, wait.Round(time.Second))
+		return retryable(edits.Fail(edits.EditorRefused, "%s did not answer in %v: it is frozen, or waits at a prompt",
+			e.name, wait.Round(time.Second)))
 	case answered(err):
 		return edits.Fail(edits.EditorRefused, "%s failed on %s: %w", e.name, method, err)
 	}
 	return edits.Fail(edits.EditorRefused, "%s gave no usable answer to %s: %w", e.name, method, err)
+}
+
+// retryable marks the refusal of an editor that was only busy.
+func retryable(failure *edits.Failure) *edits.Failure {
+	failure.Retryable = true
+	return failure.Hint("Call again in a moment. If it fails again, ask the user to look at the editor. " +
+		"Do not write the file on disk.")
 }
 
 // answered reports whether err is the editor's own error response.
@@ -82,10 +120,12 @@ func answered(err error) bool {
 	return ok
 }
 
-func unsupported(err error) bool {
+func hasCode(err error, code jsonrpc2.Code) bool {
 	response, ok := errors.AsType[*jsonrpc2.Error](err)
-	return ok && response.Code == jsonrpc2.MethodNotFound
+	return ok && response.Code == code
 }
+
+func unsupported(err error) bool { return hasCode(err, jsonrpc2.MethodNotFound) }
 
 func pause(ctx context.Context, wait time.Duration) error {
 	select {

@@ -1,41 +1,92 @@
 package lsp
 
+// This file runs commands: the editor's own through executeCommand, and the bridge's.
+
 import (
-	"bytes"
+	"cmp"
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+	"go.lsp.dev/jsonrpc2"
 
 	"emend/edits"
 	"emend/lsp/command"
-	"emend/lsp/policy"
 )
 
 const commandPrefix = "emend."
 
+// pageBytes is the most that read_file returns to a caller that asks for pages. Hosts cut longer results.
+const pageBytes = 30_000
+
+// callOptions are the second argument of executeCommand.
+type callOptions struct {
+	Caller string `json:"caller"`
+	Agent  string `json:"agent,omitzero"`
+	Shared bool   `json:"shared,omitzero"`
+	Page   bool   `json:"page,omitzero"`
+}
+
+var byUser = callOptions{Caller: "user"}
+
+func (s *server) callerFor(options callOptions) command.Caller {
+	caller := command.Caller{
+		ID: "editor-" + s.id + "/" + options.Caller, Agent: cmp.Or(options.Agent, options.Caller, s.editor.name),
+		Roots: s.roots(), Shared: options.Shared || options.Caller == "", Person: options.Caller == byUser.Caller,
+		InEditor: true,
+	}
+	if options.Page {
+		caller.PageBytes = pageBytes
+	}
+	return caller
+}
+
 // execute runs workspace/executeCommand. It calls release once the command has its place in line,
 // so that commands on one file run in the order sent and the editor's next message can be read.
-func (s *server) execute(ctx context.Context, params []byte, release func()) *command.Result {
-	request, name, err := parseCall(params, s.limits)
+func (s *server) execute(ctx context.Context, params []byte, release func()) jsonrpc2.RawMessage {
+	request, options, err := s.parseCall(params)
 	if err != nil {
-		return command.Refusal(err)
+		return command.Refusal(err).JSON()
 	}
-	caller := command.Caller{
-		ID: "editor-" + s.id + "/" + name, Roots: s.folders, Person: name == "user", InEditor: true, Queued: release,
+	caller := s.callerFor(options)
+	caller.Queued = release
+	result := s.Run(ctx, caller, request)
+	if caller.Person && !s.editor.hasPlugin && !result.Success {
+		s.editor.Tell(result.Message, true) // a plain client drops the result of a code action
 	}
-	return s.Run(ctx, caller, request)
+	if !options.Page || result.Content == nil {
+		return result.JSON()
+	}
+	page := result.Page()
+	result.Content = nil
+	return encode(struct {
+		*command.Result
+		Page string `json:"page"`
+	}{result, page})
 }
 
 // Run runs a command for the editor or for the bridge.
 func (s *server) Run(ctx context.Context, caller command.Caller, request *command.Request) *command.Result {
 	if !s.running.TryRLock() {
-		return command.Refusal(edits.Fail(edits.EditorRefused, "the editor is closing; nothing was changed").Hint("Call again."))
+		return command.Refusal(retryable(edits.Fail(edits.EditorRefused, "the editor is closing; nothing was changed")))
 	}
 	defer s.running.RUnlock()
-	defer s.noteActivity()
-	return s.engine.Run(ctx, caller, request)
+	result := s.engine.Run(ctx, caller, request)
+	if result.TransactionID != "" || result.Hunks > 0 {
+		s.feed.update.after(callDelay)
+	}
+	return result
+}
+
+// query runs a command that changes nothing, as the user.
+func (s *server) query(ctx context.Context, name string, arguments map[string]any) *command.Result {
+	request, err := command.Parse(name, encode(arguments), s.rules.Limits)
+	if err != nil {
+		return command.Refusal(err)
+	}
+	return s.Run(ctx, s.callerFor(byUser), request)
 }
 
 // Review shows a review that the bridge has brought.
@@ -48,62 +99,51 @@ func (s *server) Unsaved(ctx context.Context, paths []string) ([]string, error) 
 	return s.engine.Unsaved(ctx, paths)
 }
 
-// parseCall reads {"command": NAME, "arguments": [ARGUMENTS, {"caller": CALLER}]}. It goes over
-// the arguments once, since they may hold whole files. A call with none is the user's own, from a
-// command palette.
-func parseCall(params []byte, limits policy.Limits) (request *command.Request, caller string, err error) {
-	var name string
-	if err := json.UnmarshalDecode(decoderOf(member(params, "command")), &name); err != nil {
-		return nil, "", edits.Fail(edits.ValidationFailed, "command must be a string such as %q", commandPrefix+"multi_edit")
+// parseCall reads {"command": NAME, "arguments": [ARGUMENTS, OPTIONS]}. A call with no arguments
+// is the user's own, from a command palette.
+func (s *server) parseCall(raw []byte) (request *command.Request, options callOptions, err error) {
+	var params struct {
+		Command   string           `json:"command"`
+		Arguments []jsontext.Value `json:"arguments"`
 	}
-	name, named := strings.CutPrefix(name, commandPrefix)
-	if !named {
-		return nil, "", edits.Fail(edits.ValidationFailed, "there is no command %.80q; emend's begin with %q", name, commandPrefix)
+	if json.Unmarshal(raw, &params, anyText) != nil || len(params.Arguments) > 2 {
+		return nil, options, edits.Fail(edits.ValidationFailed,
+			"command must be a string such as %q, and arguments an array that holds one object", "emend.undo")
 	}
-	arguments := member(params, "arguments")
-	items, isList := bytes.CutPrefix(arguments, []byte("["))
-	switch items = skipSeparator(items); {
-	case len(arguments) == 0 || arguments[0] == 'n' || isList && bytes.HasPrefix(items, []byte("]")):
-		request, err = command.Parse(name, nil, limits)
-		return request, "user", err
-	case !isList:
-		return nil, "", edits.Fail(edits.ValidationFailed, "arguments must be an array that holds one object")
+	if offered := offeredCommands(); !slices.Contains(offered, params.Command) {
+		return nil, options, edits.Fail(edits.ValidationFailed, "there is no command %.80q; the commands are %s",
+			params.Command, strings.Join(offered, ", "))
 	}
-	decoder := decoderOf(items)
-	if request, err = command.ParseNext(name, decoder, limits); err != nil {
-		return nil, "", err
+	var arguments []byte
+	if len(params.Arguments) == 0 {
+		options = byUser
+	} else {
+		arguments = params.Arguments[0]
 	}
-	var from struct {
-		Caller string `json:"caller"`
+	if len(params.Arguments) == 2 {
+		err = json.Unmarshal(params.Arguments[1], &options, json.RejectUnknownMembers(true))
 	}
-	rest := skipSeparator(items[decoder.InputOffset():])
-	if !bytes.HasPrefix(rest, []byte("]")) && json.UnmarshalDecode(decoderOf(rest), &from, json.RejectUnknownMembers(true)) != nil {
-		return nil, "", edits.Fail(edits.ValidationFailed, `arguments must hold one object, and after it at most {"caller": NAME}`)
+	if err != nil {
+		return nil, options, edits.Fail(edits.ValidationFailed,
+			`arguments must hold one object, and after it at most {"caller": NAME, "agent", "shared", "page"}`)
 	}
-	return request, from.Caller, nil
+	request, err = command.Parse(strings.TrimPrefix(params.Command, commandPrefix), arguments, s.rules.Limits)
+	return request, options, err
 }
 
-// member returns object from the value of the named member on, or nil.
-func member(object []byte, name string) []byte {
-	decoder := decoderOf(object, anyText)
-	if token, err := decoder.ReadToken(); err != nil || token.Kind() != '{' {
-		return nil
+// offeredCommands returns the names that executeCommand takes.
+func offeredCommands() (names []string) {
+	for _, row := range command.For(command.Agents, command.People) {
+		names = append(names, commandPrefix+row.Name)
 	}
-	for decoder.PeekKind() == '"' {
-		token, err := decoder.ReadToken()
-		if err == nil && token.String() == name {
-			return skipSeparator(object[decoder.InputOffset():])
-		}
-		if err != nil || decoder.SkipValue() != nil {
-			break
-		}
-	}
-	return nil
+	return names
 }
 
-func skipSeparator(data []byte) []byte { return bytes.TrimLeft(data, " \t\r\n:,") }
-
-// decoderOf reads data in place, which jsontext does for a bytes.Buffer.
-func decoderOf(data []byte, options ...jsontext.Options) *jsontext.Decoder {
-	return jsontext.NewDecoder(bytes.NewBuffer(data), options...)
+// encode spells a plain value as JSON. Bytes of a file that is not UTF-8 become U+FFFD.
+func encode(value any) []byte {
+	data, err := json.Marshal(value, anyText)
+	if err != nil {
+		panic(err) // only a channel, a function or a cycle has no JSON
+	}
+	return data
 }

@@ -22,12 +22,12 @@ func (e *editor) Fit(buffer *pipeline.Buffer, hunks []edits.Edit) []edits.Edit {
 	}
 	fitted := diff.Words(text, hunks)
 	keepsCR := true
-	if e.normalizesEndings && slices.ContainsFunc(fitted, addsLineEnding) || e.plainNeovim {
+	if e.plainNeovim || e.NormalizesLineEndings && slices.ContainsFunc(fitted, addsLineEnding) {
 		ending := editorEnding(buffer.Text)
 		fitted, keepsCR = withEnding(text, fitted, ending), ending == "\r\n"
 	}
 	if len(fitted) > 1 {
-		fitted = joinNearest(text, fitted, e.mostEdits(text), keepsCR)
+		fitted = joinNearest(text, fitted, e.maxEdits(buffer), keepsCR)
 	}
 	return fitted
 }

@@ -2,7 +2,6 @@ package lsp
 
 import (
 	"cmp"
-	"context"
 	"log/slog"
 	"slices"
 
@@ -10,7 +9,6 @@ import (
 	"go.lsp.dev/protocol"
 
 	"emend/lsp/bridge"
-	"emend/lsp/command"
 	"emend/lsp/pipeline"
 	"emend/lsp/policy"
 )
@@ -23,21 +21,28 @@ func (s *server) initialize(raw []byte) (*protocol.InitializeResult, error) {
 	if err := protocol.Unmarshal(slices.Clone(raw), &params); err != nil {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "initialize: %v", err)
 	}
-	home, err := policy.Home()
-	var rules *policy.Policy
+	client, err := clientOf(&params)
 	if err == nil {
-		rules, err = policy.Load(home, params.InitializationOptions)
+		s.rules, err = loadRules(params.InitializationOptions)
 	}
 	if err != nil {
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidParams, "emend cannot start: %v", err)
 	}
-	s.conn.SetLimit(rules.Limits.MessageBytes)
-	s.editor = newEditor(s.conn, traitsOf(&params), home)
-	s.listener = bridge.NewListener(rules, s)
-	s.limits, s.engine = rules.Limits, pipeline.NewEngine(rules, s.editor, s.listener.Peers())
-	s.listen()
+	s.conn.SetLimit(s.rules.Limits.MessageBytes)
+	s.editor = newEditor(s.alive, s.conn, client, s.rules.Home, newPresence(s.describe))
+	s.listener = bridge.NewListener(s.rules, s)
+	s.engine = pipeline.NewEngine(s.rules, s.editor, s.listener.Peers())
 	s.updateFolders(foldersOf(&params), nil)
+	s.listen()
 	return &protocol.InitializeResult{Capabilities: s.editor.capabilities(), ServerInfo: s.info()}, nil
+}
+
+func loadRules(options []byte) (*policy.Policy, error) {
+	home, err := policy.Home()
+	if err != nil {
+		return nil, err
+	}
+	return policy.Load(home, options)
 }
 
 func (s *server) info() protocol.ServerInfo {
@@ -46,22 +51,22 @@ func (s *server) info() protocol.ServerInfo {
 	return info
 }
 
-func (t traits) capabilities() protocol.ServerCapabilities {
+func (c *client) capabilities() protocol.ServerCapabilities {
 	capabilities := protocol.ServerCapabilities{
-		PositionEncoding: t.dialect.Encoding,
+		PositionEncoding: c.dialect.Encoding,
 		TextDocumentSync: &protocol.TextDocumentSyncOptions{
 			OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindIncremental),
 			// The text of a save is a plain client's way back into sync; a plugin is asked for it.
-			Save: &protocol.SaveOptions{IncludeText: new(!t.hasPlugin)},
+			Save: &protocol.SaveOptions{IncludeText: new(!c.hasPlugin)},
 		},
 		Workspace: &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
 			Supported: new(true), ChangeNotifications: protocol.Boolean(true),
 		}},
+		CodeActionProvider: protocol.Boolean(true),
+		CodeLensProvider:   new(protocol.CodeLensOptions),
 	}
-	for _, c := range command.For(command.Agents, command.People) {
-		capabilities.ExecuteCommandProvider.Commands = append(capabilities.ExecuteCommandProvider.Commands, commandPrefix+c.Name)
-	}
-	if t.flushesOnRefresh {
+	capabilities.ExecuteCommandProvider.Commands = offeredCommands()
+	if c.flushesOnRefresh {
 		capabilities.DiagnosticProvider = &protocol.DiagnosticOptions{WorkspaceDiagnostics: true}
 	}
 	return capabilities
@@ -72,9 +77,7 @@ func (t traits) capabilities() protocol.ServerCapabilities {
 func (s *server) listen() {
 	if err := s.listener.Start(); err != nil {
 		slog.Error("no socket", "cause", err)
-		_ = s.conn.Notify(context.Background(), protocol.MethodWindowShowMessage, &protocol.ShowMessageParams{
-			Type: protocol.MessageTypeError, Message: asText("emend: terminal agents cannot reach this editor: " + err.Error()),
-		})
+		s.editor.Tell("Terminal agents cannot reach this editor: "+err.Error(), true)
 	}
 }
 
@@ -90,8 +93,10 @@ func foldersOf(params *protocol.InitializeParams) []string {
 	if folders, _ := params.WorkspaceFolders.Get(); len(folders) > 0 {
 		return canonicalFolders(folders)
 	}
-	rootPath, _ := params.RootPath.Get()                 //nolint:staticcheck // all that a client without workspace folders sends
-	root := cmp.Or(string(or(params.RootURI)), rootPath) //nolint:staticcheck // as above
+	//nolint:staticcheck // these are all that a client without workspace folders sends
+	rootURI, rootPath := params.RootURI, params.RootPath
+	spelled, _ := rootPath.Get()
+	root := cmp.Or(string(or(rootURI)), spelled)
 	if path, err := policy.Canonical(root); root != "" && err == nil {
 		return []string{path}
 	}
@@ -119,12 +124,27 @@ func (s *server) changeFolders(raw []byte) error {
 }
 
 func (s *server) updateFolders(added, removed []string) {
-	folders := slices.DeleteFunc(slices.Clone(s.folders), func(folder string) bool { return slices.Contains(removed, folder) })
+	folders := slices.DeleteFunc(slices.Clone(s.roots()), func(folder string) bool {
+		return slices.Contains(removed, folder)
+	})
 	for _, folder := range added {
 		if !slices.Contains(folders, folder) {
 			folders = append(folders, folder)
 		}
 	}
-	s.folders = folders
-	s.listener.Describe(func(d *bridge.Description) { d.Name, d.Folders = s.editor.Name(), folders })
+	s.folders.Store(&folders)
+	s.describe()
+	s.feed.update.after(callDelay)
+}
+
+func (s *server) roots() []string { return or(s.folders.Load()) }
+
+// describe tells the bridge what it needs to choose among editors.
+func (s *server) describe() {
+	e := s.editor
+	s.listener.Describe(func(d *bridge.Description) {
+		d.Name, d.Label, d.Folders = e.name, e.Label, s.roots()
+		d.PID, d.TerminalID, d.Transient = e.PID, e.TerminalID, e.Transient
+		d.NoReviews, d.Suspended, d.Focused = !e.showsReviews(), e.presence.awake().Err() != nil, e.presence.lastFocus()
+	})
 }

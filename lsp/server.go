@@ -7,9 +7,8 @@ import (
 	"crypto/rand"
 	"errors"
 	"io"
-	"runtime/debug"
 	"sync"
-	"time"
+	"sync/atomic"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -20,12 +19,8 @@ import (
 	"emend/lsp/wire"
 )
 
-const (
-	// firstMessageLimit holds until initialize has brought the settings.
-	firstMessageLimit = 16 << 20
-	// idleAfter is the quiet time after which the memory of large calls goes back to the system.
-	idleAfter = time.Second
-)
+// firstMessageLimit holds until initialize has brought the settings.
+const firstMessageLimit = 16 << 20
 
 // ErrNoShutdown reports an exit that no shutdown came before, for which the LSP wants status 1.
 var ErrNoShutdown = errors.New("the editor sent exit without shutdown")
@@ -36,36 +31,39 @@ type server struct {
 	conn    *wire.Conn
 	version string
 	id      string // keeps this editor's callers apart from another's in the shared history
-	idle    *time.Timer
 	exit    context.CancelCauseFunc
+	alive   context.Context // ends at shutdown, or when the editor hangs up
+	quit    context.CancelFunc
 
 	shutDown bool
 	editor   *editor // nil until initialize
-	limits   policy.Limits
+	rules    *policy.Policy
 	engine   *pipeline.Engine
 	listener *bridge.Listener
-	folders  []string // replaced, never changed
+	folders  atomic.Pointer[[]string] // replaced, never changed
+	feed     feed
 
-	running sync.RWMutex // read-locked by each command
+	running    sync.RWMutex // read-locked by each command
+	background sync.WaitGroup
 }
 
 // Serve runs a language server on rwc until the editor leaves or ctx ends.
 func Serve(ctx context.Context, rwc io.ReadWriteCloser, version string) error {
-	s := &server{
-		conn: wire.NewConn(rwc, firstMessageLimit), version: version, id: rand.Text()[:8],
-		idle: time.AfterFunc(idleAfter, debug.FreeOSMemory),
-	}
-	defer s.idle.Stop()
+	s := &server{conn: wire.NewConn(rwc, firstMessageLimit), version: version, id: rand.Text()[:8]}
 	ctx, s.exit = context.WithCancelCause(ctx)
 	defer s.exit(nil)
+	s.alive, s.quit = context.WithCancel(ctx)
+	s.feed.update = newDebouncer()
 	s.conn.OnDropped(s.dropped)
 	s.conn.Go(ctx, protocol.CancelHandler(s.handle))
 	select {
 	case <-ctx.Done():
 	case <-s.conn.Ended():
 	}
+	s.quit()
 	s.running.Lock() // a commit that has begun is finished or rolled back
 	s.stopListening()
+	s.background.Wait()
 	s.conn.Flush()
 	if cause := context.Cause(ctx); errors.Is(cause, ErrNoShutdown) {
 		return cause
@@ -74,7 +72,6 @@ func Serve(ctx context.Context, rwc io.ReadWriteCloser, version string) error {
 }
 
 func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (any, error) {
-	defer s.noteActivity()
 	if !request.IsCall() {
 		return nil, s.notify(request.Method(), request.Params())
 	}
@@ -86,14 +83,20 @@ func (s *server) handle(ctx context.Context, request *jsonrpc2.Request) (any, er
 	case method == protocol.MethodInitialize:
 		return s.initialize(request.Params())
 	case s.editor == nil:
-		return nil, jsonrpc2.Errorf(jsonrpc2.Code(protocol.ErrorCodesServerNotInitialized), "%s came before initialize", method)
+		code := jsonrpc2.Code(protocol.ErrorCodesServerNotInitialized)
+		return nil, jsonrpc2.Errorf(code, "%s came before initialize", method)
 	case s.shutDown:
 		return nil, jsonrpc2.Errorf(jsonrpc2.InvalidRequest, "%s came after shutdown", method)
 	case method == protocol.MethodShutdown:
 		s.shutDown = true
+		s.quit()
 		return nil, nil
 	case method == protocol.MethodWorkspaceExecuteCommand:
-		return jsonrpc2.RawMessage(s.execute(ctx, request.Params(), release).JSON()), nil
+		return s.execute(ctx, request.Params(), release), nil
+	case method == protocol.MethodTextDocumentCodeAction:
+		return s.codeActions(ctx, request.Params(), release)
+	case method == protocol.MethodTextDocumentCodeLens:
+		return s.codeLenses(ctx, request.Params(), release)
 	case method == protocol.MethodTextDocumentDiagnostic:
 		return &protocol.FullDocumentDiagnosticReport{Kind: "full", Items: []protocol.Diagnostic{}}, nil
 	case method == protocol.MethodWorkspaceDiagnostic:
@@ -118,8 +121,14 @@ func (s *server) notify(method string, params []byte) error {
 		return s.syncDocument(method, params)
 	case protocol.MethodWorkspaceDidChangeWorkspaceFolders:
 		return s.changeFolders(params)
+	case protocol.MethodInitialized:
+		s.startFeed()
+	case "emend/didChangeDiagnostics":
+		return s.editor.didChangeDiagnostics(params)
+	case "emend/didFocus":
+		s.editor.presence.didFocus()
+	case "emend/didBlur":
+		return s.editor.presence.didBlur(params)
 	}
 	return nil
 }
-
-func (s *server) noteActivity() { s.idle.Reset(idleAfter) }

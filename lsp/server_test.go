@@ -41,7 +41,8 @@ func TestCommandsLeaveNoGoroutines(t *testing.T) {
 	editor := wire.NewConn(ours, 1<<20)
 	editor.Go(t.Context(), jsonrpc2.MethodNotFoundHandler)
 	request := func(method, params string, args ...any) {
-		must(editor.Call(t.Context(), method, jsonrpc2.RawMessage(fmt.Sprintf(params, args...)), new(jsonrpc2.RawMessage)))
+		raw := jsonrpc2.RawMessage(fmt.Sprintf(params, args...))
+		must(editor.Call(t.Context(), method, raw, new(jsonrpc2.RawMessage)))
 	}
 	request("initialize", `{"capabilities":{},"processId":null,"rootUri":%q}`, uri.File(root))
 

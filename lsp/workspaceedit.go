@@ -1,6 +1,8 @@
 package lsp
 
 import (
+	"slices"
+
 	"github.com/go-json-experiment/json/jsontext"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
@@ -12,7 +14,29 @@ import (
 const editLabel = "Emend"
 
 func (e *editor) WorkspaceEdit(changes []pipeline.FileChange) jsontext.Value {
-	var edit protocol.WorkspaceEdit
+	// Only a command's result holds operations on files, and the older form has no words for them.
+	isOperation := func(change pipeline.FileChange) bool { return change.Kind != command.Edit }
+	spell := e.documentChanges
+	if !e.takesDocumentChanges && !slices.ContainsFunc(changes, isOperation) {
+		spell = e.unversionedChanges
+	}
+	data, err := protocol.Marshal(spell(changes))
+	if err != nil {
+		panic(err) // every field is a plain value
+	}
+	return data
+}
+
+func (e *editor) unversionedChanges(changes []pipeline.FileChange) *protocol.WorkspaceEdit {
+	edit := &protocol.WorkspaceEdit{Changes: map[uri.URI][]protocol.TextEdit{}}
+	for _, change := range changes {
+		edit.Changes[uri.URI(uriOf(change))] = e.dialect.TextEdits(change.Text, change.Edits)
+	}
+	return edit
+}
+
+func (e *editor) documentChanges(changes []pipeline.FileChange) *protocol.WorkspaceEdit {
+	edit := new(protocol.WorkspaceEdit)
 	for _, change := range changes {
 		file := uri.URI(uriOf(change))
 		if change.Kind == command.Create {
@@ -25,18 +49,18 @@ func (e *editor) WorkspaceEdit(changes []pipeline.FileChange) jsontext.Value {
 		case command.Delete:
 			edit.DocumentChanges = append(edit.DocumentChanges, &protocol.DeleteFile{Kind: "delete", URI: file})
 		case command.Move:
-			edit.DocumentChanges = append(edit.DocumentChanges, &protocol.RenameFile{Kind: "rename", OldURI: file, NewURI: uri.File(change.NewPath)})
+			edit.DocumentChanges = append(edit.DocumentChanges, &protocol.RenameFile{
+				Kind: "rename", OldURI: file, NewURI: uri.File(change.NewPath),
+			})
 		case command.Edit, command.Create:
 		}
 	}
-	if e.annotates {
-		edit.ChangeAnnotations = map[protocol.ChangeAnnotationIdentifier]protocol.ChangeAnnotation{editLabel: {Label: editLabel}}
+	if e.AnnotateEdits {
+		edit.ChangeAnnotations = map[protocol.ChangeAnnotationIdentifier]protocol.ChangeAnnotation{
+			editLabel: {Label: editLabel},
+		}
 	}
-	data, err := protocol.Marshal(&edit)
-	if err != nil {
-		panic(err) // every field is a plain value
-	}
-	return data
+	return edit
 }
 
 func (e *editor) documentEdit(file uri.URI, change pipeline.FileChange) *protocol.TextDocumentEdit {
@@ -52,7 +76,7 @@ func (e *editor) documentEdit(file uri.URI, change pipeline.FileChange) *protoco
 	}
 	for i := range textEdits {
 		edit.Edits[i] = &textEdits[i]
-		if e.annotates {
+		if e.AnnotateEdits {
 			edit.Edits[i] = &protocol.AnnotatedTextEdit{TextEdit: textEdits[i], AnnotationID: editLabel}
 		}
 	}

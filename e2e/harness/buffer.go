@@ -16,12 +16,15 @@ type Buffer struct {
 
 	editor   *Editor
 	text     string
+	length   int    // of text, in the units of the editor's encoding
 	onDisk   string // as last loaded or saved
 	version  int
 	readOnly bool
 	undo     [][]edits.Edit
 	unsent   []Args // content changes held back
 	timer    *time.Timer
+
+	mergedHash string // of the file that emend/merged has said the buffer holds
 }
 
 // Open opens a file with the text that the disk holds; a missing file is empty.
@@ -47,9 +50,14 @@ func (e *Editor) Buffer(name string) *Buffer {
 func (e *Editor) open(name, text string) *Buffer {
 	uri := e.workspace.URI(name)
 	b := &Buffer{Path: pathOf(uri), URI: uri, editor: e, text: text, version: 1}
+	b.length = e.options.Encoding.length(text)
 	b.onDisk, _ = e.load(name)
 	e.buffers[b.Path] = b
-	e.Notify("textDocument/didOpen", Args{"textDocument": Args{"uri": uri, "languageId": "plaintext", "version": 1, "text": text}})
+	params := Args{"textDocument": Args{"uri": uri, "languageId": "plaintext", "version": 1, "text": text}}
+	if e.options.Plugin && b.dirty() {
+		params["emend"] = Args{"dirty": true}
+	}
+	e.Notify("textDocument/didOpen", params)
 	return b
 }
 
@@ -73,8 +81,12 @@ func (b *Buffer) Text() string {
 // Dirty reports whether the buffer has unsaved changes.
 func (b *Buffer) Dirty() bool {
 	defer b.lock()()
-	return b.text != b.onDisk
+	return b.dirty()
 }
+
+func (b *Buffer) dirty() bool { return b.text != b.onDisk }
+
+func (b *Buffer) isAt(version *int) bool { return version != nil && *version == b.version }
 
 // Version returns the LSP version, counting changes that are held back.
 func (b *Buffer) Version() int {
@@ -126,7 +138,33 @@ func (b *Buffer) Undo() bool {
 	return last >= 0
 }
 
-// Save writes the buffer to disk.
+// SaveWouldAsk reports whether a real editor would meet a save with "the file has changed".
+func (b *Buffer) SaveWouldAsk() bool {
+	defer b.lock()()
+	return b.saveWouldAsk()
+}
+
+func (b *Buffer) saveWouldAsk() bool {
+	bytes, err := b.editor.workspace.ReadFile(b.Path)
+	return err == nil && strings.TrimPrefix(bytes, byteOrderMark) != b.onDisk && hashOf(bytes) != b.mergedHash
+}
+
+// SaveUnlessAsked is a user who cancels the save at that question. It returns the text that was saved.
+func (b *Buffer) SaveUnlessAsked() (text string, saved bool, err error) {
+	defer b.lock()()
+	if b.saveWouldAsk() {
+		return "", false, nil
+	}
+	return b.text, true, b.save()
+}
+
+// Revert drops the unsaved changes and loads the file again, as :e! does.
+func (b *Buffer) Revert() {
+	defer b.lock()()
+	b.reload()
+}
+
+// Save writes the buffer to disk, whatever the file holds.
 func (b *Buffer) Save() error {
 	defer b.lock()()
 	return b.save()
@@ -156,9 +194,13 @@ func (b *Buffer) rewrite(text string) {
 }
 
 func (b *Buffer) change(changes []edits.Edit) {
+	encoding := b.editor.options.Encoding
 	// Last to first, so that each range still holds when its turn comes.
-	for _, edit := range slices.Backward(b.editor.options.Encoding.TextEdits(b.text, changes)) {
+	for _, edit := range slices.Backward(encoding.TextEdits(b.text, changes)) {
 		b.unsent = append(b.unsent, Args{"range": edit.Range, "text": edit.NewText})
+	}
+	for _, change := range changes {
+		b.length += encoding.length(change.New) - encoding.length(b.text[change.Start:change.End])
 	}
 	b.text = edits.Apply(b.text, changes)
 	b.version++
@@ -174,7 +216,12 @@ func (b *Buffer) flush() {
 		b.timer.Stop()
 	}
 	if len(b.unsent) > 0 {
-		b.editor.Notify("textDocument/didChange", Args{"textDocument": Args{"uri": b.URI, "version": b.version}, "contentChanges": b.unsent})
+		b.editor.Notify("textDocument/didChange", Args{
+			"textDocument": Args{"uri": b.URI, "version": b.version}, "contentChanges": b.unsent,
+		})
+		if b.editor.watchesDiagnostics && b.editor.options.Diagnose != nil {
+			b.editor.Notify("emend/didChangeDiagnostics", Args{"uris": []string{b.URI}})
+		}
 	}
 	b.unsent, b.timer = nil, nil
 }
@@ -186,7 +233,6 @@ func (b *Buffer) resend() {
 }
 
 func (b *Buffer) save() error {
-	b.flush()
 	mark := ""
 	if old, _ := b.editor.workspace.ReadFile(b.Path); strings.HasPrefix(old, byteOrderMark) {
 		mark = byteOrderMark
@@ -194,9 +240,21 @@ func (b *Buffer) save() error {
 	if err := b.editor.workspace.WriteFile(b.Path, mark+b.text); err != nil {
 		return err
 	}
-	b.onDisk = b.text
-	b.editor.Notify("textDocument/didSave", Args{"textDocument": Args{"uri": b.URI}})
+	b.didSave()
 	return nil
+}
+
+func (b *Buffer) reload() {
+	if text, exists := b.editor.load(b.Path); exists {
+		b.rewrite(text)
+		b.didSave()
+	}
+}
+
+func (b *Buffer) didSave() {
+	b.flush()
+	b.onDisk, b.mergedHash = b.text, ""
+	b.editor.Notify("textDocument/didSave", Args{"textDocument": Args{"uri": b.URI}})
 }
 
 func (b *Buffer) close() {

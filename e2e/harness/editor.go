@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"sync"
@@ -14,6 +15,7 @@ type EditorOptions struct {
 	Name     string        // clientInfo.name
 	Encoding Encoding      // the one position encoding offered
 	Plugin   bool          // speak emend's own protocol too
+	Declares Args          // replaces members of the plugin's capabilities, such as "can"
 	Debounce time.Duration // hold didChange back this long
 	Settings any           // initializationOptions
 	Folders  []string      // nil: the root; empty: none
@@ -37,6 +39,8 @@ type Editor struct {
 	buffers  map[string]*Buffer // by path
 	reviewer func(Review) Verdict
 	reviews  []Review
+
+	watchesDiagnostics bool
 }
 
 // StartLSP starts `emend lsp` and says nothing to it yet.
@@ -89,7 +93,9 @@ func (e *Editor) initializeParams() Args {
 		},
 	}
 	if e.options.Plugin {
-		capabilities["experimental"] = Args{"emend": Args{"version": 1}}
+		declared := Args{"version": 2, "can": abilities}
+		maps.Copy(declared, e.options.Declares)
+		capabilities["experimental"] = Args{"emend": declared}
 	}
 	params := Args{
 		"processId": os.Getpid(), "clientInfo": Args{"name": cmp.Or(e.options.Name, "harness")}, "rootUri": nil,
@@ -138,6 +144,18 @@ func (e *Editor) Flush() {
 	for _, buffer := range e.buffers {
 		buffer.flush()
 	}
+}
+
+// Messages returns what window/showMessage has told the user so far.
+func (e *Editor) Messages() (messages []string) {
+	for _, message := range e.Received("window/showMessage") {
+		var params struct {
+			Message string `json:"message"`
+		}
+		message.mustDecode(&params)
+		messages = append(messages, params.Message)
+	}
+	return messages
 }
 
 // Quit shuts the server down in good order, and returns its exit code.

@@ -29,6 +29,13 @@ type Message struct {
 // Decode reads the message's parameters.
 func (m *Message) Decode(params any) error { return json.Unmarshal(m.Params, params) }
 
+// mustDecode panics on parameters of the wrong shape, which no test expects.
+func (m *Message) mustDecode(params any) {
+	if err := m.Decode(params); err != nil {
+		panic(err)
+	}
+}
+
 // An RPCError is a JSON-RPC error, received or to be sent.
 type RPCError struct {
 	Code    int    `json:"code"`
@@ -68,7 +75,10 @@ func (w *Workspace) startPeer(cmd *exec.Cmd, framing framing) (*Peer, error) {
 	if err != nil {
 		return nil, err
 	}
-	p := &Peer{Process: process, framing: framing, done: make(chan struct{}), pending: map[string]*Pending{}, handlers: map[string]Handler{}}
+	p := &Peer{
+		Process: process, framing: framing, done: make(chan struct{}),
+		pending: map[string]*Pending{}, handlers: map[string]Handler{},
+	}
 	go func() {
 		p.hangUp = p.listen()
 		close(p.done)

@@ -52,6 +52,13 @@ func (e Encoding) width(character rune) int {
 	}
 }
 
+func (e Encoding) length(text string) (units int) {
+	for _, character := range text {
+		units += e.width(character)
+	}
+	return units
+}
+
 // lineStarts returns the offset of each line. LF, CRLF and a lone CR all end one.
 func lineStarts(text string) []int {
 	starts := []int{0}

@@ -10,6 +10,7 @@ const (
 	Accept  = "accept"
 	Reject  = "reject"
 	Correct = "correct"
+	Cancel  = "cancel" // the editor reloads or quits
 )
 
 // A Review is what the user is shown: Message and Actions by a plain client, the rest by a plugin.
@@ -21,6 +22,8 @@ type Review struct {
 
 	ID          string   `json:"id"`
 	Title       string   `json:"title"`
+	Agent       string   `json:"agent"`
+	Waiting     int      `json:"waiting"`
 	Explanation string   `json:"explanation"`
 	Warnings    []string `json:"warnings"`
 	Files       []struct {
@@ -40,10 +43,28 @@ type Verdict struct {
 	Files    []EditedFile `json:"files,omitempty"`
 }
 
-// An EditedFile is a proposal that the user changed.
+// An EditedFile is a proposal that the user changed or dropped.
 type EditedFile struct {
-	Index int    `json:"index"`
-	Text  string `json:"text"`
+	Index   int    `json:"index"`
+	Text    string `json:"text"`
+	Dropped bool   `json:"dropped,omitzero"`
+}
+
+// A ClosedReview is what emend/closeReview says.
+type ClosedReview struct {
+	ID      string `json:"id"`
+	Outcome string `json:"outcome"`
+	Message string `json:"message"`
+}
+
+// ClosedReviews returns the reviews that the server has closed so far.
+func (e *Editor) ClosedReviews() []ClosedReview {
+	messages := e.Received("emend/closeReview")
+	closed := make([]ClosedReview, len(messages))
+	for i, message := range messages {
+		message.mustDecode(&closed[i])
+	}
+	return closed
 }
 
 // OnReview sets the user's part in reviews. It may block, and may type meanwhile.

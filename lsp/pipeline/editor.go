@@ -35,8 +35,9 @@ type Editor interface {
 
 	// Each of the following is called only if the editor has that ability.
 
-	// Load opens a closed file as a buffer, if it can.
-	Load(ctx context.Context, path string)
+	// Load opens a closed file as a buffer, if it can. An error says that the file must not be
+	// written on disk either, as when a crashed session has left unsaved work for it.
+	Load(ctx context.Context, path string) error
 	// Save saves buffers that are still at their version, and returns why not for each that it did not.
 	Save(ctx context.Context, buffers []*Buffer) []error
 	// Merged tells that dirty buffers hold all that their files do, which become their Saved texts.
@@ -76,6 +77,7 @@ type Buffer struct {
 	Saved    *string // the text that it was last saved or loaded as, or merged with; nil if unknown
 	Dirty    *bool   // nil where the editor does not tell
 	ReadOnly bool
+	MaxEdits int // for Fit: the editor's limit for this buffer, if it has named one
 	Problem  error // why the buffer can be neither read nor edited
 }
 
