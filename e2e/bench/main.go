@@ -32,7 +32,7 @@ func main() {
 		(*bench).changes,
 		(*bench).diffs,
 		(*bench).growth,
-		(*bench).costs,
+		(*bench).costs, (*bench).neovim,
 	} {
 		b := &bench{must(harness.NewWorkspace(must(harness.PlainBinary()))), rand.New(rand.NewPCG(*seed, 0)), regexp.MustCompile(*only)}
 		func() {

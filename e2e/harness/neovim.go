@@ -4,6 +4,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -36,9 +37,17 @@ vim.api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile' }, {
 })
 `
 
+// NeovimProgram returns the Neovim under test. $EMEND_TEST_NVIM names another version of it.
+func NeovimProgram() (string, error) {
+	if program := os.Getenv("EMEND_TEST_NVIM"); program != "" {
+		return program, nil
+	}
+	return Tool("nvim")
+}
+
 // StartNeovim starts Neovim with a private configuration.
 func (w *Workspace) StartNeovim(options NeovimOptions) (*Neovim, error) {
-	program, err := Tool("nvim")
+	program, err := NeovimProgram()
 	if err != nil {
 		return nil, err
 	}
@@ -49,7 +58,8 @@ func (w *Workspace) StartNeovim(options NeovimOptions) (*Neovim, error) {
 			return nil, fmt.Errorf("emend setup nvim: %s", out)
 		}
 	}
-	if err := errors.Join(w.WriteFile("../init.lua", config), w.WriteFile("../driver.lua", neovimDriver)); err != nil {
+	err = errors.Join(w.WriteFile("../init.lua", config), w.WriteFile("../driver.lua", neovimDriver))
+	if err != nil {
 		return nil, err
 	}
 	args := []string{"--headless", "-n", "-i", "NONE", "-u", w.Path("../init.lua"), "--cmd", "luafile ../driver.lua"}
@@ -113,7 +123,7 @@ func (n *Neovim) Open(name string) error {
 	if err := n.Lua(nil, "vim.cmd.edit(vim.fn.fnameescape(...))", name); err != nil {
 		return err
 	}
-	if err := n.WaitFor("vim.lsp.get_clients({ name = 'emend', bufnr = 0 })[1]"); err != nil {
+	if err := n.WaitFor("... or vim.lsp.get_clients({ name = 'emend', bufnr = 0 })[1]", n.plugin); err != nil {
 		return err
 	}
 	return n.Call("status", Args{}).Failure()

@@ -12,6 +12,10 @@ local M = {}
 ---@field edit { documentChanges: lsp.TextDocumentEdit[] }
 ---@field deadline? number in Unix milliseconds
 
+local retry_ms = 10
+local hold_ms = 150
+local attempts = 0
+
 local anchor_namespace = api.nvim_create_namespace('emend.anchors')
 
 ---Follows a position, counted from 1, through edits.
@@ -41,23 +45,35 @@ local function is_late(params)
   return params.deadline ~= nil and unix_milliseconds() > params.deadline
 end
 
----Whether the edit has to wait for another server's formatting, which Neovim would apply over it
----without a look at the version.
----@param params emend.ApplyParams
+---Whether a formatter is at work on the buffer. It would put its result over the edit.
+---@param buf integer
 ---@return boolean
-function M.must_wait(params)
-  for _, change in ipairs(params.edit.documentChanges) do
-    local document = documents.find(change.textDocument.uri)
-    for _, client in ipairs(document and vim.lsp.get_clients({ bufnr = document.buf }) or {}) do
-      for _, request in pairs(client.requests) do
-        local formats = request.type == 'pending' and request.method:find('[fF]ormatting$')
-        if formats and document and request.bufnr == document.buf then
-          return not is_late(params)
-        end
+local function is_being_formatted(buf)
+  -- Requests reach an autocommand that waits, as one that formats on save does. But it may also
+  -- be waiting for its own call.
+  local in_autocommand = vim.fn.state('x') ~= '' and buf == api.nvim_get_current_buf()
+  if in_autocommand and not require('emend.client').has_calls() then
+    return true
+  end
+  for _, client in ipairs(vim.lsp.get_clients({ bufnr = buf })) do
+    for _, request in pairs(client.requests) do
+      local formats = request.type == 'pending' and request.method:find('[fF]ormatting$')
+      if formats and request.bufnr == buf then
+        return true
       end
     end
   end
   return false
+end
+
+---@param params emend.ApplyParams
+---@return boolean
+local function must_wait(params)
+  return not is_late(params)
+    and vim.iter(params.edit.documentChanges):any(function(change)
+      local document = documents.find(change.textDocument.uri)
+      return document ~= nil and is_being_formatted(document.buf)
+    end)
 end
 
 ---@param document emend.Document?
@@ -71,19 +87,19 @@ local function check(document, change)
   if document.version ~= change.textDocument.version then
     return { code = 'CONFLICT', message = 'the buffer changed after the edit was planned' }
   end
-  if documents.is_read_only(document.buf) then
+  if text.is_read_only(document.buf) then
     return { code = 'PERMISSION_DENIED', message = 'the buffer is read-only' }
   end
   local new_texts = vim.tbl_map(function(edit)
     return edit.newText
   end, change.edits)
-  return document.refusal or text.check_encodable(document.buf, table.concat(new_texts))
+  return document.mirror.refusal or text.check_encodable(document.buf, table.concat(new_texts))
 end
 
 ---Neovim moves the cursor with the text, but not the other end of a Visual selection.
 ---@return fun() restore
 local function anchor_selection()
-  if not api.nvim_get_mode().mode:find('^[vV\22]') then
+  if not require('emend.focus').is_visual(api.nvim_get_mode().mode) then
     return function() end
   end
   local _, line, column = unpack(vim.fn.getpos('v'))
@@ -153,7 +169,7 @@ local function attempt(params)
     local document = documents.find(change.textDocument.uri)
     local refusal = check(document, change)
     if refusal then
-      local name = vim.fn.fnamemodify(vim.uri_to_fname(change.textDocument.uri), ':.')
+      local name = message.path(vim.uri_to_fname(change.textDocument.uri))
       return { code = refusal.code, message = ('%s: %s'):format(name, refusal.message) }
     end
     if #change.edits > 0 then
@@ -172,6 +188,27 @@ function M.apply(params)
     code = refusal and refusal.code,
     failureReason = refusal and refusal.message,
   }
+end
+
+---Answers workspace/applyEdit.
+---@param params emend.ApplyParams
+---@param respond fun(result: table)
+function M.request(params, respond)
+  if must_wait(params) then
+    vim.defer_fn(function()
+      M.request(params, respond)
+    end, retry_ms)
+    return
+  end
+  attempts = attempts + 1
+  local this_attempt, result = attempts, M.apply(params)
+  respond(result)
+  if result.code == 'CONFLICT' then
+    -- The server plans again, and steady typing would outrun every plan. Keys queue during a wait.
+    vim.wait(hold_ms, function()
+      return attempts > this_attempt
+    end, 1)
+  end
 end
 
 return M

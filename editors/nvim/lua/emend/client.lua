@@ -1,6 +1,8 @@
 ---The one server of this Neovim: starting it, keeping it running, and calling it.
+---
+---It is a bare JSON-RPC connection and no vim.lsp client, so `:lsp stop` does not end it, and it
+---raises no LspAttach in buffers that have no language server.
 local config = require('emend.config')
-local folders = require('emend.folders')
 local message = require('emend.message')
 
 local M = {}
@@ -18,15 +20,20 @@ local M = {}
 
 local most_crashes = 3
 local crash_memory_ms = 60000
+local shutdown_wait_ms = 3000
+local exit_wait_ms = 200
 
----@type integer?
-local client_id
----@type vim.lsp.Client?
-local ready
+---@type vim.lsp.rpc.PublicClient?
+local rpc
+---What the server said of itself. It is nil until the server is ready.
+---@type { version?: string }?
+local server_info
 ---@type emend.Call[]
 local calls = {}
 local crashes = 0
-local restarting = false
+---Why the server is about to end, if that is no crash.
+---@type 'restart'|'stop'|nil
+local ending
 
 ---@param call emend.Call
 ---@param result emend.Result
@@ -47,128 +54,180 @@ local function fail(call, code, reason)
   finish(call, { success = false, error_code = code, message = reason, retryable = false })
 end
 
-local function fail_unsent()
+local function fail_all()
   for _, call in ipairs(vim.list_slice(calls)) do
     fail(call, 'EDITOR_REFUSED', 'the server is not running; see :checkhealth emend')
   end
 end
 
----@param client vim.lsp.Client
 ---@param call emend.Call
-local function send(client, call)
-  local ok, problem, id = pcall(
-    client.rpc.request,
-    'workspace/executeCommand',
-    call.params,
-    function(err, result)
-      if err then
-        fail(call, 'VALIDATION_FAILED', err.message)
-      else
-        finish(call, result)
-      end
+local function send(call)
+  local function on_answer(err, result)
+    if err then
+      fail(call, 'VALIDATION_FAILED', err.message)
+    else
+      finish(call, result)
     end
-  )
+  end
+  local ok, problem, id =
+    pcall(assert(rpc).request, 'workspace/executeCommand', call.params, on_answer)
   call.id = id
   if not ok then
     fail(call, 'VALIDATION_FAILED', 'the arguments are not JSON: ' .. tostring(problem))
   end
 end
 
----@param client vim.lsp.Client
-local function on_init(client)
-  client_id, ready = client.id, client
-  require('emend.documents').connect(client)
-  folders.connect(client.workspace_folders or {}, client.rpc.notify)
-  for _, call in ipairs(vim.list_slice(calls)) do
-    if not call.id then
-      send(client, call)
-    end
+---Sends a notification, if the server is ready. A new server is told everything afresh.
+---@param method string
+---@param params? table
+function M.notify(method, params)
+  if rpc and server_info then
+    rpc.notify(method --[[@as any]], params or vim.empty_dict())
   end
 end
 
----@param id integer
----@param crashed boolean
-local function on_exit(id, crashed)
-  if id ~= client_id or vim.v.exiting ~= vim.NIL then
-    return
-  end
-  client_id, ready = nil, nil
-  if package.loaded['emend.review'] then
-    require('emend.review').withdraw()
-  end
-  if crashed then
-    crashes = crashes + 1
-    vim.defer_fn(function()
-      crashes = crashes - 1
-    end, crash_memory_ms)
-  end
+---@param reason 'restart'|'stop'
+local function shut_down(reason)
+  require('emend.handlers').disconnect()
+  ending, server_info = reason, nil
+  local connection = assert(rpc, 'no server runs')
+  connection.request('shutdown', nil, function()
+    connection.notify('exit', nil)
+  end)
+  vim.defer_fn(function()
+    if rpc == connection then
+      connection.terminate()
+    end
+  end, shutdown_wait_ms)
+end
+
+local function on_exit()
+  local reason = ending
+  rpc, server_info, ending = nil, nil, nil
+  require('emend.handlers').disconnect()
   for _, call in ipairs(vim.list_slice(calls)) do
     if call.id then
       fail(call, 'OUTCOME_UNKNOWN', 'the server stopped during the call')
     end
   end
+  if not reason then
+    crashes = crashes + 1
+    vim.defer_fn(function()
+      crashes = crashes - 1
+    end, crash_memory_ms)
+  end
   -- Without a server, agents would write to the files behind the buffers.
-  if restarting or (crashed and crashes <= most_crashes) then
-    restarting = false
+  if reason == 'restart' or (not reason and crashes <= most_crashes) then
     M.start()
-  else
-    fail_unsent()
+    return
+  end
+  fail_all()
+  if not reason then
+    message.warn('the server keeps stopping, so agents cannot see your buffers; :checkhealth emend')
+  end
+end
+
+---@param folders lsp.WorkspaceFolder[]
+---@return table
+local function initialize_params(folders)
+  local settings = config.options.settings
+  local abilities =
+    { 'load', 'reload', 'save', 'follow', 'merge', 'diagnostics', 'review', 'changes', 'focus' }
+  return {
+    processId = vim.fn.getpid(),
+    clientInfo = { name = 'Neovim' },
+    initializationOptions = next(settings or {}) and settings or nil,
+    workspaceFolders = folders[1] and folders,
+    capabilities = {
+      general = { positionEncodings = { 'utf-8' } },
+      workspace = { applyEdit = true, workspaceEdit = { documentChanges = true } },
+      experimental = {
+        emend = vim.tbl_extend('error', require('emend.focus').identity(), {
+          version = 2,
+          can = abilities,
+          lineBreaks = 'lf',
+          changesHint = ':Emend changes',
+          undoHint = ':Emend undo',
+        }),
+      },
+    },
+  }
+end
+
+---@param connection vim.lsp.rpc.PublicClient
+local function initialize(connection)
+  local folders = require('emend.folders').list()
+  connection.request('initialize', initialize_params(folders), function(err, result)
+    if connection ~= rpc or ending then
+      return
+    elseif err then
+      message.warn(err.message)
+      shut_down('stop')
+      return
+    end
+    server_info = result.serverInfo or {}
+    M.notify('initialized')
+    require('emend.handlers').connect(folders)
+    for _, call in ipairs(vim.list_slice(calls)) do
+      send(call)
+    end
+  end)
+end
+
+local function stop_at_exit()
+  if rpc then
+    shut_down('stop')
+    -- Until the server has gone, agents' calls are still sent to this editor.
+    vim.wait(exit_wait_ms, function()
+      return not rpc
+    end, 1)
   end
 end
 
 ---Starts the server unless it runs.
 function M.start()
-  if client_id then
+  if rpc or vim.v.exiting ~= vim.NIL then
     return
   end
-  local cmd = config.command()
-  if vim.fn.executable(cmd[1]) == 1 then
-    require('emend.typing').watch()
-    require('emend.diagnostics').watch()
-    local settings, workspace = config.options.settings, folders.list()
-    client_id = vim.lsp.start({
-      name = 'emend',
-      cmd = cmd,
-      init_options = next(settings or {}) and settings or nil,
-      workspace_folders = workspace[1] and workspace,
-      capabilities = {
-        general = { positionEncodings = { 'utf-8' } },
-        workspace = { workspaceEdit = { documentChanges = true } },
-        experimental = { emend = { version = 1 } },
-      },
-      handlers = require('emend.handlers'),
-      on_init = on_init,
-      on_exit = function(code, signal, id)
-        vim.schedule_wrap(on_exit)(id, code ~= 0 or signal ~= 0)
-      end,
-    }, {
-      attach = false,
-      reuse_client = function(client)
-        return client.name == 'emend' and not client:is_stopped()
-      end,
-    })
-  else
-    message.show(('cannot run %s; see :checkhealth emend'):format(cmd[1]), vim.log.levels.WARN)
+  local handlers, cmd = require('emend.handlers'), config.command()
+  local started, connection = pcall(require('vim.lsp.rpc').start, cmd, {
+    server_request = handlers.request,
+    notification = handlers.notification,
+    on_exit = vim.schedule_wrap(on_exit),
+    on_error = function(_, problem)
+      message.warn(message.cause(problem))
+    end,
+  })
+  if not started then
+    message.warn(('cannot run %s; see :checkhealth emend'):format(cmd[1]))
+    fail_all()
+    return
   end
-  if not client_id then
-    fail_unsent()
-  end
+  rpc = connection
+  vim.api.nvim_create_autocmd('VimLeavePre', {
+    group = vim.api.nvim_create_augroup('emend.client', {}),
+    callback = stop_at_exit,
+  })
+  initialize(connection)
 end
 
 ---Starts the server anew, so that it reads its settings again.
 function M.restart()
-  local client = client_id and vim.lsp.get_client_by_id(client_id)
-  if client then
-    ready, restarting = nil, true
-    client:stop()
+  if rpc then
+    shut_down('restart')
   else
     M.start()
   end
 end
 
----@return vim.lsp.Client? client nil until the server is ready
-function M.get()
-  return ready
+---@return { version?: string }? info nil until the server is ready
+function M.server_info()
+  return server_info
+end
+
+---@return boolean
+function M.has_calls()
+  return calls[1] ~= nil
 end
 
 ---@param params lsp.ExecuteCommandParams
@@ -177,18 +236,32 @@ end
 function M.execute(params, callback)
   local call = { params = params, callback = callback } ---@type emend.Call
   table.insert(calls, call)
-  if ready then
-    send(ready, call)
+  if server_info then
+    send(call)
   else
     M.start()
   end
   return function()
     if not call.id then
       fail(call, 'CANCELLED', 'the call was cancelled; nothing was changed')
-    elseif ready and vim.list_contains(calls, call) then
-      ready.rpc.notify('$/cancelRequest', { id = call.id })
+    elseif vim.list_contains(calls, call) then
+      M.notify('$/cancelRequest', { id = call.id })
     end
   end
+end
+
+---Runs a command as the person at the keyboard, and shows a refusal.
+---@param name string
+---@param args table
+---@param on_success fun(result: emend.Result)
+function M.execute_as_user(name, args, on_success)
+  require('emend').call(name, args, function(result)
+    if result.success then
+      on_success(result)
+    else
+      message.warn(result.message or tostring(result.error_code))
+    end
+  end, 'user')
 end
 
 return M

@@ -1,100 +1,112 @@
 ---:Emend and its subcommands.
+local client = require('emend.client')
+local decide = require('emend.changes.decide')
 local message = require('emend.message')
+local review = require('emend.review')
 
 local M = {}
 
----Runs a command as the person at the keyboard, whose undo takes any caller's latest change.
----@param name string
----@param args table
----@param on_success fun(result: emend.Result)
-local function call(name, args, on_success)
-  require('emend').call(name, args, function(result)
-    if result.success then
-      on_success(result)
-    else
-      message.show(result.message or tostring(result.error_code), vim.log.levels.WARN)
-    end
-  end, 'user')
-end
-
----@param path string
----@return string
-local function short(path)
-  return vim.fn.strtrans(vim.fn.fnamemodify(path, ':~:.'))
-end
-
----@param id string empty for the latest
-local function undo(id)
-  call('undo', { transaction_id = id ~= '' and id or nil, save = 'if_clean' }, function(result)
-    local files = result.file_results or { result }
-    local place = #files == 1 and short(files[1].file_path) or message.count(#files, 'file')
-    message.show('undid the change to ' .. place)
-  end)
-end
+---@class emend.Invocation
+---@field rest string what follows the subcommand
+---@field bang boolean
+---@field has_range boolean
+---@field first_line integer
+---@field last_line integer
 
 local function status()
-  call('status', {}, function(result)
+  client.execute_as_user('status', {}, function(result)
     local roots = vim.tbl_map(function(root)
       return vim.fn.fnamemodify(root, ':~')
     end, result.roots or {})
     local unsaved = {}
     for _, buffer in ipairs(result.buffers or {}) do
-      unsaved[#unsaved + 1] = buffer.dirty and short(buffer.file_path) or nil
+      unsaved[#unsaved + 1] = buffer.dirty and message.path(buffer.file_path) or nil
     end
     local lines = {
       'emend is running',
       'Folders: ' .. (roots[1] and table.concat(roots, ', ') or 'none, so only the open files'),
       'Buffers: ' .. #(result.buffers or {}),
       'Unsaved: ' .. (unsaved[1] and table.concat(unsaved, ', ') or 'none'),
-      'Reviews: ' .. require('emend.review').count(),
+      'Changes: ' .. require('emend.changes').count().changes,
+      'Reviews: ' .. review.count(),
     }
     vim.api.nvim_echo({ { table.concat(lines, '\n') } }, true, {})
   end)
 end
 
----@param module string
----@param name string
----@return fun(rest: string)
-local function forward(module, name)
-  return function(rest)
-    require(module)[name](rest)
-  end
-end
-
----@type table<string, fun(rest: string)>
+---@type table<string, fun(invocation: emend.Invocation)>
 local subcommands = {
-  accept = forward('emend.review', 'accept'),
-  reject = forward('emend.review', 'reject'),
-  correct = forward('emend.review', 'correct'),
-  review = forward('emend.review', 'show'),
-  restart = forward('emend.client', 'restart'),
-  undo = undo,
+  changes = require('emend.changes.quickfix').open,
+  removed = require('emend.changes.marks').toggle_removed,
+  diff = function(invocation)
+    local path = decide.file_path(invocation.rest)
+    if path then
+      require('emend.changes.diff').open(path)
+    end
+  end,
+  keep = function(invocation)
+    decide.run('keep', invocation)
+  end,
+  revert = function(invocation)
+    decide.run('revert', invocation)
+  end,
+  undo = require('emend.history').undo,
+  review = review.show,
+  accept = function(invocation)
+    review.accept(invocation.bang)
+  end,
+  reject = review.reject,
+  correct = function(invocation)
+    review.correct(invocation.rest)
+  end,
+  drop = review.drop,
+  recover = require('emend.review.rescue').open_latest,
+  restart = client.restart,
   status = status,
 }
 
----@param lead string
----@param line string the command line so far
+---@param before string the arguments before the one that is being typed
 ---@return string[]
-function M.complete(lead, line)
-  if line:find('Em%a*%s+%S+%s') then
-    return {}
+local function candidates(before)
+  if before == '' then
+    return vim.fn.sort(vim.tbl_keys(subcommands))
+  elseif before == 'keep' or before == 'revert' then
+    return decide.scopes
+  elseif before == 'diff' or before == 'keep file' or before == 'revert file' then
+    return vim.tbl_map(function(file)
+      return vim.fn.fnamemodify(file.file_path, ':.')
+    end, require('emend.changes').files())
   end
-  return vim.fn.sort(vim.tbl_filter(function(name)
-    return vim.startswith(name, lead)
-  end, vim.tbl_keys(subcommands)))
+  return {}
 end
 
----@param arguments string
-function M.run(arguments)
-  local name, rest = vim.trim(arguments):match('^(%S*)%s*(.*)$')
+---@param lead string
+---@param line string the command line up to the cursor
+---@return string[]
+function M.complete(lead, line)
+  local before = line:sub(1, #line - #lead):match('Em%a*!?%s+(.*)$') or ''
+  return vim.tbl_filter(function(candidate)
+    return vim.startswith(candidate, lead)
+  end, candidates((vim.trim(before):gsub('%s+', ' '))))
+end
+
+---@param command vim.api.keyset.create_user_command.command_args
+function M.run(command)
+  local name, rest = vim.trim(command.args):match('^(%S*)%s*(.*)$')
   if name == '' then
-    name = require('emend.review').count() > 0 and 'review' or 'status'
+    name = review.count() > 0 and 'review' or 'status'
   end
-  if subcommands[name] then
-    subcommands[name](rest)
-  else
-    message.show(('no subcommand %q; see :help :Emend'):format(name), vim.log.levels.WARN)
+  if not subcommands[name] then
+    message.warn(('no subcommand %q; see :help :Emend'):format(name))
+    return
   end
+  subcommands[name]({
+    rest = rest,
+    bang = command.bang,
+    has_range = command.range > 0,
+    first_line = command.line1,
+    last_line = command.line2,
+  })
 end
 
 return M

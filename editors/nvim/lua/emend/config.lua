@@ -2,39 +2,45 @@
 ---@field cmd? string[] the server's command line
 ---@field settings? table the server's `review`, `protect`, `allow`, `limits` and `trace`
 ---@field keys? table<string, string|false> the review's keys, by action
+---@field auto_open? boolean whether a review opens by itself once the user pauses in Normal mode
+---@field signs? table<string, string|false> the signs of changes, by kind
 ---@field highlight_ms? integer how long changed text stays highlighted; 0 for not at all
 
 local M = {}
 
-local defaults = {
+M.defaults = {
   settings = {},
   keys = {
     accept = '<LocalLeader>a',
     reject = '<LocalLeader>r',
     correct = '<LocalLeader>c',
+    drop_file = '<LocalLeader>d',
     next_file = ']f',
     previous_file = '[f',
   },
+  auto_open = false,
+  signs = { add = '▌+', change = '▌~', delete = '▔▔', delete_below = '▁▁' },
   highlight_ms = 1500,
 }
 
-local option_types = { cmd = 'table', settings = 'table', keys = 'table', highlight_ms = 'number' }
-
 ---@type emend.Options
-M.options = defaults
+M.options = M.defaults
 
 ---@param options emend.Options
 ---@return boolean launch_changed whether a running server is now out of date
 function M.set(options)
-  for name, value in pairs(options) do
-    assert(option_types[name], ('emend: unknown option %q; see :help emend-setup'):format(name))
-    vim.validate(name, value, option_types[name])
+  local function check_known(known, name)
+    assert(known, ('emend: unknown option %q; see :help emend-setup'):format(name))
   end
-  for action in pairs(options.keys or {}) do
-    assert(defaults.keys[action], ('emend: unknown key %q; see :help emend-setup'):format(action))
+  for name, value in pairs(options) do
+    check_known(name == 'cmd' or M.defaults[name] ~= nil, name)
+    vim.validate(name, value, name == 'cmd' and 'table' or type(M.defaults[name]))
+    for key in pairs((name == 'keys' or name == 'signs') and value or {}) do
+      check_known(M.defaults[name][key], name .. '.' .. key)
+    end
   end
   local old = M.options
-  M.options = vim.tbl_deep_extend('force', defaults, options)
+  M.options = vim.tbl_deep_extend('force', M.defaults, options)
   return not vim.deep_equal({ old.cmd, old.settings }, { M.options.cmd, M.options.settings })
 end
 

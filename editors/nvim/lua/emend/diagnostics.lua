@@ -5,75 +5,60 @@ local documents = require('emend.documents')
 local M = {}
 
 local severities = { 'error', 'warning', 'info', 'hint' }
--- Servers often publish twice: syntax first, then types.
-local settle_ms = 250
-local poll_ms = 20
 
----When each buffer last got diagnostics, and its text's place in the undo tree then.
----@type table<integer, { time: integer, change: integer }>
-local refreshed = {}
+---The buffers that have ever had diagnostics set, if only to none.
+---@type table<integer, true>
+local checked = {}
+---The URIs whose new diagnostics the server waits for.
+---@type table<integer, string>
+local watched = {}
 
----b:changedtick would not do: it also counts saves, after which servers need not publish.
----@param buf integer
----@return integer
-local function change_number(buf)
-  return api.nvim_buf_call(buf, vim.fn.changenr)
-end
-
-function M.watch()
+function M.connect()
+  watched = {}
   api.nvim_create_autocmd('DiagnosticChanged', {
     group = api.nvim_create_augroup('emend.diagnostics', {}),
     callback = function(event)
-      if api.nvim_buf_is_loaded(event.buf) then
-        refreshed[event.buf] = { time = vim.uv.now(), change = change_number(event.buf) }
+      checked[event.buf] = true
+      local uri = watched[event.buf]
+      if uri then
+        require('emend.client').notify('emend/didChangeDiagnostics', { uris = { uri } })
       end
     end,
   })
 end
 
----@param uri string
+---@param buf integer
 ---@return boolean
-local function has_settled(uri)
-  local document = documents.find(uri)
-  if not document then
-    return true
-  end
-  local last = refreshed[document.buf]
-  if not last then
-    -- Without a server or a linter that has spoken before, there is nothing to wait for.
-    return not documents.has_other_servers(document.buf)
-  end
-  return last.change == change_number(document.buf) and vim.uv.now() - last.time >= settle_ms
+local function is_checked(buf)
+  return checked[buf] or vim.lsp.get_clients({ bufnr = buf, _uninitialized = true })[1] ~= nil
 end
 
----@param uri string
+---@param diagnostic vim.Diagnostic
 ---@return table
-local function describe(uri)
-  local document, found = documents.find(uri), {}
-  for i, diagnostic in ipairs(document and vim.diagnostic.get(document.buf) or {}) do
-    found[i] = {
-      line = diagnostic.lnum + 1,
-      severity = severities[diagnostic.severity],
-      message = diagnostic.message,
-      source = diagnostic.source,
-    }
-  end
-  return { uri = uri, diagnostics = found }
+local function describe(diagnostic)
+  return {
+    line = diagnostic.lnum + 1,
+    severity = severities[diagnostic.severity],
+    message = diagnostic.message,
+    source = diagnostic.source,
+  }
 end
 
 ---Answers emend/diagnostics.
----@param params { uris: string[], waitMs?: integer }
----@param respond fun(result: table)
-function M.report(params, respond)
-  local deadline = vim.uv.now() + (params.waitMs or 0)
-  local function poll()
-    if vim.uv.now() >= deadline or vim.iter(params.uris):all(has_settled) then
-      respond({ documents = vim.tbl_map(describe, params.uris) })
-    else
-      vim.defer_fn(poll, poll_ms)
+---@param params { uris: string[], watch?: boolean }
+---@return table
+function M.report(params)
+  local reports = {}
+  for i, uri in ipairs(params.uris) do
+    local document = documents.find(uri)
+    reports[i] = { uri = uri, checked = false, diagnostics = {} }
+    if document then
+      watched[document.buf] = params.watch and uri or nil
+      reports[i].checked = is_checked(document.buf)
+      reports[i].diagnostics = vim.tbl_map(describe, vim.diagnostic.get(document.buf))
     end
   end
-  poll()
+  return { documents = reports }
 end
 
 return M

@@ -6,131 +6,164 @@ local M = {}
 ---The state of each buffer's file when it was last read or written. Neovim keeps its own record,
 ---but only reveals it by asking the user.
 ---@type table<integer, string>
-local seen = {}
+local recorded = {}
 
 local missing = 'missing'
 
 ---@param buf integer
 ---@return string
-local function file_state(buf)
+function M.file_state(buf)
   local stat = vim.uv.fs_stat(api.nvim_buf_get_name(buf))
   return stat and ('%d %d %d'):format(stat.size, stat.mtime.sec, stat.mtime.nsec) or missing
 end
 
+---Whether the file has been written since Neovim read or wrote it, so that :write would ask.
 ---@param buf integer
 ---@return boolean
-local function changed_on_disk(buf)
-  local state = file_state(buf)
-  return state ~= seen[buf] and state ~= missing
+function M.has_changed(buf)
+  local state = M.file_state(buf)
+  return state ~= recorded[buf] and state ~= missing
 end
 
----@param event vim.api.keyset.create_autocmd.callback_args
-local function record(event)
-  local buf, options = event.buf, vim.bo[event.buf]
-  if event.event == 'BufWritePost' then
-    if event.match ~= vim.fs.normalize(api.nvim_buf_get_name(buf), { expand_env = false }) then
-      return -- `:write other`
-    end
-    -- 'fixendofline' adds the final newline to the file, and leaves 'endofline' untrue.
-    if options.fixendofline and not options.binary then
-      options.endofline = true
-    end
+---Whether the buffer had a file, which is gone.
+---@param buf integer
+---@return boolean
+function M.is_deleted(buf)
+  return recorded[buf] ~= missing and M.file_state(buf) == missing
+end
+
+---Notes that Neovim knows the file as it is now.
+---@param buf integer
+function M.record(buf)
+  recorded[buf] = M.file_state(buf)
+end
+
+---@param buf integer
+function M.note_write(buf)
+  -- 'fixendofline' adds the final newline to the file, and leaves 'endofline' untrue.
+  local options = vim.bo[buf]
+  if options.fixendofline and not options.binary then
+    options.endofline = true
   end
-  seen[buf] = file_state(buf)
+  M.record(buf)
 end
 
 function M.watch()
-  api.nvim_create_autocmd({ 'BufReadPost', 'BufNewFile', 'BufWritePost' }, {
-    group = api.nvim_create_augroup('emend.disk', {}),
-    callback = record,
+  local group = api.nvim_create_augroup('emend.disk', {})
+  -- Before the read, as Neovim does, so that a write during it counts as a change.
+  api.nvim_create_autocmd({ 'BufReadPre', 'BufNewFile' }, {
+    group = group,
+    callback = function(event)
+      M.record(event.buf)
+    end,
+  })
+  api.nvim_create_autocmd('BufWritePost', {
+    group = group,
+    callback = function(event)
+      local own_name = vim.fs.normalize(api.nvim_buf_get_name(event.buf), { expand_env = false })
+      if event.match == own_name then -- and not `:write other`
+        M.note_write(event.buf)
+      end
+    end,
   })
 end
 
----Runs action with a global option set for just that long.
----@param name string
----@param value any
+---Runs action with no dialog and no swap file prompt. An error, as from an autocommand of the
+---user's, is returned.
 ---@param action function
----@return boolean ok
 ---@return any problem
-local function with_option(name, value, action)
-  local before = vim.go[name]
-  vim.go[name] = value
+local function without_prompts(action)
+  local confirm, shortmess = vim.go.confirm, vim.go.shortmess
+  vim.go.confirm, vim.go.shortmess = false, shortmess .. 'A'
   local ok, problem = pcall(action)
-  vim.go[name] = before
-  return ok, problem
+  vim.go.confirm, vim.go.shortmess = confirm, shortmess
+  return not ok and problem or nil
 end
 
 ---@param buf integer
----@return boolean
-local function holds_same_bytes(buf)
-  local text = require('emend.text').read(buf)
-  local file = io.open(api.nvim_buf_get_name(buf), 'rb')
-  if not file then
-    return false
-  end
-  local bytes = file:read(#text + 1)
-  file:close()
-  return bytes == text
-end
-
----@param buf integer
-local function reload(buf)
-  if seen[buf] ~= missing and holds_same_bytes(buf) then
-    -- Touched, or written with :noautocmd: Neovim knows which, and reloads only if it must.
-    local autoread = api.nvim_get_option_value('autoread', { buf = buf, scope = 'local' })
-    vim.bo[buf].autoread = true
-    vim.cmd('silent! checktime ' .. buf)
-    vim.cmd(autoread == nil and 'set autoread<' or autoread and '' or 'setlocal noautoread')
-    seen[buf] = file_state(buf)
-    return
-  end
-  -- Unlike :checktime, :edit notices a new line ending or encoding. It also clears 'readonly'.
-  local view, readonly = vim.fn.winsaveview(), vim.bo[buf].readonly
-  vim.cmd('silent keepalt keepjumps edit')
-  vim.fn.winrestview(view)
-  vim.bo[buf].readonly = readonly or vim.bo[buf].readonly
-end
-
----Reloads a clean buffer that is older than its file.
----@param buf integer
----@return boolean current false if it is clean and still older
-function M.refresh(buf)
-  if vim.bo[buf].modified or not changed_on_disk(buf) then
-    return true
-  end
-  with_option('shortmess', vim.go.shortmess .. 'A', function()
+---@param command string
+---@return any problem
+local function run_in(buf, command)
+  return without_prompts(function()
     api.nvim_buf_call(buf, function()
-      reload(buf)
+      vim.cmd(command)
     end)
   end)
-  return not changed_on_disk(buf)
+end
+
+---Replaces the buffer's text with its file's. Unlike :checktime, :edit notices a new line ending
+---or encoding.
+---@param buf integer
+function M.reload(buf)
+  local readonly, views = vim.bo[buf].readonly, {}
+  for _, win in ipairs(vim.fn.win_findbuf(buf)) do
+    views[win] = api.nvim_win_call(win, vim.fn.winsaveview)
+  end
+  run_in(buf, 'silent keepalt keepjumps edit!')
+  vim.bo[buf].readonly = readonly or vim.bo[buf].readonly
+  for win, view in pairs(views) do
+    api.nvim_win_call(win, function()
+      vim.fn.winrestview(view)
+    end)
+  end
+end
+
+---Gives the buffer another file's name. It keeps its text, marks, windows and undo history.
+---@param buf integer
+---@param path string
+function M.rename(buf, path)
+  local problem = run_in(buf, 'silent keepalt file ' .. vim.fn.fnameescape(path))
+  if problem then
+    error(problem, 0)
+  end
+end
+
+---A swap file that holds unsaved changes to the buffer's file. Neovim names a buffer's own swap
+---file .swo, .swn and so on only where the names before it are taken.
+---@param buf integer
+---@return string? path
+local function other_swap_file(buf)
+  local stem, letter = vim.fn.swapname(buf):match('^(.*%.sw)(%l)$')
+  for code = stem and letter:byte() + 1 or math.huge, ('p'):byte() do
+    local path = stem .. string.char(code)
+    local info = vim.fn.swapinfo(path)
+    if info.dirty == 1 and vim.fs.basename(info.fname) == vim.fs.basename(vim.fn.bufname(buf)) then
+      return path
+    end
+  end
+  return nil
 end
 
 ---Opens a file as a listed buffer, in no window.
 ---@param path string
----@return integer buf
+---@return integer? buf
+---@return emend.Refusal?
 function M.load(path)
+  local existed = vim.fn.bufexists(path) == 1
   local buf = vim.fn.bufadd(path)
-  -- A failing autocommand of the user's does not stop the load. A is for the swap file prompt.
-  with_option('shortmess', vim.go.shortmess .. 'A', function()
+  without_prompts(function()
     vim.cmd(('silent call bufload(%d)'):format(buf))
   end)
-  vim.bo[buf].buflisted = true
-  return buf
+  local swap_file = other_swap_file(buf)
+  if not swap_file then
+    vim.bo[buf].buflisted = true
+    return buf
+  end
+  -- Neovim offers to recover a file only as it loads it.
+  api.nvim_buf_delete(buf, { force = true, unload = existed })
+  local cause = 'the swap file %s holds unsaved changes, from a crash or another Vim. '
+    .. 'Ask the user to open the file in Neovim, and to recover or delete them'
+  return nil, { code = 'EDITOR_REFUSED', message = cause:format(swap_file) }
 end
 
 ---Saves as :write does, with the user's formatter.
 ---@param buf integer
 ---@return string? reason why the buffer is not saved
 function M.write(buf)
-  if changed_on_disk(buf) then
+  if M.has_changed(buf) then
     return 'the file changed on disk after Neovim read it'
   end
-  local _, problem = with_option('confirm', false, function()
-    api.nvim_buf_call(buf, function()
-      vim.cmd('silent lockmarks write ++p')
-    end)
-  end)
+  local problem = run_in(buf, 'silent lockmarks write ++p')
   if vim.bo[buf].modified then
     return require('emend.message').cause(problem or 'an autocommand changed the buffer again')
   end

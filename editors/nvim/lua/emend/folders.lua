@@ -32,14 +32,13 @@ end
 
 ---Tells a server of each change to the folders that it started with.
 ---@param known lsp.WorkspaceFolder[]
----@param notify fun(method: string, params: table)
-function M.connect(known, notify)
+function M.connect(known)
   local function update()
     local current = M.list()
     local event = { added = without(current, known), removed = without(known, current) }
     known = current
     if #event.added + #event.removed > 0 then
-      notify('workspace/didChangeWorkspaceFolders', { event = event })
+      require('emend.client').notify('workspace/didChangeWorkspaceFolders', { event = event })
     end
   end
   vim.api.nvim_create_autocmd({ 'DirChanged', 'TabClosed' }, {

@@ -1,72 +1,76 @@
----What the server may ask of Neovim.
-local apply = require('emend.apply')
+---What the server may ask of Neovim, and what starts and ends with a server.
+local M = {}
 
-local retry_ms = 10
-local hold_ms = 150
+local error_codes = require('vim.lsp.protocol').ErrorCodes
 
----Makes a vim.lsp handler of a function that may answer later, or go on after it has answered.
----@param serve fun(params: any, respond: fun(result: table))
----@return lsp.Handler
-local function deferred(serve)
-  return function(_, params)
-    local request = coroutine.running()
-    vim.schedule(function()
-      local ok, problem = pcall(serve, params, function(result)
-        coroutine.resume(request, result)
-      end)
-      if not ok then
-        local code = vim.lsp.protocol.ErrorCodes.InternalError
-        coroutine.resume(request, nil, { code = code, message = tostring(problem) })
-      end
-    end)
-    return coroutine.yield()
-  end
-end
-
----Runs outside vim.lsp's coroutine too, since the user's autocommands may run within.
----@param module string
----@param name string
----@return lsp.Handler
-local function answered_by(module, name)
-  return deferred(function(params, respond)
-    respond(require(module)[name](params))
-  end)
-end
-
-local attempts = 0
-
----@param params emend.ApplyParams
----@param respond fun(result: table)
-local function apply_edit(params, respond)
-  if apply.must_wait(params) then
-    vim.defer_fn(function()
-      apply_edit(params, respond)
-    end, retry_ms)
-    return
-  end
-  attempts = attempts + 1
-  local attempt, result = attempts, apply.apply(params)
-  respond(result)
-  if result.code == 'CONFLICT' then
-    -- The server plans again, and steady typing would outrun every plan. Keys queue during a wait.
-    vim.wait(hold_ms, function()
-      return attempts > attempt
-    end, 1)
-  end
-end
-
----@type table<string, lsp.Handler>
-return {
-  ['workspace/applyEdit'] = deferred(apply_edit),
-  ['emend/sync'] = answered_by('emend.documents', 'sync'),
-  ['emend/save'] = answered_by('emend.save', 'save'),
-  ['emend/follow'] = answered_by('emend.follow', 'follow'),
-  ['emend/diagnostics'] = deferred(require('emend.diagnostics').report),
-  ['emend/review'] = deferred(function(params, respond)
-    require('emend.review').add(params, respond)
-  end),
-  -- Scheduled as the review itself is, so that it cannot overtake it.
-  ['emend/closeReview'] = vim.schedule_wrap(function(_, params)
-    require('emend.review').withdraw(params.id)
-  end),
+---Each request's module and function. The function returns the answer, or returns nothing and
+---gives the answer later to its second argument.
+local requests = {
+  ['workspace/applyEdit'] = { 'emend.apply', 'request' },
+  ['emend/sync'] = { 'emend.sync', 'sync' },
+  ['emend/save'] = { 'emend.save', 'save' },
+  ['emend/merged'] = { 'emend.merged', 'request' },
+  ['emend/follow'] = { 'emend.follow', 'follow' },
+  ['emend/diagnostics'] = { 'emend.diagnostics', 'report' },
+  ['emend/active'] = { 'emend.focus', 'active' },
+  ['emend/review'] = { 'emend.review', 'add' },
 }
+
+local notifications = {
+  ['emend/closeReview'] = { 'emend.review', 'close' },
+  ['emend/changes'] = { 'emend.changes', 'update' },
+  ['window/showMessage'] = { 'emend.message', 'from_server' },
+}
+
+---Runs in vim.lsp.rpc's coroutine. The work is done outside it, since the user's autocommands may
+---run within the work, and may yield.
+---@param method string
+---@param params any
+---@return any result
+---@return lsp.ResponseError?
+function M.request(method, params)
+  local handler, waiting = requests[method], coroutine.running()
+  if not handler then
+    return nil, { code = error_codes.MethodNotFound, message = method }
+  end
+  local function respond(result)
+    coroutine.resume(waiting, result)
+  end
+  vim.schedule(function()
+    local ok, result = pcall(require(handler[1])[handler[2]], params, respond)
+    if not ok then
+      local cause = require('emend.message').cause(result)
+      coroutine.resume(waiting, nil, { code = error_codes.InternalError, message = cause })
+    elseif result then
+      respond(result)
+    end
+  end)
+  return coroutine.yield()
+end
+
+---Scheduled as a request is, so that neither overtakes the other.
+M.notification = vim.schedule_wrap(function(method, params)
+  local handler = notifications[method]
+  if handler then
+    require(handler[1])[handler[2]](params)
+  end
+end)
+
+---@param folders lsp.WorkspaceFolder[] those that the server started with
+function M.connect(folders)
+  require('emend.documents').connect()
+  require('emend.folders').connect(folders)
+  require('emend.diagnostics').connect()
+  require('emend.focus').connect()
+end
+
+function M.disconnect()
+  if package.loaded['emend.review'] then
+    require('emend.review').cancel()
+  end
+  if package.loaded['emend.changes'] then
+    require('emend.changes').update({ files = {} })
+  end
+end
+
+return M

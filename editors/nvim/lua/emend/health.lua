@@ -27,7 +27,7 @@ local function check_server()
   vim.wait(wait_ms, function()
     return result ~= nil
   end)
-  local server = client.get()
+  local server = client.server_info()
   if not (result and result.success and server) then
     vim.health.error(result and result.message or 'the server does not answer', {
       'Its last words are in ' .. vim.lsp.log.get_filename(),
@@ -35,9 +35,7 @@ local function check_server()
     })
     return
   end
-  vim.health.ok(
-    'the server answers; version ' .. (vim.tbl_get(server, 'server_info', 'version') or 'unknown')
-  )
+  vim.health.ok('the server answers; version ' .. (server.version or 'unknown'))
   vim.health.info('file buffers: ' .. require('emend.documents').count())
   for _, folder in ipairs(require('emend.folders').list()) do
     vim.health.info('folder: ' .. folder.name)
@@ -51,7 +49,7 @@ local function check_duplicates()
   end
   local function is_emend(other)
     local cmd = other.config.cmd
-    return other ~= client.get() and type(cmd) == 'table' and vim.fs.basename(cmd[1]) == 'emend'
+    return type(cmd) == 'table' and vim.fs.basename(cmd[1]) == 'emend'
   end
   if vim.iter(vim.lsp.get_clients()):any(is_emend) then
     vim.health.warn('emend also runs as an ordinary language server', {

@@ -7,21 +7,54 @@ local M = {}
 local namespace = api.nvim_create_namespace('emend.changed')
 local most_places = 1000
 
-for name, link in pairs({
-  EmendChanged = 'DiffText',
-  EmendTitle = 'Title',
-  EmendWarning = 'WarningMsg',
-  EmendKey = 'Special',
-  EmendCurrentFile = 'Visual',
-  EmendNotice = 'IncSearch',
-}) do
-  api.nvim_set_hl(0, name, { link = link, default = true })
+---A background with a little of a group's colour, so that the syntax colours stay readable.
+---@param group string
+---@param fallback string the group whose background serves where colours cannot be mixed
+---@return vim.api.keyset.highlight
+local function tint(group, fallback)
+  local colour = api.nvim_get_hl(0, { name = group, link = false }).fg
+  if not colour then
+    return { link = fallback }
+  end
+  local plain = api.nvim_get_hl(0, { name = 'Normal', link = false }).bg
+    or (vim.o.background == 'dark' and 0 or 0xFFFFFF)
+  local mixed = 0
+  for _, unit in ipairs({ 0x10000, 0x100, 1 }) do
+    local part, rest = math.floor(colour / unit) % 256, math.floor(plain / unit) % 256
+    mixed = mixed + math.floor(0.16 * part + 0.84 * rest) * unit
+  end
+  return { bg = mixed }
 end
 
----Where the new text will stand once all splices are made.
+local function define_groups()
+  for name, look in pairs({
+    EmendChanged = { link = 'DiffText' },
+    EmendAddSign = { link = 'Added' },
+    EmendChangeSign = { link = 'Changed' },
+    EmendDeleteSign = { link = 'Removed' },
+    EmendNewLine = tint('Added', 'DiffAdd'),
+    EmendRemovedLine = tint('Removed', 'DiffDelete'),
+    EmendNote = { link = 'Comment' },
+    EmendTitle = { link = 'Title' },
+    EmendWarning = { link = 'WarningMsg' },
+    EmendKey = { link = 'Special' },
+    EmendCurrentFile = { link = 'Visual' },
+    EmendNotice = { link = 'NormalFloat' },
+  }) do
+    api.nvim_set_hl(0, name, vim.tbl_extend('error', look, { default = true }))
+  end
+end
+
+define_groups()
+api.nvim_create_autocmd('ColorScheme', {
+  group = api.nvim_create_augroup('emend.highlight', {}),
+  callback = define_groups,
+})
+
+---Where the new text stands once all splices are made.
 ---@param splices emend.Splice[]
 ---@return integer[][] places row, column, end row and end column
-function M.places(splices)
+local function new_places(splices)
   local places, rows_moved, cols_moved, last_row = {}, 0, 0, -1
   for i = 1, math.min(#splices, most_places) do
     local splice = splices[i]
@@ -37,14 +70,14 @@ function M.places(splices)
 end
 
 ---@param buf integer
----@param places integer[][]
-function M.flash(buf, places)
+---@param splices emend.Splice[] that have just been made
+function M.flash(buf, splices)
   local duration = config.options.highlight_ms
   if duration == 0 then
     return
   end
   local marks = {}
-  for i, place in ipairs(places) do
+  for i, place in ipairs(new_places(splices)) do
     local row, col, end_row, end_col = unpack(place)
     marks[i] = api.nvim_buf_set_extmark(buf, namespace, row, col, {
       end_row = end_row,

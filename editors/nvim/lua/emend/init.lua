@@ -28,4 +28,18 @@ function M.call(name, args, callback, caller)
   }, callback or function() end)
 end
 
+---Words for a statusline, such as "3 changes in 2 files, review waiting". They are empty while
+---there is nothing to look at.
+---@return string
+function M.statusline()
+  local changes, review = package.loaded['emend.changes'], package.loaded['emend.review']
+  local count, parts = changes and changes.count(), {}
+  if count and count.files > 0 then
+    local words = require('emend.message').count
+    parts[1] = words(count.changes, 'change') .. ' in ' .. words(count.files, 'file')
+  end
+  parts[#parts + 1] = review and review.count() > 0 and 'review waiting' or nil
+  return table.concat(parts, ', ')
+end
+
 return M

@@ -1,13 +1,7 @@
 local M = {}
 
----Tells the user something in one line: a longer message would raise the hit-enter prompt, which
----holds every request from the server.
----@param text string
----@param level? integer one of vim.log.levels
-function M.show(text, level)
-  local line = vim.fn.strtrans('emend: ' .. text:gsub('%s*\n%s*', ' '))
-  vim.notify(M.fit(line, vim.v.echospace), level)
-end
+local notice_ms = 10000
+local latest = 0
 
 ---Cuts text to a number of screen cells.
 ---@param text string
@@ -24,11 +18,56 @@ function M.fit(text, width)
   return kept .. '…'
 end
 
+---Makes one line of printable characters of any text.
+---@param text? string
+---@return string
+function M.one_line(text)
+  return vim.fn.strtrans((vim.trim(text or ''):gsub('%s*[\n%z]%s*', ' ')))
+end
+
+---Tells the user something. The message is cut to one line, since more would raise the hit-enter
+---prompt, which holds every request from the server. Where that hides words, a note shows them.
+---@param text string
+---@param level? integer one of vim.log.levels
+function M.show(text, level)
+  text = M.one_line(text)
+  local line = M.fit('emend: ' .. text, vim.v.echospace)
+  vim.notify(line, level)
+  local is_hidden = line ~= 'emend: ' .. text or not vim.api.nvim_get_mode().mode:find('^[nc]')
+  local notice = require('emend.notice')
+  notice.set('SE', is_hidden and { text } or {})
+  latest = latest + 1
+  local this = latest
+  vim.defer_fn(function()
+    if this == latest then
+      notice.set('SE', {})
+    end
+  end, notice_ms)
+end
+
+---@param text string
+function M.warn(text)
+  M.show(text, vim.log.levels.WARN)
+end
+
+---Shows window/showMessage.
+---@param params lsp.ShowMessageParams
+function M.from_server(params)
+  local show = params.type <= vim.lsp.protocol.MessageType.Warning and M.warn or M.show
+  show((params.message:gsub('^emend: ', '')))
+end
+
 ---@param count integer
 ---@param noun string
 ---@return string
 function M.count(count, noun)
   return ('%d %s%s'):format(count, noun, count == 1 and '' or 's')
+end
+
+---@param path string
+---@return string
+function M.path(path)
+  return vim.fn.strtrans(vim.fn.fnamemodify(path, ':~:.'))
 end
 
 ---The words of a caught error, without the places in Lua and Vimscript that it passed through.
@@ -37,6 +76,14 @@ end
 function M.cause(problem)
   local first_line = tostring(problem):match('[^\n]*')
   return first_line:match('E%d+: .*') or first_line
+end
+
+---Raises a User event, and has statuslines drawn again.
+---@param pattern string
+---@param data table
+function M.announce(pattern, data)
+  vim.api.nvim_exec_autocmds('User', { pattern = pattern, data = data, modeline = false })
+  vim.cmd('redrawstatus!')
 end
 
 return M

@@ -8,6 +8,7 @@ local M = {}
 ---@field code string
 ---@field message string
 
+local line_endings = { unix = '\n', dos = '\r\n', mac = '\r' }
 local default_file_bytes = 64 * 1024 * 1024
 
 ---@param buf integer
@@ -27,13 +28,37 @@ end
 ---@param buf integer
 ---@return string
 function M.line_ending(buf)
-  return vim.bo[buf].fileformat == 'dos' and not vim.bo[buf].binary and '\r\n' or '\n'
+  return vim.bo[buf].binary and '\n' or line_endings[vim.bo[buf].fileformat]
+end
+
+---The size of the text in bytes, without reading it.
+---@param buf integer
+---@return integer
+function M.length(buf)
+  local rows = api.nvim_buf_line_count(buf)
+  -- Up to the last row, since the offset of the end also depends on 'fixendofline'.
+  local bytes = api.nvim_buf_get_offset(buf, rows - 1) - (rows - 1)
+  bytes = bytes + #api.nvim_buf_get_lines(buf, -2, -1, true)[1]
+  return bytes + #M.line_ending(buf) * (M.has_final_newline(buf) and rows or rows - 1)
+end
+
+---@param buf integer
+---@return boolean
+function M.is_read_only(buf)
+  return vim.bo[buf].readonly or not vim.bo[buf].modifiable
+end
+
+---Splits a text from the server into the lines of a buffer.
+---@param text? string
+---@return string[]
+function M.to_lines(text)
+  return vim.split((text or ''):gsub('\r\n', '\n'):gsub('\n$', ''), '\n', { plain = true })
 end
 
 ---Whether text is UTF-8 without NUL. vim.iconv cannot tell: it can crash on malformed input.
 ---@param text string
 ---@return boolean
-local function is_text(text)
+function M.is_text(text)
   local owed, low, high = 0, 0x80, 0xBF
   for i = 1, #text do
     local byte = text:byte(i)
@@ -53,25 +78,36 @@ local function is_text(text)
   return owed == 0
 end
 
+---The refusals that need no look at the text.
+---@param buf integer
+---@return emend.Refusal?
+function M.check_buffer(buf)
+  local limit = vim.tbl_get(config.options.settings, 'limits', 'file_bytes') or default_file_bytes
+  if M.length(buf) > limit then
+    local message = ('the buffer is larger than the limit of %d bytes'):format(limit)
+    return { code = 'LIMIT_EXCEEDED', message = message }
+  end
+  if M.line_ending(buf) == '\r' then
+    local message = 'the buffer ends its lines with CR alone (fileformat=mac)'
+    return { code = 'INVALID_ENCODING', message = message }
+  end
+  return nil
+end
+
 ---@param buf integer
 ---@return string text empty with a refusal
 ---@return emend.Refusal?
 function M.read(buf)
-  local limit = vim.tbl_get(config.options.settings, 'limits', 'file_bytes') or default_file_bytes
-  if api.nvim_buf_get_offset(buf, api.nvim_buf_line_count(buf)) > limit then
-    local message = ('the buffer is larger than the limit of %d bytes'):format(limit)
-    return '', { code = 'LIMIT_EXCEEDED', message = message }
-  end
-  if vim.bo[buf].fileformat == 'mac' then
-    local message = 'the buffer ends its lines with CR alone (fileformat=mac)'
-    return '', { code = 'INVALID_ENCODING', message = message }
+  local refusal = M.check_buffer(buf)
+  if refusal then
+    return '', refusal
   end
   local lines = api.nvim_buf_get_lines(buf, 0, -1, true)
   if M.has_final_newline(buf) then
     lines[#lines + 1] = ''
   end
   local text = table.concat(lines, M.line_ending(buf))
-  if not is_text(text) then
+  if not M.is_text(text) then
     local message = 'the buffer holds NUL or bytes that are not valid in its encoding'
     return '', { code = 'INVALID_ENCODING', message = message }
   end

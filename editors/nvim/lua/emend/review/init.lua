@@ -1,103 +1,113 @@
----The queue of reviews, of which the first is on show or about to be.
+---The review that waits for the user, from its arrival to its outcome. The server sends one at a
+---time. It is announced, and opens only when the user asks, so that no stray key can answer it.
+local announcement = require('emend.review.announcement')
+local config = require('emend.config')
 local message = require('emend.message')
-local notice = require('emend.review.notice')
 local proposal = require('emend.review.proposal')
+local rescue = require('emend.review.rescue')
 local tab = require('emend.review.tab')
-local typing = require('emend.typing')
 
 local M = {}
 
 ---@class emend.Review
 ---@field id string
 ---@field title string
+---@field agent? string
 ---@field explanation? string
 ---@field warnings? string[]
+---@field waiting? integer how many more reviews are queued
 ---@field files emend.ReviewFile[]
 ---@field respond fun(verdict: emend.Verdict)
 
 ---@class emend.Verdict
----@field choice 'accept'|'reject'|'correct'
+---@field choice 'accept'|'reject'|'correct'|'cancel'
 ---@field feedback? string
----@field files? { index: integer, text: string }[]
+---@field files? { index: integer, text?: string, dropped?: boolean }[]
 
----@type emend.Review[]
-local queue = {}
----The review in the tab. A withdrawn one has left the queue, and stays until the user pauses.
+local idle_poll_ms = 100
+
+---The review that has no answer yet.
+---@type emend.Review?
+local pending
+---The review in the tab. A withdrawn one stays while the user is in it, since their next keys would
+---otherwise go to another buffer.
 ---@type emend.Review?
 local shown
-local timer = assert(vim.uv.new_timer())
-local poll_ms = 50
+---By id, those whose outcome is still to come.
+---@type table<string, emend.Review>
+local accepted = {}
 
-local function close()
+---@param review emend.Review?
+local function set_pending(review)
+  pending = review
+  announcement.set(review)
+  message.announce('EmendReview', { waiting = M.count(), title = review and review.title })
+end
+
+---@param review emend.Review
+---@param words? string what became of it
+local function report_end(review, words)
+  local kept = rescue.save(review) and 'Your edits to the proposal are kept: :Emend recover'
+  if words or kept then
+    message.warn(
+      words and kept and words:gsub('%.$', '') .. '. ' .. kept or words or kept --[[@as string]]
+    )
+  end
+end
+
+---@return emend.Review review the one that was on show
+local function close_tab()
+  local review = assert(shown, 'no review is on show')
   shown = nil
+  proposal.collect_edits(review.files)
   tab.close()
-end
-
-local function open()
-  local review = queue[1]
-  shown = review
-  local ok, problem = pcall(tab.open, review, {
-    accept = M.accept,
-    reject = M.reject,
-    correct = function()
-      M.correct('')
-    end,
-    closed = function()
-      if shown == review then
-        M.reject()
-      end
-    end,
-  })
-  if not ok then
-    M.reject()
-    message.show('cannot show the review: ' .. message.cause(problem), vim.log.levels.ERROR)
-  end
-end
-
----Brings the screen into line with the queue, as far as the user's typing allows.
-local function advance()
-  if shown and shown ~= queue[1] and (typing.is_idle() or not tab.is_current()) then
-    close()
-    message.show('the review was withdrawn; nothing was changed')
-  end
-  if not shown and queue[1] and typing.is_idle() then
-    open()
-  end
-  if shown then
-    tab.set_state(shown ~= queue[1], #queue - (shown == queue[1] and 1 or 0))
-  end
-  notice.set(shown and 0 or #queue)
-  if shown == queue[1] then
-    timer:stop()
-  else
-    timer:start(poll_ms, 0, vim.schedule_wrap(advance))
-  end
+  return review
 end
 
 ---@param verdict emend.Verdict
-local function decide(verdict)
-  local review = assert(shown, 'no review is on show')
-  if review == queue[1] then
-    table.remove(queue, 1)
-    verdict.files = verdict.choice == 'accept' and proposal.edited(review.files) or nil
-    review.respond(verdict)
-  elseif verdict.choice ~= 'reject' then
-    message.show('the review was withdrawn; nothing was changed', vim.log.levels.WARN)
+local function answer(verdict)
+  local review = close_tab()
+  if review ~= pending then
+    report_end(review, 'the review was withdrawn; nothing was changed')
+    return
   end
-  close()
-  -- Later, so that the rest of a mapping or a command line cannot decide on the next review.
-  vim.schedule(advance)
+  if verdict.choice == 'accept' then
+    verdict.files, accepted[review.id] = proposal.amendments(review.files), review
+  else
+    report_end(review)
+  end
+  review.respond(verdict)
+  set_pending(nil)
 end
 
 ---Goes to the review, opening it if it waits.
 function M.show()
-  if shown then
+  if shown and (shown == pending or not pending) then
     tab.enter()
-  elseif queue[1] then
-    open()
-    advance()
-  else
+    return
+  elseif shown then
+    report_end(close_tab())
+  end
+  local review = pending
+  if not review then
     message.show('no review is waiting')
+    return
+  end
+  shown = review
+  local ok, problem = pcall(tab.open, review, {
+    accept = M.accept,
+    reject = M.reject,
+    correct = M.correct,
+    drop_file = M.drop,
+    closed = function()
+      if shown == review then
+        answer({ choice = 'reject' })
+      end
+    end,
+  }, announcement.interrupted_terminal())
+  if not ok then
+    close_tab()
+    message.warn('cannot show the review: ' .. message.cause(problem))
   end
 end
 
@@ -110,50 +120,120 @@ local function once_shown(action)
   end
 end
 
-M.accept = once_shown(function()
-  decide({ choice = 'accept' })
+---@type fun(unseen_too?: boolean)
+M.accept = once_shown(function(unseen_too)
+  local review = assert(shown, 'no review is on show')
+  local unseen = proposal.unseen(review.files)
+  if unseen_too or not unseen[1] or review ~= pending then
+    answer({ choice = 'accept' })
+    return
+  end
+  local prompt = ('You have not seen %d of the %d files.'):format(#unseen, #review.files)
+  vim.ui.select(
+    { 'Show the next one', 'Accept them unseen' },
+    { prompt = prompt },
+    function(_, index)
+      if shown == review and index == 1 then
+        tab.show_file(unseen[1])
+      elseif shown == review and index == 2 then
+        answer({ choice = 'accept' })
+      end
+    end
+  )
 end)
 
 M.reject = once_shown(function()
-  decide({ choice = 'reject' })
+  answer({ choice = 'reject' })
 end)
 
+---@type fun(feedback?: string)
 M.correct = once_shown(function(feedback)
   local review = shown
   local function send(words)
     if shown == review and vim.trim(words or '') ~= '' then
-      decide({ choice = 'correct', feedback = words })
+      answer({ choice = 'correct', feedback = words })
     end
   end
-  if feedback ~= '' then
+  if (feedback or '') ~= '' then
     send(feedback)
   else
     vim.ui.input({ prompt = 'What should the agent do instead? ' }, send)
   end
 end)
 
+M.drop = once_shown(tab.toggle_dropped)
+
+---How many reviews wait, those in the server's queue included.
 ---@return integer
 function M.count()
-  return #queue
+  return pending and 1 + (pending.waiting or 0) or 0
+end
+
+---@param review emend.Review
+local function open_when_idle(review)
+  if review ~= pending or review == shown then
+    return
+  elseif require('emend.focus').is_idle() then
+    M.show()
+  else
+    vim.defer_fn(function()
+      open_when_idle(review)
+    end, idle_poll_ms)
+  end
+end
+
+---@param words string
+local function withdraw(words)
+  local review = assert(pending, 'no review is waiting')
+  review.respond({ choice = 'cancel' })
+  set_pending(nil)
+  if review == shown and tab.is_current() and vim.v.exiting == vim.NIL then
+    tab.mark_withdrawn()
+    proposal.collect_edits(review.files)
+  elseif review == shown then
+    close_tab()
+  end
+  report_end(review, words)
 end
 
 ---Answers emend/review, once the user has decided.
 ---@param review emend.Review
 ---@param respond fun(verdict: emend.Verdict)
 function M.add(review, respond)
+  -- The next review can overtake the notice that the last one is withdrawn.
+  if pending then
+    withdraw('the review was withdrawn; nothing was changed')
+  end
   review.respond = respond
-  table.insert(queue, review)
-  advance()
+  set_pending(review)
+  if config.options.auto_open then
+    open_when_idle(review)
+  end
 end
 
----@param id? string nil for all
-function M.withdraw(id)
-  for i = #queue, 1, -1 do
-    if not id or queue[i].id == id then
-      table.remove(queue, i).respond({ choice = 'reject' })
-    end
+---Takes emend/closeReview.
+---@param params { id: string, outcome: 'applied'|'failed'|'withdrawn', message?: string }
+function M.close(params)
+  local words = (params.message or '') ~= '' and params.message or 'nothing was changed'
+  if pending and pending.id == params.id then
+    withdraw(words)
+  elseif accepted[params.id] and params.outcome ~= 'applied' then
+    report_end(accepted[params.id], words)
   end
-  advance()
+  accepted[params.id] = nil
+end
+
+---Ends every review, as the server or Neovim stops. That is no rejection.
+function M.cancel()
+  if pending then
+    withdraw('the review was cancelled; nothing was changed')
+  elseif shown and vim.v.exiting ~= vim.NIL then
+    report_end(close_tab())
+  end
+  for _, review in pairs(accepted) do
+    report_end(review, 'the server stopped before it confirmed the accepted review')
+  end
+  accepted = {}
 end
 
 return M

@@ -1,5 +1,4 @@
 ---The words around a review's diff.
-local config = require('emend.config')
 local message = require('emend.message')
 local proposal = require('emend.review.proposal')
 
@@ -16,34 +15,34 @@ local function literal(text, group)
   return group and ('%%#%s#%s%%*'):format(group, escaped) or escaped
 end
 
+---@param keys table<string, string> by action
 ---@param action string
+---@param meaning string the subcommand too, which serves where there is no key
 ---@return string
-local function key_name(action)
-  local key = config.options.keys[action]
-  if not key then
-    return ':Emend ' .. action
+local function hint(keys, action, meaning)
+  if not keys[action] then
+    return literal(':Emend ' .. meaning, 'EmendKey')
   end
-  return vim.fn.keytrans(vim.keycode(key))
+  return literal(vim.fn.keytrans(vim.keycode(keys[action])), 'EmendKey') .. ' ' .. meaning
 end
 
 ---The bar above the review, with its keys.
----@param withdrawn boolean
+---@param keys table<string, string>
 ---@param waiting integer other reviews
 ---@return string
-function M.keys(withdrawn, waiting)
-  local hints = {}
-  local function hint(key, meaning)
-    hints[#hints + 1] = literal(key, 'EmendKey') .. ' ' .. meaning
-  end
-  hint(key_name('accept'), 'accept')
-  hint(key_name('reject'), 'reject')
-  hint(key_name('correct'), 'correct')
-  hint(']c', 'next hunk')
-  hint('do', 'drop hunk')
-  local left = withdrawn and literal('Withdrawn: this review closes when you pause', 'EmendWarning')
-    or table.concat(hints, '  ')
-  return (' %s%%<%%=%s '):format(left, waiting > 0 and ('+%d waiting'):format(waiting) or '')
+function M.keys(keys, waiting)
+  local hints = {
+    hint(keys, 'accept', 'accept'),
+    hint(keys, 'reject', 'reject'),
+    hint(keys, 'correct', 'correct'),
+    literal(']c', 'EmendKey') .. ' next hunk',
+    literal('do', 'EmendKey') .. ' drop hunk',
+  }
+  local queue = waiting > 0 and ('+%d waiting'):format(waiting) or ''
+  return (' %s%%<%%=%s '):format(table.concat(hints, '  '), queue)
 end
+
+M.withdrawn = literal(' Withdrawn: nothing was changed. :tabclose leaves.', 'EmendWarning')
 
 ---The title, the warnings and the explanation.
 ---@param review emend.Review
@@ -57,7 +56,8 @@ function M.header(review)
       groups[#lines] = group
     end
   end
-  add(review.title, 'EmendTitle')
+  local agent = (review.agent or '') ~= '' and review.agent .. ': ' or ''
+  add(agent .. review.title, 'EmendTitle')
   for _, warning in ipairs(review.warnings or {}) do
     add('Warning: ' .. warning, 'EmendWarning')
   end
@@ -65,21 +65,29 @@ function M.header(review)
   return lines, groups
 end
 
+---@param file emend.ReviewFile
+---@return string
+local function progress(file)
+  return file.dropped and 'dropped' or file.edited and 'edited' or file.sides and 'seen' or ''
+end
+
 ---@param files emend.ReviewFile[]
 ---@return string[]
 function M.file_list(files)
   return vim.tbl_map(function(file)
-    return vim.fn.strtrans(kind_letters[file.kind] .. ' ' .. (file.newLabel or file.label))
+    local name = vim.fn.strtrans(file.newLabel or file.label)
+    return ('%-7s %s %s'):format(progress(file), kind_letters[file.kind], name)
   end, files)
 end
 
+---@param keys table<string, string>
 ---@param index integer
 ---@param count integer
 ---@return string
-function M.list_bar(index, count)
-  local key = config.options.keys.next_file
-  local hint = key and ('  %s next'):format(literal(key_name('next_file'), 'EmendKey')) or ''
-  return (' %d of %s%s%%<'):format(index, message.count(count, 'file'), hint)
+function M.list_bar(keys, index, count)
+  local next_file = keys.next_file and '  ' .. hint(keys, 'next_file', 'next') or ''
+  local drop = hint(keys, 'drop_file', 'drop')
+  return (' %d of %s%s  %s%%<'):format(index, message.count(count, 'file'), next_file, drop)
 end
 
 ---The bars above the two sides of a file.
@@ -89,7 +97,9 @@ end
 function M.side_bars(file)
   local before = file.kind == 'create' and 'No such file yet'
     or 'Current: %<' .. literal(file.label)
-  if file.kind == 'delete' then
+  if file.dropped then
+    return ' ' .. before, ' ' .. literal('Dropped: this file stays as it is', 'EmendWarning')
+  elseif file.kind == 'delete' then
     return ' ' .. before, ' ' .. literal('The file is deleted', 'EmendWarning')
   end
   local hidden = proposal.hidden_change(file)

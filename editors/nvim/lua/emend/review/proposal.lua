@@ -2,7 +2,8 @@
 local api = vim.api
 local documents = require('emend.documents')
 local message = require('emend.message')
-local scratch = require('emend.review.scratch')
+local scratch = require('emend.scratch')
+local text = require('emend.text')
 
 local M = {}
 
@@ -14,87 +15,94 @@ local M = {}
 ---@field before? string
 ---@field after? string
 ---@field sides? { before: integer, after: integer } its buffers, once it has been shown
+---@field edited? string the proposal as the user has changed it
+---@field dropped? boolean
 
----@param text? string
----@return string[]
-local function to_lines(text)
-  return vim.split((text or ''):gsub('\r\n', '\n'):gsub('\n$', ''), '\n', { plain = true })
-end
-
----Gives buf the look and the indentation of the file. No FileType event is raised, since that
----would start language servers and linters on text that is no file.
----@param buf integer
+---Brings `edited` up to date with the proposal's buffer, while there is one.
 ---@param file emend.ReviewFile
-local function dress(buf, file)
-  local document = not file.newLabel and documents.find(file.uri)
-  local filetype = document and vim.bo[document.buf].filetype
-    or vim.filetype.match({ buf = buf, filename = file.newLabel or file.label })
-  if document then
-    for _, name in ipairs({ 'tabstop', 'shiftwidth', 'softtabstop', 'expandtab' }) do
-      vim.bo[buf][name] = vim.bo[document.buf][name]
-    end
-  elseif (file.after or ''):find('\n[\t ]') then
-    vim.bo[buf].expandtab = not file.after:find('\n\t')
-  end
-  if not filetype or filetype == '' then
+local function collect_edit(file)
+  if not (file.sides and api.nvim_buf_is_loaded(file.sides.after)) then
     return
   end
-  api.nvim_buf_call(buf, function()
-    vim.cmd('noautocmd setlocal filetype=' .. filetype)
-  end)
-  local language = vim.treesitter.language.get_lang(filetype) or filetype
-  local has_colours = #vim.treesitter.query.get_files(language, 'highlights') > 0
-  if not (has_colours and pcall(vim.treesitter.start, buf, language)) then
-    vim.bo[buf].syntax = filetype
-  end
+  local lines = api.nvim_buf_get_lines(file.sides.after, 0, -1, true)
+  local joined = table.concat(lines, '\n')
+  local ends_bare = joined == '' or (file.after or ''):find('[^\n]', -1)
+  local is_edited = not vim.deep_equal(lines, text.to_lines(file.after))
+  file.edited = is_edited and joined .. (ends_bare and '' or '\n') or nil
 end
 
----@param buf integer
-local function make_editable(buf)
+---@param file emend.ReviewFile
+local function make_editable(file)
+  local buf = file.sides.after
   vim.bo[buf].modifiable, vim.bo[buf].buftype, vim.bo[buf].modified = true, 'acwrite', false
-  api.nvim_create_autocmd('BufWriteCmd', {
-    buffer = buf,
-    callback = function()
-      vim.bo[buf].modified = false
-      message.show('writing does not accept; use :Emend accept')
-    end,
-  })
+  local function on(event, callback)
+    api.nvim_create_autocmd(event, { buffer = buf, callback = callback })
+  end
+  on('BufWriteCmd', function()
+    vim.bo[buf].modified = false
+    message.show('writing does not accept; use :Emend accept')
+  end)
+  on('BufUnload', function()
+    collect_edit(file)
+  end)
+  -- :edit! brings back the agent's proposal.
+  on('BufReadCmd', function()
+    scratch.fill(buf, text.to_lines(file.after))
+  end)
 end
 
 ---Creates the file's buffers, unless it has them.
 ---@param file emend.ReviewFile
 ---@return { before: integer, after: integer }
 function M.load(file)
-  if not file.sides then
-    file.sides = {
-      before = scratch.create(to_lines(file.before)),
-      after = scratch.create(to_lines(file.after)),
-    }
-    api.nvim_buf_set_name(file.sides.before, 'emend://current/' .. file.label)
-    api.nvim_buf_set_name(file.sides.after, 'emend://proposed/' .. (file.newLabel or file.label))
-    dress(file.sides.before, file)
-    dress(file.sides.after, file)
-    if file.kind ~= 'delete' then
-      make_editable(file.sides.after)
+  if file.sides then
+    return file.sides
+  end
+  local label = file.newLabel or file.label
+  file.sides = {
+    before = scratch.create(text.to_lines(file.before), 'current/' .. file.label),
+    after = scratch.create(text.to_lines(file.after), 'proposed/' .. label),
+  }
+  local document = not file.newLabel and documents.find(file.uri)
+  for _, buf in pairs(file.sides) do
+    if (file.after or ''):find('\n[\t ]') then
+      vim.bo[buf].expandtab = not file.after:find('\n\t')
     end
+    scratch.imitate(buf, label, document and document.buf or nil)
+  end
+  if file.kind ~= 'delete' then
+    make_editable(file)
   end
   return file.sides
 end
 
----The proposals that the user has changed.
 ---@param files emend.ReviewFile[]
----@return { index: integer, text: string }[]?
-function M.edited(files)
-  local edited = {}
+function M.collect_edits(files)
+  vim.iter(files):each(collect_edit)
+end
+
+---What the user has changed or dropped, as a verdict lists it.
+---@param files emend.ReviewFile[]
+---@return { index: integer, text?: string, dropped?: boolean }[]?
+function M.amendments(files)
+  local amended = {}
   for i, file in ipairs(files) do
-    local lines = file.sides and api.nvim_buf_get_lines(file.sides.after, 0, -1, true)
-    if lines and not vim.deep_equal(lines, to_lines(file.after)) then
-      local text = table.concat(lines, '\n')
-      local ends_bare = text == '' or (file.after or ''):find('[^\n]', -1)
-      edited[#edited + 1] = { index = i - 1, text = ends_bare and text or text .. '\n' }
+    if file.dropped or file.edited then
+      local new_text = not file.dropped and file.edited or nil
+      amended[#amended + 1] = { index = i - 1, text = new_text, dropped = file.dropped }
     end
   end
-  return edited[1] and edited
+  return amended[1] and amended
+end
+
+---@param files emend.ReviewFile[]
+---@return integer[] indexes of the files that would be applied and were never on show
+function M.unseen(files)
+  local unseen = {}
+  for i, file in ipairs(files) do
+    unseen[#unseen + 1] = not (file.sides or file.dropped) and i or nil
+  end
+  return unseen
 end
 
 ---What the file gains or loses that a diff of lines does not show.
