@@ -18,11 +18,13 @@ function M.leave(was_in_terminal)
       return
     end
     api.nvim_set_current_win(win)
-    vim.fn.winrestview({ curswant = wanted_column })
     if is_visual then
       vim.cmd('silent! normal! gv')
+    elseif mode == 'i' and at_line_end then
+      vim.cmd('startinsert!')
     elseif mode == 'i' or mode == 't' then
-      vim.cmd(mode == 'i' and at_line_end and 'startinsert!' or 'startinsert')
+      vim.cmd('startinsert')
+      vim.fn.winrestview({ curswant = wanted_column })
     else
       vim.cmd('stopinsert')
     end
