@@ -123,6 +123,16 @@ func TestAHiddenBufferOfAFileThatIsGoneCountsForNothing(t *testing.T) {
 	f.Want("removed", "2\n")
 }
 
+func TestABufferThatHasNoFileYetStaysOpen(t *testing.T) {
+	t.Parallel()
+	f := New(t)
+	n := neovimOn(t, f, withPlugin, "new")
+	Must(t, n.Keys("ityped<Esc>u"))
+	for range 2 {
+		Equal(t, "source", f.Call("read_file", Args{"file_path": "new"}).OK(t).Source, "buffer")
+	}
+}
+
 func TestRecoveryIsStillOfferedAfterACrash(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1\n", "b", "1\n")

@@ -136,7 +136,9 @@ func (e *editor) examine(
 		}
 	case fileSame:
 		buffer.Saved = &buffer.Text
-		e.store.SetSaved(state.URI, state.Version, buffer.Text)
+		if !snapshot.New { // which would make it count as deleted at the next sync
+			e.store.SetSaved(state.URI, state.Version, buffer.Text)
+		}
 	}
 	return buffer, again
 }

@@ -25,11 +25,16 @@ function M.has_changed(buf)
   return state ~= recorded[buf] and state ~= missing
 end
 
----Whether the buffer had a file, which is gone.
+---@param buf integer
+---@return boolean
+function M.has_had_file(buf)
+  return recorded[buf] ~= missing
+end
+
 ---@param buf integer
 ---@return boolean
 function M.is_deleted(buf)
-  return recorded[buf] ~= missing and M.file_state(buf) == missing
+  return M.has_had_file(buf) and M.file_state(buf) == missing
 end
 
 ---Notes that Neovim knows the file as it is now.

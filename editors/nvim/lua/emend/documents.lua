@@ -76,10 +76,12 @@ function M.flush(document)
   end
   if has_untold_save(document) then
     document.is_saved = true
-    client.notify('textDocument/didSave', {
-      textDocument = { uri = document.uri },
-      emend = not written and { loaded = true } or nil,
-    })
+    if disk.has_had_file(buf) then
+      client.notify('textDocument/didSave', {
+        textDocument = { uri = document.uri },
+        emend = not written and { loaded = true } or nil,
+      })
+    end
   end
 end
 

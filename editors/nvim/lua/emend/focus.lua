@@ -112,7 +112,8 @@ function M.connect()
   local function on(events, callback, pattern)
     api.nvim_create_autocmd(events, { group = group, callback = callback, pattern = pattern })
   end
-  on({ 'FocusGained', 'VimResume' }, tell_focus)
+  -- The server then also looks for commits, which a shell inside Neovim may have made.
+  on({ 'FocusGained', 'VimResume', 'ShellCmdPost', 'TermLeave' }, tell_focus)
   on({ 'FocusLost', 'VimSuspend' }, function(event)
     last_focus = -math.huge
     client.notify('emend/didBlur', event.event == 'VimSuspend' and { suspended = true } or nil)
