@@ -66,7 +66,7 @@ func TestAFrozenEditorStopsItsOwnFilesOnly(t *testing.T) {
 	held := agent.Begin("multi_edit", Batch("open", "1", "2"))
 	agent.Call("multi_edit", Batch("closed", "1", "2")).OK(t)
 	agent.Call("multi_edit", Batch("mine", "1", "2")).Refused(t, "PROTECTED_PATH")
-	held.Wait().Refused(t, "EDITOR_REFUSED", "does not answer")
+	Equal(t, "retryable", held.Wait().Refused(t, "EDITOR_REFUSED", "does not answer").Retryable, true)
 	Must(t, editor.Signal(syscall.SIGCONT))
 	Must(t, editor.Settle())
 	Equal(t, "the texts", []string{buffer.Text(), f.Read("open"), f.Read("closed")}, []string{"1\n", "1\n", "2\n"})
@@ -158,10 +158,110 @@ func TestAFileOpenedDuringAReviewIsNotWrittenBehindItsEditor(t *testing.T) {
 		return Args{"action": "accept", "content": Args{"choice": "Accept"}}, nil
 	}}).Begin("edit_file", single("a", "1", "2"))
 	<-asked
-	editorWith(t, f, EditorOptions{}, "a")
+	_, buffer := editorWith(t, f, EditorOptions{Name: "late", Plugin: true}, "a")
+	buffer.Append("typed\n")
 	close(opened)
-	call.Wait().Refused(t, "CONFLICT", "during the review")
+	call.Wait().Refused(t, "CONFLICT", "late", "unsaved changes")
 	f.Want("a", "1\n")
+}
+
+func TestOneEditorDoesNotWriteBehindAnother(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", "1\n")
+	_, buffer := editorWith(t, f, EditorOptions{Name: "other", Plugin: true}, "a")
+	editor := f.Editor(EditorOptions{Plugin: true})
+	editor.Call("multi_edit", Batch("a", "1", "2")).OK(t)
+	buffer.Append("typed\n")
+	editor.Call("multi_edit", Batch("a", "2", "3")).Refused(t, "CONFLICT", "other", "unsaved changes")
+	f.Want("a", "2\n")
+}
+
+func TestAReviewFollowsTheUser(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", "1\n")
+	start := func(label string, declares Args) *Editor {
+		editor := f.Editor(EditorOptions{Name: "Ed", Plugin: true, Declares: With(declares, "label", label)})
+		editor.AnswerReviews(Verdict{Choice: Correct, Feedback: label})
+		return editor
+	}
+	tell := func(editor *Editor, method string, params Args) {
+		editor.Notify(method, params)
+		Must(t, editor.Settle())
+	}
+	holder, other := start("holder", Args{"terminalId": "t1"}), start("other", Args{})
+	buffer := holder.Open("a")
+	Must(t, holder.Settle())
+	start("git commit", Args{"transient": true})
+	agent := f.Agent(AgentOptions{})
+	reviewer := func(agent *Agent) string { return agent.Call("edit_file", single("a", "1", "2")).Feedback }
+	Equal(t, "the reviewer at first", reviewer(agent), "other")
+	Contains(t, "the progress", string(agent.Received("notifications/progress")[0].Params), "in Ed (other)")
+	tell(holder, "emend/didFocus", Args{})
+	Equal(t, "the reviewer with the focus", reviewer(agent), "holder")
+	tell(holder, "emend/didBlur", Args{"suspended": true})
+	Equal(t, "the reviewer beside a suspended one", reviewer(agent), "other")
+	tell(holder, "emend/didFocus", Args{})
+	tell(other, "emend/didFocus", Args{})
+	inTerminal := f.Command("mcp")
+	inTerminal.Env = append(inTerminal.Env, "EMEND_EDITOR=t1")
+	Equal(t, "the reviewer whose terminal it is", reviewer(f.Agent(AgentOptions{Command: inTerminal})), "holder")
+
+	other.AnswerReviews(Verdict{Choice: Accept})
+	agent.Call("edit_file", single("a", "1", "2")).OK(t)
+	Equal(t, "the holder's buffer", buffer.Text(), "2\n")
+	Eventually(t, "the outcome", func() bool { return len(other.ClosedReviews()) > 0 })
+	Equal(t, "the outcome", other.ClosedReviews()[0].Outcome, "applied")
+}
+
+func TestAReviewGoesToTheNeovimWhoseTerminalAsks(t *testing.T) {
+	each(t, map[string]string{"by its variable": "", "by its process": "unset EMEND_EDITOR;"}, func(t *testing.T, strip string) {
+		f := New(t, "a", "1\n", "b", "1\n")
+		ours := neovimOn(t, f, withPlugin, "b")
+		holder, _ := editorWith(t, f, EditorOptions{Plugin: true}, "a")
+		holder.Notify("emend/didFocus", Args{})
+		Must(t, holder.Settle())
+		const call = `emend call edit_file '{"file_path": "a", "old_string": "1", "new_string": "2"}' 2>../said; :`
+		f.Write("../said", "")
+		Must(t, ours.Lua(nil, "vim.fn.jobstart({'sh', '-c', ...}, {pty = true})", strip+call))
+		Eventually(t, "the review", func() bool { return f.Read("../said") != "" })
+		Contains(t, "the notice", f.Read("../said"), "Waiting for your review in Neovim")
+	})
+}
+
+func TestChangesAreSeenAndRevertedInEveryEditor(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", "1\n\n", "b", "1\n\n", "closed", "1\n\n", "earlier", "1\n")
+	agent := f.Agent(AgentOptions{})
+	agent.Call("multi_edit", Batch("earlier", "1", "2")).OK(t)
+	agent.Call("multi_edit_files", Args{"files": []Args{
+		Batch("a", "1", "2"), Batch("b", "1", "2"), Batch("closed", "1", "2"),
+	}}).OK(t)
+	_, a := editorWith(t, f, EditorOptions{Plugin: true}, "a")
+	_, b := editorWith(t, f, EditorOptions{Plugin: true}, "b")
+	a.Append("typed in a\n")
+	b.Append("typed in b\n")
+	Contains(t, "the diff", f.Run("changes").Stdout, "-1\n+2\n \n typed in a\n", "-1\n+2\n \n typed in b\n")
+	Contains(t, "the sum", f.Run("changes", "--stat").Stdout, "4 changes in 4 files")
+	Contains(t, "the report", f.Run("revert", "--turn").Stdout, "edited  a", "edited  b", "edited  closed", "of its own")
+	Equal(t, "the buffers", []string{a.Text(), b.Text()}, []string{"1\n\ntyped in a\n", "1\n\ntyped in b\n"})
+	Equal(t, "the files", f.Tree(), map[string]string{"a": "1\n\n", "b": "1\n\n", "closed": "1\n\n", "earlier": "2\n"})
+
+	for _, name := range []string{"a", "b"} {
+		agent.Call("multi_edit", With(Batch(name, "1", "3"), "save", "never")).OK(t)
+	}
+	Contains(t, "the report", f.Run("keep", "--all").Stdout, "Kept 3 changes")
+	Equal(t, "what is left", f.Run("changes").Stdout, "")
+}
+
+func TestAnUndoSentWithAnEditTakesThatEdit(t *testing.T) {
+	t.Parallel()
+	f := New(t, "open", "1\n", "closed", "1\n")
+	_, buffer := editorWith(t, f, EditorOptions{Plugin: true, Folders: []string{}}, "open")
+	agent := f.Agent(AgentOptions{})
+	agent.Call("multi_edit", Batch("closed", "1", "2")).OK(t)
+	edit, undo := agent.Begin("multi_edit", Batch("open", "1", "2")), agent.Begin("undo", Args{})
+	Equal(t, "what was undone", undo.Wait().OK(t).Field("undone"), any(edit.Wait().OK(t).TransactionID))
+	Equal(t, "the texts", []string{buffer.Text(), f.Read("open"), f.Read("closed")}, []string{"1\n", "1\n", "2\n"})
 }
 
 func TestTheSocketAnswersBadFrames(t *testing.T) {

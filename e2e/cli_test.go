@@ -37,7 +37,7 @@ func TestApplyHistoryAndUndo(t *testing.T) {
 	Contains(t, "the refusal", Run(f.Command("apply"), onePatch).Stderr, "MATCH_NOT_FOUND", "already there", "1 | 2^[[31m")
 	Equal(t, "undo's status", f.Run("undo", id).Code, 0)
 	f.Want("a", "1\n")
-	Contains(t, "the history", f.Run("history").Stdout, "undo "+id+" by cli: a\n"+id, "apply_patch by cli: a (undone)")
+	Contains(t, "the history", f.Run("history").Stdout, "command line: undo "+id+"\n", "command line: apply_patch (undone)")
 }
 
 func TestStatusSaysWhereAnEditWouldGo(t *testing.T) {
@@ -49,6 +49,33 @@ func TestStatusSaysWhereAnEditWouldGo(t *testing.T) {
 	Must(t, editor.Settle())
 	Contains(t, "the status", f.Run("status", "open", "closed", ".env").Stdout,
 		"Editor: Ed", "in "+f.Root, "unsaved open", "open goes to the buffer of Ed", "closed goes to disk, because it is not open", "is protected")
+}
+
+func TestStatusDoesNotClaimThatHelixShowsReviews(t *testing.T) {
+	t.Parallel()
+	f := New(t)
+	f.Editor(EditorOptions{Name: "helix"})
+	Contains(t, "the status", f.Run("status").Stdout, "cannot show reviews", "A review goes to the agent's host")
+}
+
+func TestTheServerTakesTheFlagsThatClientsAdd(t *testing.T) {
+	t.Parallel()
+	peer, err := New(t).StartLSP("--stdio", "--clientProcessId=1")
+	Must(t, err)
+	Must(t, peer.Request("initialize", Args{"capabilities": Args{}, "processId": nil, "rootUri": nil}, new(Args)))
+}
+
+func TestChangesAreColouredAndPagedOnATerminal(t *testing.T) {
+	each(t, map[string]struct{ pager, prefix string }{
+		"a command line": {"sed 's/^/paged /'", "paged "},
+		"none":           {"cat", ""},
+		"a missing one":  {"no-such-pager -R", ""},
+	}, func(t *testing.T, c struct{ pager, prefix string }) {
+		f := New(t, "a", "1\n")
+		f.Agent(AgentOptions{}).Call("multi_edit", Batch("a", "1", "2\x1b[2J")).OK(t)
+		screen := f.Terminal("env", "NO_COLOR=", "PAGER="+c.pager, "emend", "changes").Answer(t, "exit status 0")
+		Contains(t, "the screen", screen, c.prefix+"\x1b[32m+2^[[2J")
+	})
 }
 
 func TestTheTerminalReviews(t *testing.T) {

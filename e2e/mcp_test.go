@@ -6,9 +6,11 @@ import (
 	"fmt"
 	"path/filepath"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.lsp.dev/uri"
 
 	. "emend/e2e/harness"
 )
@@ -117,6 +119,24 @@ func TestAReviewReportsProgressAndEndsWithItsCaller(t *testing.T) {
 		verdicts <- Verdict{Choice: Accept}
 		Equal(t, "the text", editor.Call("read_file", Args{"file_path": "a"}).OK(t).Content, "1\n")
 	})
+}
+
+func TestAnAgentThatEntersAWorktreeEditsIt(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", "1\n", "../worktree/a", "1\n")
+	var root atomic.Value
+	atHome := f.Command("mcp")
+	atHome.Dir = f.Scratch
+	agent := f.Agent(AgentOptions{Command: atHome, Roots: func(*Message) (any, error) {
+		return Args{"roots": []Args{{"uri": uri.File(root.Load().(string))}}}, nil
+	}})
+	root.Store(f.Scratch)
+	agent.Call("multi_edit", Batch("a", "1", "2")).Refused(t, "OUTSIDE_WORKSPACE", "too wide")
+	root.Store(f.Root)
+	agent.Call("multi_edit", Batch("a", "1", "2")).OK(t)
+	root.Store(f.Path("../worktree"))
+	agent.Call("multi_edit", Batch("a", "1", "3")).OK(t)
+	Equal(t, "the texts", []string{f.Read("a"), f.Read("../worktree/a")}, []string{"2\n", "3\n"})
 }
 
 func TestCallsInTheUsualMultiEditShapeWork(t *testing.T) {
