@@ -121,8 +121,9 @@ func request(id any, method, params string) string {
 }
 
 func TestTheToolListIsSmallAndForAgents(t *testing.T) {
-	if answer := script(newServer(t), request(1, "tools/list", "{}")); len(answer) >= 8000 {
-		t.Errorf("the tool list has %d bytes", len(answer))
+	list := func() string { return script(newServer(t), request(1, "tools/list", "{}")) }
+	if answer := list(); len(answer) >= 8000 || answer != list() {
+		t.Errorf("the tool list has %d bytes, or differs from one start to the next", len(answer))
 	}
 	onEachVersion(t, func(t *testing.T, connect func(*Server, *sdk.ClientOptions) host) {
 		h := connect(newServer(t, project(t, "")), nil)

@@ -31,7 +31,11 @@ var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDu
 
 type plainCodec struct{}
 
-func (plainCodec) Marshal(value any) ([]byte, error) { return json.Marshal(value, lenient) }
+// Marshal sorts the members of maps, so that a host's cache of a prompt with the tool list stays valid.
+func (plainCodec) Marshal(value any) ([]byte, error) {
+	return json.Marshal(value, lenient, json.Deterministic(true))
+}
+
 func (plainCodec) Unmarshal(data []byte, value any) error {
 	return json.Unmarshal(data, value, lenient)
 }
