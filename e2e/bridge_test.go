@@ -48,12 +48,15 @@ func TestSaveIfCleanIsTheBridgesDefault(t *testing.T) {
 	_, buffer := editorWith(t, f, EditorOptions{Plugin: true, Format: strings.ToUpper}, "a")
 	agent := f.Agent(AgentOptions{})
 	saved := agent.Call("multi_edit", Batch("a", "1", "one")).OK(t)
-	Equal(t, "the outcome", []any{saved.Saved, f.Read("a"), saved.Version}, []any{true, "ONE\n", agent.Call("read_file", Args{"file_path": "a"}).Version})
+	read := agent.Call("read_file", Args{"file_path": "a"})
+	Equal(t, "the outcome", []any{saved.Saved, f.Read("a"), saved.Version}, []any{true, "ONE\n", read.Version})
 
 	Equal(t, "saved", agent.Call("multi_edit", With(Batch("a", "ONE", "two"), "save", "never")).OK(t).Saved, false)
-	Equal(t, "saved, as all that is unsaved is emend's", agent.Call("multi_edit", Batch("a", "two", "three")).OK(t).Saved, true)
+	saved = agent.Call("multi_edit", Batch("a", "two", "three")).OK(t)
+	Equal(t, "saved, as all that is unsaved is emend's", saved.Saved, true)
 	buffer.Append("typed")
-	Contains(t, "the message", agent.Call("multi_edit", Batch("a", "THREE", "4")).OK(t).Message, "the user's unsaved work")
+	unsaved := agent.Call("multi_edit", Batch("a", "typed", "edited")).OK(t)
+	Equal(t, "saved and on_disk", []any{unsaved.Saved, unsaved.Field("on_disk")}, []any{false, false})
 	f.Want("a", "THREE\n")
 }
 
@@ -105,8 +108,10 @@ func TestASocketFolderThatIsNotPrivateIsRefused(t *testing.T) {
 		Must(t, os.Mkdir(folder, 0o700))
 		Must(t, spoil(folder))
 		editor, _ := editorWith(t, f, EditorOptions{}, "a")
-		Contains(t, "the warning", string(editor.Received("window/showMessage")[0].Params), "agents cannot reach this editor")
-		f.Call("multi_edit", Batch("a", "1", "2")).Refused(t, "PERMISSION_DENIED", "socket folder", strings.ReplaceAll(filepath.Base(t.Name()), "_", " "))
+		warning := editor.Received("window/showMessage")[0]
+		Contains(t, "the warning", string(warning.Params), "agents cannot reach this editor")
+		cause := strings.ReplaceAll(filepath.Base(t.Name()), "_", " ")
+		f.Call("multi_edit", Batch("a", "1", "2")).Refused(t, "PERMISSION_DENIED", "socket folder", cause)
 		editor.Call("multi_edit", Batch("a", "1", "2")).OK(t)
 		f.Want("a", "1\n")
 	})
@@ -115,7 +120,8 @@ func TestASocketFolderThatIsNotPrivateIsRefused(t *testing.T) {
 func TestTheEditorIsFoundFromAnyEnvironment(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1\n")
-	f.Env = append(f.Env, "EMEND_HOME=", "HOME="+filepath.Join(f.Scratch, strings.Repeat("long/", 40)), "XDG_RUNTIME_DIR="+f.Scratch)
+	home := filepath.Join(f.Scratch, strings.Repeat("long/", 40))
+	f.Env = append(f.Env, "EMEND_HOME=", "HOME="+home, "XDG_RUNTIME_DIR="+f.Scratch)
 	_, buffer := editorWith(t, f, EditorOptions{}, "a")
 	bare := f.Command("mcp")
 	bare.Env = []string{f.Env[len(f.Env)-2], "PATH=/usr/bin"}
@@ -129,7 +135,8 @@ func TestAReviewThatTheEditorCannotShowGoesToTheAgentsHost(t *testing.T) {
 	editor, buffer := editorWith(t, f, EditorOptions{}, "a")
 	editor.On("window/showMessageRequest", Answer(nil, ErrNoSuchMethod))
 	f.Agent(AgentOptions{}).Call("edit_file", single("a", "1", "2")).Refused(t, "REVIEW_UNAVAILABLE")
-	f.Agent(AgentOptions{Elicit: Answer(Args{"action": "accept", "content": Args{"choice": "Accept"}}, nil)}).Call("edit_file", single("a", "1", "2")).OK(t)
+	accepts := Answer(Args{"action": "accept", "content": Args{"choice": "Accept"}}, nil)
+	f.Agent(AgentOptions{Elicit: accepts}).Call("edit_file", single("a", "1", "2")).OK(t)
 	Equal(t, "the buffer", buffer.Text(), "2\n")
 }
 
@@ -214,7 +221,8 @@ func TestAReviewFollowsTheUser(t *testing.T) {
 }
 
 func TestAReviewGoesToTheNeovimWhoseTerminalAsks(t *testing.T) {
-	each(t, map[string]string{"by its variable": "", "by its process": "unset EMEND_EDITOR;"}, func(t *testing.T, strip string) {
+	ways := map[string]string{"by its variable": "", "by its process": "unset EMEND_EDITOR;"}
+	each(t, ways, func(t *testing.T, strip string) {
 		f := New(t, "a", "1\n", "b", "1\n")
 		ours := neovimOn(t, f, withPlugin, "b")
 		holder, _ := editorWith(t, f, EditorOptions{Plugin: true}, "a")
@@ -242,7 +250,8 @@ func TestChangesAreSeenAndRevertedInEveryEditor(t *testing.T) {
 	b.Append("typed in b\n")
 	Contains(t, "the diff", f.Run("changes").Stdout, "-1\n+2\n \n typed in a\n", "-1\n+2\n \n typed in b\n")
 	Contains(t, "the sum", f.Run("changes", "--stat").Stdout, "4 changes in 4 files")
-	Contains(t, "the report", f.Run("revert", "--turn").Stdout, "edited  a", "edited  b", "edited  closed", "of its own")
+	report := f.Run("revert", "--turn").Stdout
+	Contains(t, "the report", report, "edited  a", "edited  b", "edited  closed", "of its own")
 	Equal(t, "the buffers", []string{a.Text(), b.Text()}, []string{"1\n\ntyped in a\n", "1\n\ntyped in b\n"})
 	Equal(t, "the files", f.Tree(), map[string]string{"a": "1\n\n", "b": "1\n\n", "closed": "1\n\n", "earlier": "2\n"})
 

@@ -13,9 +13,11 @@ func TestExitStatuses(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1\n")
 	for line, code := range map[string]int{
-		"version": 0, "--help": 0, "call status": 0, "completion bash": 0, "history": 0, `call read_file {"file_path":"a"}`: 0,
-		"call read_file {": 1, "undo": 1, "apply": 1,
-		"nonsense": 2, "call": 2, "call nonsense": 2, "status --nonsense": 2, "apply missing.patch": 2, "setup emacs": 2, "status --root missing": 2,
+		"version": 0, "--help": 0, "call status": 0, "completion bash": 0, "history": 0,
+		`call read_file {"file_path":"a"}`: 0,
+		"call read_file {":                 1, "undo": 1, "apply": 1,
+		"nonsense": 2, "call": 2, "call nonsense": 2, "status --nonsense": 2,
+		"apply missing.patch": 2, "setup emacs": 2, "status --root missing": 2,
 	} {
 		if out := f.Run(strings.Fields(line)...); out.Code != code || out.Stdout+out.Stderr == "" {
 			t.Errorf("emend %s: want %d, got %s", line, code, out)
@@ -34,10 +36,12 @@ func TestApplyHistoryAndUndo(t *testing.T) {
 	applied := Run(f.Command("apply"), onePatch).Stdout
 	Contains(t, "the report", applied, "edited  a (+1 -1)")
 	id := strings.TrimSpace(applied[strings.LastIndex(applied, " "):])
-	Contains(t, "the refusal", Run(f.Command("apply"), onePatch).Stderr, "MATCH_NOT_FOUND", "already there", "1 | 2^[[31m")
+	Contains(t, "the refusal", Run(f.Command("apply"), onePatch).Stderr,
+		"MATCH_NOT_FOUND", "already there", "1 | 2^[[31m")
 	Equal(t, "undo's status", f.Run("undo", id).Code, 0)
 	f.Want("a", "1\n")
-	Contains(t, "the history", f.Run("history").Stdout, "command line: undo "+id+"\n", "command line: apply_patch (undone)")
+	Contains(t, "the history", f.Run("history").Stdout,
+		"command line: undo "+id+"\n", "command line: apply_patch (undone)")
 }
 
 func TestStatusSaysWhereAnEditWouldGo(t *testing.T) {
@@ -48,7 +52,8 @@ func TestStatusSaysWhereAnEditWouldGo(t *testing.T) {
 	editor.Open("open").Append("typed")
 	Must(t, editor.Settle())
 	Contains(t, "the status", f.Run("status", "open", "closed", ".env").Stdout,
-		"Editor: Ed", "in "+f.Root, "unsaved open", "open goes to the buffer of Ed", "closed goes to disk, because it is not open", "is protected")
+		"Editor: Ed", "in "+f.Root, "unsaved open", "open goes to the buffer of Ed",
+		"closed goes to disk, because it is not open", "is protected")
 }
 
 func TestStatusDoesNotClaimThatHelixShowsReviews(t *testing.T) {

@@ -36,7 +36,8 @@ func TestNpmsClientFollowsNeovimAsItComesAndGoes(t *testing.T) {
 		Must(t, n.Keys("otyped<Esc>"))
 		read := agent.Call("read_file", Args{"file_path": "a.txt"}).OK(t)
 		Equal(t, "the read", []any{read.Content, read.Dirty, read.Source}, []any{word + "\ntyped\n", true, "buffer"})
-		Contains(t, "the message", agent.Call("multi_edit", Batch("a.txt", "typed", "edited")).OK(t).Message, "the disk still holds the older text")
+		edited := agent.Call("multi_edit", Batch("a.txt", "typed", "edited")).OK(t)
+		Equal(t, "on_disk", edited.Field("on_disk"), any(false))
 		n.WantText(t, "", word+"\nedited\n")
 		Must(t, n.Keys("u"))
 		n.WantText(t, "", word+"\ntyped\n")
@@ -45,7 +46,8 @@ func TestNpmsClientFollowsNeovimAsItComesAndGoes(t *testing.T) {
 		n.Kill()
 		Equal(t, "applied_to", agent.Call("multi_edit", Batch("a.txt", word, "disk")).OK(t).AppliedTo, "disk")
 	}
-	Equal(t, "feedback", agent.Call("edit_file", single("a.txt", "disk", "x")).Refused(t, "USER_CORRECTED").Feedback, "asked by elicitation")
+	corrected := agent.Call("edit_file", single("a.txt", "disk", "x")).Refused(t, "USER_CORRECTED")
+	Equal(t, "feedback", corrected.Feedback, "asked by elicitation")
 }
 
 func TestTheToolListIsSmallAndPlain(t *testing.T) {
@@ -53,7 +55,8 @@ func TestTheToolListIsSmallAndPlain(t *testing.T) {
 	f := New(t)
 	raw, _, err := f.Agent(AgentOptions{}).Send("tools/list", Args{}).Wait()
 	Must(t, err)
-	if t.Log(len(raw), "bytes"); len(raw) >= 8000 || strings.Contains(string(raw), "$ref") || strings.Contains(string(raw), `Of"`) {
+	isPlain := !strings.Contains(string(raw), "$ref") && !strings.Contains(string(raw), `Of"`)
+	if len(raw) >= 8000 || !isPlain {
 		t.Errorf("%d bytes: %s", len(raw), raw)
 	}
 	var list mcp.ListToolsResult
@@ -81,13 +84,15 @@ func TestElicitationOnEveryProtocolVersion(t *testing.T) {
 				return answer, nil
 			},
 		})
-		session, err := client.Connect(t.Context(), &mcp.CommandTransport{Command: f.Command("mcp")}, &mcp.ClientSessionOptions{ProtocolVersion: version})
+		transport := &mcp.CommandTransport{Command: f.Command("mcp")}
+		session, err := client.Connect(t.Context(), transport, &mcp.ClientSessionOptions{ProtocolVersion: version})
 		Must(t, err)
 		defer session.Close()
 		Equal(t, "a new protocol", session.InitializeResult().ProtocolVersion >= "2026-07-28", version == "")
 		ask := func(action, choice string) *Result {
 			answer = &mcp.ElicitResult{Action: action, Content: Args{"choice": choice, "feedback": "use 3"}}
-			result, err := session.CallTool(t.Context(), &mcp.CallToolParams{Name: "edit_file", Arguments: single("a", "1", "```")})
+			params := &mcp.CallToolParams{Name: "edit_file", Arguments: single("a", "1", "```")}
+			result, err := session.CallTool(t.Context(), params)
 			Must(t, err)
 			return ParseResult([]byte(result.Content[0].(*mcp.TextContent).Text), 0)
 		}
@@ -144,8 +149,12 @@ func TestCallsInTheUsualMultiEditShapeWork(t *testing.T) {
 	f := New(t, "a", "1 1\n")
 	agent := f.Agent(AgentOptions{})
 	all := []Args{{"old_string": "1", "new_string": "2", "replace_all": true}}
-	agent.Call("multi_edit", Args{"file_path": f.Path("a"), "edits": all, "dry_run": false, "backup": true, "include_content": false}).OK(t)
-	agent.Call("multi_edit_files", Args{"files": []Args{Batch(f.Path("a"), "2 2", "3")}, "backup": false, "include_content": true}).OK(t)
+	agent.Call("multi_edit", Args{
+		"file_path": f.Path("a"), "edits": all, "dry_run": false, "backup": true, "include_content": false,
+	}).OK(t)
+	agent.Call("multi_edit_files", Args{
+		"files": []Args{Batch(f.Path("a"), "2 2", "3")}, "backup": false, "include_content": true,
+	}).OK(t)
 	Equal(t, "the files", f.Tree(), map[string]string{"a": "3\n", "a.bak": "1 1\n"})
 	Contains(t, "the instructions", agent.Instructions, "multi_edit", "verbatim", "feedback")
 }
@@ -161,7 +170,8 @@ func TestPipelinedCallsKeepTheirOrder(t *testing.T) {
 		agent := f.Agent(AgentOptions{})
 		var calls []Running
 		for i := range 50 {
-			calls = append(calls, agent.Begin("multi_edit", Batch("a", fmt.Sprint("<", i, ">"), fmt.Sprint("<", i+1, ">"))))
+			step := Batch("a", fmt.Sprint("<", i, ">"), fmt.Sprint("<", i+1, ">"))
+			calls = append(calls, agent.Begin("multi_edit", step))
 		}
 		for _, call := range calls {
 			call.Wait().OK(t)
@@ -172,9 +182,11 @@ func TestPipelinedCallsKeepTheirOrder(t *testing.T) {
 func TestABatchIsAnsweredAsOne(t *testing.T) {
 	t.Parallel()
 	text := "é\"😀\n"
-	hello := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26","capabilities":{},"clientInfo":{"name":"a","version":"1"}}}`
-	read := `{"jsonrpc":"2.0","id":%d,"method":"tools/call","params":{"name":"read_file","arguments":{"file_path":"a"}}}`
-	out := Run(New(t, "a", text).Command("mcp"), hello+"\n"+fmt.Sprintf(`[{"jsonrpc":"2.0","method":"notifications/initialized"},`+read+","+read+"]\n", 2, 3))
+	hello := `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"protocolVersion":"2025-03-26"}}`
+	read := `{"jsonrpc":"2.0","id":%d,"method":"tools/call",` +
+		`"params":{"name":"read_file","arguments":{"file_path":"a"}}}`
+	batch := fmt.Sprintf(`[{"jsonrpc":"2.0","method":"notifications/initialized"},`+read+","+read+"]\n", 2, 3)
+	out := Run(New(t, "a", text).Command("mcp"), hello+"\n"+batch)
 	var answers []struct{ Result mcp.CallToolResult }
 	Must(t, json.Unmarshal([]byte(strings.Split(out.Stdout, "\n")[1]), &answers))
 	Equal(t, "answers", len(answers), 2)
@@ -185,13 +197,14 @@ func TestBadLinesAreAnsweredAndSurvived(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1\n")
 	agent := f.Agent(AgentOptions{})
-	lines := []string{"{oops", "[]", `"text"`, `{"jsonrpc":"2.0","id":{},"method":"ping"}`, strings.Repeat("[", 100_000)}
+	lines := []string{"{oops", "[]", `"text"`, `{"jsonrpc":"2.0","id":{},"method":"ping"}`, strings.Repeat("[", 1e5)}
 	agent.SendRaw(strings.Join(lines, "\n") + "\n\n")
 	if _, err := agent.Tool("no_such_tool", Args{}); errorCode(err) != -32602 {
 		t.Errorf("an unknown tool gives %v", err)
 	}
 	agent.Call("multi_edit", "text").Refused(t, "VALIDATION_FAILED", "must be an object")
-	ParseResult([]byte(f.Run("call", "multi_edit", "{\"file_path\": \"\xff\"}").Stdout), 0).Refused(t, "VALIDATION_FAILED", "UTF-8")
+	notUTF8 := f.Run("call", "multi_edit", "{\"file_path\": \"\xff\"}")
+	ParseResult([]byte(notUTF8.Stdout), 0).Refused(t, "VALIDATION_FAILED", "UTF-8")
 	agent.Call("multi_edit", Batch("a", "1", "2")).OK(t)
 	Equal(t, "answers", len(agent.Received("")), len(lines))
 }

@@ -67,7 +67,8 @@ func execute(ctx context.Context, args []string) int {
 		return 0
 	case errors.Is(err, errReported):
 	case misused || !accepted:
-		fmt.Fprintf(os.Stderr, "emend: %s\nRun '%s --help' for usage.\n", display.Escape(err.Error()), cmd.CommandPath())
+		fmt.Fprintf(os.Stderr, "emend: %s\n", display.Escape(err.Error()))
+		fmt.Fprintf(os.Stderr, "Run '%s --help' for usage.\n", cmd.CommandPath())
 		return exitUsage
 	default:
 		newScreen(os.Stderr).line("emend: %v", err)

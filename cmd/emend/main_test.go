@@ -27,7 +27,8 @@ func inProject(t *testing.T, files ...string) {
 func emend(t *testing.T, status int, input string, args ...string) string {
 	t.Helper()
 	in, out := filepath.Join(t.TempDir(), "in"), filepath.Join(t.TempDir(), "out")
-	defer func(in, out, errors *os.File) { os.Stdin, os.Stdout, os.Stderr = in, out, errors }(os.Stdin, os.Stdout, os.Stderr)
+	stdin, stdout, stderr := os.Stdin, os.Stdout, os.Stderr
+	defer func() { os.Stdin, os.Stdout, os.Stderr = stdin, stdout, stderr }()
 	_ = os.WriteFile(in, []byte(input), 0o600)
 	os.Stdin, _ = os.Open(in)
 	os.Stdout, _ = os.Create(out)
@@ -61,8 +62,8 @@ func holds(t *testing.T, name, want string) {
 func asAgent(t *testing.T, name, arguments string) {
 	t.Helper()
 	const hello = `{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"clientInfo":{"name":"claude-code"}}}`
-	call := fmt.Sprintf(`{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":%q,"arguments":%s}}`, name, arguments)
-	shows(t, emend(t, 0, hello+"\n"+call, "mcp", "--root", "."), `\"success\":true`)
+	const call = `{"jsonrpc":"2.0","id":2,"method":"tools/call","params":{"name":%q,"arguments":%s}}`
+	shows(t, emend(t, 0, hello+"\n"+fmt.Sprintf(call, name, arguments), "mcp", "--root", "."), `\"success\":true`)
 }
 
 const twoEdits = `{"file_path":"a","explanation":"Shout\n\u001b","edits":[` +
@@ -143,7 +144,8 @@ func TestWrongUsage(t *testing.T) {
 
 func TestAFileWhoseNameEndsInANumberIsNotSplit(t *testing.T) {
 	inProject(t)
-	if lines, err := parseLines("a:3,7-9"); fmt.Sprint(lines[0].Line, lines[1].Line, lines[1].EndLine, err) != "3 7 9 <nil>" {
+	lines, err := parseLines("a:3,7-9")
+	if fmt.Sprint(lines[0].Line, lines[1].Line, lines[1].EndLine, err) != "3 7 9 <nil>" {
 		t.Errorf("got %v, %v", lines, err)
 	}
 	_ = os.WriteFile("a:3", nil, 0o644)
@@ -156,7 +158,8 @@ func TestOnlyTheUsersKeysAnswerAReview(t *testing.T) {
 	for keys, want := range map[string]command.Choice{
 		"x\nA\n": command.Accept, "r\n": command.Reject, "c\nuse 3\n": command.Correct, "x\n": command.Cancel,
 	} {
-		if got := prompt(&screen{out: new(strings.Builder)}, bufio.NewScanner(strings.NewReader(keys))); got.Choice != want {
+		got := prompt(&screen{out: new(strings.Builder)}, bufio.NewScanner(strings.NewReader(keys)))
+		if got.Choice != want {
 			t.Errorf("%q gives %v", keys, got)
 		}
 	}

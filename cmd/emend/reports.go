@@ -67,7 +67,8 @@ func (s *screen) written(result *command.Result, roots []string) {
 	}
 	for _, file := range result.EachFile() {
 		row := command.TransactionFile{
-			FilePath: file.FilePath, MovedFrom: file.MovedFrom, Kind: kindOf(file.Created, file.Deleted, file.MovedFrom),
+			FilePath: file.FilePath, MovedFrom: file.MovedFrom,
+			Kind: kindOf(file.Created, file.Deleted, file.MovedFrom),
 		}
 		if lines := file.ChangesSummary; lines != nil {
 			row.LinesAdded, row.LinesRemoved = lines.Added+lines.Modified, lines.Removed+lines.Modified

@@ -35,7 +35,7 @@ func (b *bench) changes() {
 				batches = append(batches, Batch(fmt.Sprintf("file%d.txt", i), j.pairs...))
 			}
 			reset()
-			const commit = "git init -q && git add . && git -c user.name=bench -c user.email=bench@localhost commit -qm start"
+			const commit = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm start"
 			if out := Run(b.Program("sh", "-c", commit), ""); out.Code != 0 {
 				check(fmt.Errorf("git: %s", out))
 			}

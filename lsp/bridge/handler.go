@@ -99,7 +99,7 @@ func (h *handler) run(ctx context.Context, params runParams) (*command.Result, e
 	if err != nil {
 		return command.Refusal(err), nil
 	}
-	params.Caller.Reviewer = h
+	params.Caller.Reviewer, request.Selection.Turn = h, params.Turn
 	return h.host.Run(ctx, params.Caller, request), nil
 }
 

@@ -32,8 +32,9 @@ func (d *directory) Check(ctx context.Context, paths []string) error {
 	}
 	for i, files := range unsaved {
 		if len(files) > 0 {
-			return edits.Fail(edits.Conflict, "%s has unsaved changes to %s; nothing was changed", editors[i], files[0]).
-				In(files[0]).Hint("Call again. If this is refused too, ask the user to save or discard those changes.")
+			return edits.Fail(edits.Conflict, "%s has unsaved changes to %s; nothing was changed",
+				editors[i], files[0]).In(files[0]).
+				Hint("Call again. If this is refused too, ask the user to save or discard those changes.")
 		}
 	}
 	return nil

@@ -231,7 +231,7 @@ func (r *routedCall) runLocally(ctx context.Context, engine *pipeline.Engine) *c
 func (r *routedCall) send(ctx context.Context, c *client) (*command.Result, error) {
 	defer c.close()
 	c.reviewer.Store(new(command.Reviewer(r)))
-	params := runParams{Caller: r.Caller, Command: r.Request.Command.Name}
+	params := runParams{Caller: r.Caller, Command: r.Request.Command.Name, Turn: r.Request.Selection.Turn}
 	if len(r.Arguments) > 0 {
 		params.Arguments = r.Arguments
 	}

@@ -111,7 +111,8 @@ func TestARegistrationAlwaysListsTheOpenFiles(t *testing.T) {
 	f := newFixture(t)
 	h, buffers := f.editor("Ed", nil), map[string]int{}
 	rapid.Check(t, func(t *rapid.T) {
-		for _, name := range rapid.SliceOf(rapid.SampledFrom([]string{"a", "é", "line\nbreak", "\xff"})).Draw(t, "files") {
+		names := rapid.SampledFrom([]string{"a", "é", "line\nbreak", "\xff"})
+		for _, name := range rapid.SliceOf(names).Draw(t, "files") {
 			path := f.path(name)
 			if buffers[path] == 0 || rapid.Bool().Draw(t, "opens") {
 				h.Opened(path)
@@ -166,7 +167,8 @@ func TestStatusAddsUpTheEditorsAndWaitsForNoCall(t *testing.T) {
 					<-saved
 				}
 				return &command.Result{
-					Success: true, Active: &command.Active{FilePath: name}, Buffers: []command.OpenBuffer{{FilePath: name}},
+					Success: true, Active: &command.Active{FilePath: name},
+					Buffers: []command.OpenBuffer{{FilePath: name}},
 				}
 			}
 		}, name).focusAt(int64(second))
@@ -214,16 +216,7 @@ func TestEachHolderRevertsItsOwnFiles(t *testing.T) {
 	equal(t, "the files", result.FileResults, []command.FileResult{
 		{FilePath: "first:a"}, {FilePath: "first:c"}, {FilePath: "second:b"},
 	})
-	equal(t, "both transactions", []any{result.TransactionID, strings.HasSuffix(result.Message, "second."), result.Hunks},
-		[]any{"first", true, 3})
+	namesSecond := strings.HasSuffix(result.Message, "second.")
+	equal(t, "both transactions", []any{result.TransactionID, namesSecond, result.Hunks}, []any{"first", true, 3})
 	refused(t, f.call("revert", fmt.Sprintf(all, "second")), edits.Conflict, "2 changes outside second", "on purpose")
-}
-
-func TestTheLastTurnIsTheSameInEveryEditor(t *testing.T) {
-	arguments := []byte(`{"Turn": "last", "dry_run": true}`)
-	f := newFixture(t)
-	call := &routedCall{Call: Call{Request: must(command.Parse("revert", arguments, f.rules.Limits)), Arguments: arguments}}
-	call.pinTurn("t1")
-	sent := must(command.Parse("revert", call.Arguments, f.rules.Limits))
-	equal(t, "the request", []any{sent.Selection.Turn, sent.DryRun, call.Request.Selection.Turn}, []any{"t1", true, "t1"})
 }

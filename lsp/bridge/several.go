@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-json-experiment/json"
-
 	"emend/lsp/command"
 )
 
@@ -26,7 +24,8 @@ func (r *routedCall) runEverywhere(ctx context.Context, editors []*editor) *comm
 	for _, s := range statuses {
 		names = append(names, s.Title)
 		if s.Problem != nil {
-			addMessage(total, fmt.Sprintf("The open files of %s can be neither read nor edited now: %v.", s.Title, s.Problem))
+			problem := fmt.Sprintf("The open files of %s can be neither read nor edited now: %v.", s.Title, s.Problem)
+			addMessage(total, problem)
 			continue
 		}
 		addMessage(total, s.Result.Message)
@@ -75,7 +74,9 @@ func (r *routedCall) runInEachHolder(ctx context.Context, editors []*editor) *co
 		if total = combine(total, result, share.editor); !total.Success {
 			break
 		}
-		r.pinTurn(result.Turn)
+		if selection := &r.Request.Selection; selection.Turn == command.LastTurn {
+			selection.Turn = cmp.Or(result.Turn, selection.Turn) // by now another may be the last
+		}
 	}
 	return total
 }
@@ -112,17 +113,6 @@ func (r *routedCall) share(ctx context.Context, editors []*editor) []share {
 	return slices.DeleteFunc(shares, func(s share) bool { return len(s.paths) == 0 })
 }
 
-// pinTurn makes the rest of a call mean the turn that its first part took for the last one, which
-// may no longer be the last.
-func (r *routedCall) pinTurn(turn string) {
-	if r.Request.Selection.Turn != command.LastTurn || turn == "" {
-		return
-	}
-	request := *r.Request
-	request.Selection.Turn = turn
-	r.Request, r.Arguments = &request, replaceArgument(r.Arguments, "turn", turn)
-}
-
 // combine adds the result of one editor's part to that of the parts before it.
 func combine(total, part *command.Result, e *editor) *command.Result {
 	if total == nil {
@@ -152,12 +142,4 @@ func combine(total, part *command.Result, e *editor) *command.Result {
 
 func addMessage(result *command.Result, message string) {
 	result.Message = strings.TrimSpace(result.Message + " " + message)
-}
-
-func replaceArgument(arguments []byte, name, value string) []byte {
-	members := map[string]any{}
-	_ = json.Unmarshal(arguments, &members) // they have been parsed before
-	maps.DeleteFunc(members, func(key string, _ any) bool { return strings.EqualFold(key, name) })
-	members[name] = value
-	return []byte(encode(members))
 }

@@ -84,7 +84,8 @@ func onEachVersion(t *testing.T, test func(t *testing.T, connect func(*Server, *
 				in, out := start(t, server)
 				client := sdk.NewClient(&sdk.Implementation{Name: "claude-code"}, options)
 				transport := &sdk.IOTransport{Reader: in, Writer: out}
-				session := must(client.Connect(t.Context(), transport, &sdk.ClientSessionOptions{ProtocolVersion: version}))
+				wanted := &sdk.ClientSessionOptions{ProtocolVersion: version}
+				session := must(client.Connect(t.Context(), transport, wanted))
 				if agreed := session.InitializeResult().ProtocolVersion; agreed != version {
 					t.Fatalf("the version is %s", agreed)
 				}
@@ -96,7 +97,8 @@ func onEachVersion(t *testing.T, test func(t *testing.T, connect func(*Server, *
 
 // call returns the result's blocks, each on lines of its own.
 func (h host) call(name string, arguments object) string {
-	params := &sdk.CallToolParams{Name: name, Arguments: arguments, Meta: sdk.Meta{"progressToken": "p", "mode": "plan"}}
+	meta := sdk.Meta{"progressToken": "p", "mode": "plan"}
+	params := &sdk.CallToolParams{Name: name, Arguments: arguments, Meta: meta}
 	var blocks []string
 	for _, block := range must(h.CallTool(context.Background(), params)).Content {
 		blocks = append(blocks, block.(*sdk.TextContent).Text)
@@ -147,7 +149,8 @@ func TestTheToolListIsSmallAndForAgents(t *testing.T) {
 
 func TestAReadIsAPageOfNumberedText(t *testing.T) {
 	onEachVersion(t, func(t *testing.T, connect func(*Server, *sdk.ClientOptions) host) {
-		read := connect(newServer(t, project(t, strings.Repeat("é \"quoted\"\n", 20_000))), nil).call("read_file", readA)
+		root := project(t, strings.Repeat("é \"quoted\"\n", 20_000))
+		read := connect(newServer(t, root), nil).call("read_file", readA)
 		contains(t, read, `"next_offset":`, "}\n1\té \"quoted\"\n2\té")
 		if len(read) > 30_000 || len(read) < 25_000 || strings.Contains(read, `"content"`) {
 			t.Errorf("%d bytes: %.300s", len(read), read)
@@ -253,7 +256,8 @@ func TestAPausedCallTakesOnlyItsOwnAnswer(t *testing.T) {
 		return result
 	}
 	state := call(reviewA, "").RequestState
-	contains(t, call(object{"file_path": "a", "old_string": "1", "new_string": "2"}, state).Content[0].Text, "must repeat")
+	another := object{"file_path": "a", "old_string": "1", "new_string": "2"}
+	contains(t, call(another, state).Content[0].Text, "must repeat")
 	contains(t, call(reviewA, state).Content[0].Text, "is over")
 	if text := must(os.ReadFile(filepath.Join(root, "a"))); string(text) != "1\n" {
 		t.Errorf("the file holds %q", text)
@@ -281,7 +285,8 @@ func TestAScriptsCallsRunInOrderAndAreAllAnswered(t *testing.T) {
 	}
 	answers := script(newServer(t, root), append(lines, request(2, methodCallTool, `{"name":"undo"}`))...)
 	contains(t, answers, `"protocolVersion":"2025-11-25"`, `"id":9007199254740993,"result"`, `"id":2,"result"`)
-	if text := must(os.ReadFile(filepath.Join(root, "a"))); string(text) != "<19>" || strings.Contains(answers, "isError") {
+	text := must(os.ReadFile(filepath.Join(root, "a")))
+	if string(text) != "<19>" || strings.Contains(answers, "isError") {
 		t.Errorf("the file holds %q after %s", text, answers)
 	}
 }
@@ -295,5 +300,6 @@ func TestWhatCannotBeServedIsRefused(t *testing.T) {
 		request(2, "tools/list", `{"_meta":{"io.modelcontextprotocol/protocolVersion":"2099-01-01"}}`),
 		request(3, "prompts/list", "{}"),
 		request(4, methodCallTool, review),
-	), `"id":1,"result"`, "LIMIT_EXCEEDED", `"id":2,"error":{"code":-32022`, `"id":3,"error":{"code":-32601`, `"id":4,"result"`)
+	), `"id":1,"result"`, "LIMIT_EXCEEDED", `"id":2,"error":{"code":-32022`,
+		`"id":3,"error":{"code":-32601`, `"id":4,"result"`)
 }

@@ -105,8 +105,8 @@ func TestABadMessageIsAnsweredAndSurvived(t *testing.T) {
 
 func TestAnyGarbageIsSurvived(t *testing.T) {
 	pieces := rapid.SampledFrom([]string{
-		"{", "}", "[", "]", `"`, ":", ",", `\`, `"id"`, `"method"`, `"result"`, `"error"`, `"jsonrpc":"2.0"`, "1", "null",
-		"\xff", " ", call(1, "echo", ""),
+		"{", "}", "[", "]", `"`, ":", ",", `\`, `"id"`, `"method"`, `"result"`, `"error"`, `"jsonrpc":"2.0"`,
+		"1", "null", "\xff", " ", call(1, "echo", ""),
 	})
 	rapid.Check(t, func(t *rapid.T) {
 		garbage := strings.Join(rapid.SliceOf(pieces).Draw(t, "garbage"), "")
