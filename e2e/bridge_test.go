@@ -191,10 +191,6 @@ func TestAReviewFollowsTheUser(t *testing.T) {
 		editor.AnswerReviews(Verdict{Choice: Correct, Feedback: label})
 		return editor
 	}
-	tell := func(editor *Editor, method string, params Args) {
-		editor.Notify(method, params)
-		Must(t, editor.Settle())
-	}
 	holder, other := start("holder", Args{"terminalId": "t1"}), start("other", Args{})
 	buffer := holder.Open("a")
 	Must(t, holder.Settle())
@@ -203,12 +199,16 @@ func TestAReviewFollowsTheUser(t *testing.T) {
 	reviewer := func(agent *Agent) string { return agent.Call("edit_file", single("a", "1", "2")).Feedback }
 	Equal(t, "the reviewer at first", reviewer(agent), "other")
 	Contains(t, "the progress", string(agent.Received("notifications/progress")[0].Params), "in Ed (other)")
-	tell(holder, "emend/didFocus", Args{})
+	holder.Focus()
+	Must(t, holder.Settle())
 	Equal(t, "the reviewer with the focus", reviewer(agent), "holder")
-	tell(holder, "emend/didBlur", Args{"suspended": true})
+	holder.Suspend()
+	Must(t, holder.Settle())
 	Equal(t, "the reviewer beside a suspended one", reviewer(agent), "other")
-	tell(holder, "emend/didFocus", Args{})
-	tell(other, "emend/didFocus", Args{})
+	holder.Focus()
+	Must(t, holder.Settle())
+	other.Focus()
+	Must(t, other.Settle())
 	inTerminal := f.Command("mcp")
 	inTerminal.Env = append(inTerminal.Env, "EMEND_EDITOR=t1")
 	Equal(t, "the reviewer whose terminal it is", reviewer(f.Agent(AgentOptions{Command: inTerminal})), "holder")
@@ -226,7 +226,7 @@ func TestAReviewGoesToTheNeovimWhoseTerminalAsks(t *testing.T) {
 		f := New(t, "a", "1\n", "b", "1\n")
 		ours := neovimOn(t, f, withPlugin, "b")
 		holder, _ := editorWith(t, f, EditorOptions{Plugin: true}, "a")
-		holder.Notify("emend/didFocus", Args{})
+		holder.Focus()
 		Must(t, holder.Settle())
 		const call = `emend call edit_file '{"file_path": "a", "old_string": "1", "new_string": "2"}' 2>../said; :`
 		f.Write("../said", "")
