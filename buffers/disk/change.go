@@ -11,7 +11,7 @@ import (
 
 // A Change is what a transaction does to one file.
 type Change struct {
-	File   *File // as it was read; it need not exist
+	File   *File        // as it was read; it need not exist
 	Edits  []edits.Edit // of a deleted file: to its buffer's text, for undo
 	Delete bool
 	From   *File       // gives the file its identity and its encoding, and the text that Edits refer to

@@ -85,7 +85,7 @@ func (s *Store) describeBuffers(buffers []BufferChange) ([]history.File, error) 
 		}
 		file := &files[i]
 		file.Path, file.Buffer, file.Deleted, file.Delta.Base = buffer.Path, true, buffer.Deleted, version
-		file.Delta.SetEdits(buffer.Edits)
+		file.Delta.SetEdits(history.Narrow(buffer.Before, buffer.Edits))
 		if file.CountLines(buffer.Before, buffer.Edits); buffer.Deleted {
 			file.Added, file.Removed = 0, edits.CountLines(buffer.Before)
 		}

@@ -86,7 +86,10 @@ func (s *Store) recover(ctx context.Context, name string) error {
 	case j.Damage != nil:
 		slog.Warn("an interrupted change cannot be recovered, and its files are left as they are",
 			"cause", j.Damage, "older_texts", s.history.Path("backups", j.ID+"-*"))
-		return j.Publish(0)
+		for _, file := range j.written() {
+			err = errors.Join(err, remove(j.temporary(file)))
+		}
+		return errors.Join(err, j.Publish(0))
 	case !j.Committed:
 		j.spareLastCopies()
 		return j.discard()

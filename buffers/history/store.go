@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unsafe"
@@ -47,8 +48,9 @@ var (
 
 // A Store is the history in one emend home. Goroutines and processes may share it.
 type Store struct {
-	root   string
-	recent recentTexts
+	root          string
+	recent        recentTexts
+	formatIsKnown atomic.Bool
 
 	mu         sync.Mutex
 	lastTick   int64
@@ -84,7 +86,7 @@ func (s *Store) readFormat() (string, error) {
 // history at any time.
 func (s *Store) Prepare() error {
 	found, err := s.readFormat()
-	if err != nil {
+	if s.formatIsKnown.Store(err == nil); err != nil {
 		return err
 	}
 	s.mu.Lock()
@@ -133,7 +135,10 @@ func (s *Store) Failure(err error) error {
 
 // put is replace for a caller that may be the first to write to the history, or to the file's folder.
 func (s *Store) put(path, data string) error {
-	err := s.replace(path, data)
+	err := fs.ErrNotExist
+	if s.formatIsKnown.Load() {
+		err = s.replace(path, data)
+	}
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = s.Prepare(); err == nil {
 			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), s.replace(path, data))

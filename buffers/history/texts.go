@@ -133,7 +133,7 @@ func (s *Store) PutEdited(version, from string, changes []edits.Edit, text strin
 	if errors.Is(err, ErrNotFound) && len(text) > smallText {
 		base, err := s.renew(from)
 		if err == nil && base.depth < longestChain && edits.Size(len(base.text), changes) == len(text) {
-			if delta := deltaMark + from + "\n" + encodeEdits(narrow(base.text, changes)); len(delta) < len(text)/2 {
+			if delta := deltaMark + from + "\n" + encodeEdits(Narrow(base.text, changes)); len(delta) < len(text)/2 {
 				return s.putText(storedText{version, text, base.depth + 1}, delta)
 			}
 		}
@@ -150,22 +150,13 @@ func (s *Store) putText(stored storedText, data string) error {
 	return nil
 }
 
-// narrow drops from each long change what it leaves as it is at both ends, so that one word in a very long line is
-// stored as one word.
-func narrow(text string, changes []edits.Edit) []edits.Edit {
-	isLong := func(change edits.Edit) bool { return len(change.New) > smallText }
-	if !slices.ContainsFunc(changes, isLong) {
-		return changes
+// Narrow returns changes with the same effect, in which a word of a very long line does not cost the whole line.
+func Narrow(text string, changes []edits.Edit) []edits.Edit {
+	hasLongLines := func(change edits.Edit) bool {
+		return len(change.New) > smallText && len(change.New)/edits.CountLines(change.New) > smallText
 	}
-	changes = slices.Clone(changes)
-	for i := range changes {
-		c := &changes[i]
-		for c.Start < c.End && c.New != "" && text[c.Start] == c.New[0] {
-			c.Start, c.New = c.Start+1, c.New[1:]
-		}
-		for c.Start < c.End && c.New != "" && text[c.End-1] == c.New[len(c.New)-1] {
-			c.End, c.New = c.End-1, c.New[:len(c.New)-1]
-		}
+	if slices.ContainsFunc(changes, hasLongLines) {
+		return diff.Words(text, changes)
 	}
 	return changes
 }
