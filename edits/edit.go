@@ -28,16 +28,25 @@ func Apply(text string, changes []Edit) string {
 	if len(changes) == 0 {
 		return text
 	}
+	return ApplyWithin(text, 0, len(text), changes)
+}
+
+// ApplyWithin returns text[start:end] with the changes made, all of which lie within it.
+func ApplyWithin(text string, start, end int, changes []Edit) string {
 	var result strings.Builder
-	result.Grow(Size(len(text), changes))
-	done := 0
-	for _, change := range changes {
-		result.WriteString(text[done:change.Start])
-		result.WriteString(change.New)
-		done = change.End
-	}
-	result.WriteString(text[done:])
+	result.Grow(Size(end-start, changes))
+	WriteWithin(&result, text, start, end, changes)
 	return result.String()
+}
+
+// WriteWithin writes what ApplyWithin returns, so that many results can share one allocation.
+func WriteWithin(out *strings.Builder, text string, start, end int, changes []Edit) {
+	for _, change := range changes {
+		out.WriteString(text[start:change.Start])
+		out.WriteString(change.New)
+		start = change.End
+	}
+	out.WriteString(text[start:end])
 }
 
 // Invert returns the edits that turn Apply(text, changes) back into text.

@@ -44,7 +44,7 @@ func Align(text string, changes []edits.Edit) []edits.Edit {
 	for len(changes) > 0 {
 		start, end, count := touchedLines(text, changes)
 		from := written.Len()
-		writeApplied(&written, text, start, end, changes[:count])
+		edits.WriteWithin(&written, text, start, end, changes[:count])
 		hunks = m.appendHunks(hunks, text[start:end], written.String()[from:], start, exactLines)
 		changes = changes[count:]
 	}
@@ -66,16 +66,6 @@ func touchedLines(text string, changes []edits.Edit) (start, end, count int) {
 		count++
 	}
 	return start, end, count
-}
-
-// writeApplied writes text[start:end] with the changes made, all of which lie within it.
-func writeApplied(out *strings.Builder, text string, start, end int, changes []edits.Edit) {
-	for _, change := range changes {
-		out.WriteString(text[start:change.Start])
-		out.WriteString(change.New)
-		start = change.End
-	}
-	out.WriteString(text[start:end])
 }
 
 // appendHunks appends the hunks that turn before, which lies at offset in its file, into after.

@@ -46,10 +46,7 @@ func withoutShared(base string, ours, theirs []edits.Edit) ([]edits.Edit, bool) 
 		}
 		their := others[0]
 		start, end := min(our.start, their.start), max(our.end, their.end)
-		var ourText, theirText strings.Builder
-		writeApplied(&ourText, base, start, end, our.hunks)
-		writeApplied(&theirText, base, start, end, their.hunks)
-		if ourText.String() != theirText.String() {
+		if edits.ApplyWithin(base, start, end, our.hunks) != edits.ApplyWithin(base, start, end, their.hunks) {
 			return nil, false
 		}
 		others = others[1:]

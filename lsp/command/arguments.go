@@ -108,10 +108,7 @@ func findAndReplace(items []editArgument, where func(index int) string) (Step, e
 		failure.EditIndex = &i
 		return Step{}, failure
 	}
-	find := func(text string, options match.Options) ([]edits.Edit, []match.Outcome, error) {
-		return match.Batch(text, specs, options)
-	}
-	return Step{Count: len(specs), Find: find}, nil
+	return Step{Count: len(specs), Specs: specs}, nil
 }
 
 func batch(items []editArgument, where string) (Step, error) {
@@ -237,6 +234,9 @@ func (a *patchArguments) fill(request *Request) error {
 			step.Find, step.Source, step.Path, step.Deletes = file.Edits, file.Path, file.MoveTo, true
 		default:
 			step.Find, step.Deletes, step.MayCreate = file.Edits, file.Kind == patch.Delete, file.FromNothing
+		}
+		if file.Opaque() {
+			step.Find = nil
 		}
 		request.Steps = append(request.Steps, step)
 	}

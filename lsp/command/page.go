@@ -1,12 +1,10 @@
 package command
 
 import (
+	"fmt"
 	"strconv"
 	"strings"
 )
-
-// cutMark ends a line that did not fit the page.
-const cutMark = " [cut: read on with next_offset and next_column]"
 
 // Page returns read_file's content with each line after its number and a tab.
 func (r *Result) Page() string {
@@ -22,7 +20,7 @@ func (r *Result) Page() string {
 		number++
 	}
 	if r.NextColumn > 0 {
-		page.WriteString(cutMark)
+		fmt.Fprintf(&page, " [cut: read on with offset:%d, column:%d]", number-1, r.NextColumn)
 	}
 	return strings.ToValidUTF8(page.String(), "\uFFFD")
 }

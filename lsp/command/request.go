@@ -5,7 +5,6 @@ import (
 	"strings"
 
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 
 	"emend/edits"
 	"emend/edits/match"
@@ -38,10 +37,11 @@ type Step struct {
 	BaseVersion string
 	Count       int // of edits
 
-	Find       Finder
-	Content    *string // the whole text, in place of Find
-	Creates    bool    // the file must not exist
-	MayCreate  bool    // the file need not exist
+	Specs      []match.Spec // a batch of edits
+	Find       Finder       // in place of Specs; with neither, the text is not read
+	Content    *string      // the whole text, in place of edits
+	Creates    bool         // the file must not exist
+	MayCreate  bool         // the file need not exist
 	Deletes    bool
 	Executable *bool
 }
@@ -62,28 +62,16 @@ func (e StepError) Unwrap() error { return e.Err }
 
 // Parse checks the arguments of a command, and its size against the limits. It does not keep the bytes.
 func Parse(name string, data []byte, limits policy.Limits) (*Request, error) {
-	return parse(name, limits, func(arguments any) error {
-		if len(data) == 0 {
-			return nil
-		}
-		return json.Unmarshal(data, arguments, decoding)
-	})
-}
-
-// ParseNext is Parse for the next value of a decoder, which saves a pass over a large text.
-func ParseNext(name string, decoder *jsontext.Decoder, limits policy.Limits) (*Request, error) {
-	return parse(name, limits, func(arguments any) error { return json.UnmarshalDecode(decoder, arguments, decoding) })
-}
-
-func parse(name string, limits policy.Limits, decode func(arguments any) error) (*Request, error) {
 	index := slices.IndexFunc(Table, func(command Command) bool { return command.Name == name })
 	if index < 0 {
 		return nil, Unknown(name)
 	}
 	request := &Request{Command: &Table[index], limits: limits}
 	arguments := request.Command.arguments()
-	if err := decode(arguments); err != nil {
-		return nil, explain(err, request.Command)
+	if len(data) > 0 {
+		if err := json.Unmarshal(data, arguments, decoding); err != nil {
+			return nil, explain(err, request.Command)
+		}
 	}
 	if err := arguments.fill(request); err != nil {
 		return nil, err

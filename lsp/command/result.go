@@ -43,14 +43,13 @@ type Result struct {
 	AppliedEdit   jsontext.Value `json:"applied_edit,omitzero"`
 	WorkspaceEdit jsontext.Value `json:"workspace_edit,omitzero"`
 
-	Source     string   `json:"source,omitzero"`
-	Dirty      *bool    `json:"dirty,omitzero"`
-	TotalLines *int     `json:"total_lines,omitzero"`
-	FirstLine  int      `json:"first_line,omitzero"`
-	NextOffset int      `json:"next_offset,omitzero"`
-	NextColumn int      `json:"next_column,omitzero"` // the last line is cut, and goes on at this byte of it
-	Content    *string  `json:"content,omitzero"`
-	Entries    []string `json:"entries,omitzero"` // of a folder
+	Source     string  `json:"source,omitzero"`
+	Dirty      *bool   `json:"dirty,omitzero"`
+	TotalLines *int    `json:"total_lines,omitzero"`
+	FirstLine  int     `json:"first_line,omitzero"`
+	NextOffset int     `json:"next_offset,omitzero"`
+	NextColumn int     `json:"next_column,omitzero"` // the last line is cut, and goes on at this byte of it
+	Content    *string `json:"content,omitzero"`
 
 	Files        []ChangedFile `json:"files,omitzero"`
 	Transactions []Transaction `json:"transactions,omitzero"`

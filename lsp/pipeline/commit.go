@@ -1,203 +1,200 @@
 package pipeline
 
+// This file is the commit stage: it carries out all of a plan, or none.
+
 import (
+	"cmp"
 	"context"
-	"emend/lsp/command"
-	"errors"
 	"slices"
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
 	"emend/edits"
-	"emend/edits/diff"
+	"emend/lsp/command"
+	"emend/lsp/policy"
 )
 
-// mostAttempts bounds how often a plan is moved over changes that keep coming.
-const mostAttempts = 25
-
-// commit carries out all of the plan or none: it stages the disk, applies the buffers, and only
-// then renames.
-func (c *call) commit() error {
-	if err := c.ctx.Err(); err != nil {
-		return err
-	}
-	// From here on, stopping half way would be worse than finishing.
-	c.ctx, c.committing = context.WithoutCancel(c.ctx), true
-	c.openInEditor()
-	for attempt := 1; ; attempt++ {
-		err := c.attemptCommit()
-		if err == nil {
-			c.stage("commit", "transaction_id", c.result.TransactionID)
-			return nil
-		}
-		touched := slices.ContainsFunc(c.files, func(f *file) bool { return f.change != nil && f.change.Outcome != NotApplied })
-		if touched {
-			return c.rollBack(err)
-		}
-		if attempt == mostAttempts || !errors.Is(err, disk.ErrChanged) {
-			return err
-		}
-		if err := c.catchUp(c.files); err != nil {
-			return err
-		}
-	}
+// A transaction is a plan that has been carried out.
+type transaction struct {
+	id       string // "" if nothing needed to change
+	files    []landing
+	warnings []string // for the caller
 }
 
-// openInEditor moves a rewrite of a closed file into a buffer, where Ctrl+Z can reach it. A file
-// that the editor might not save byte for byte stays on disk, as does one with a backup asked for.
-func (c *call) openInEditor() {
-	plugin := c.plugin()
-	if !c.OpensFile || plugin == nil {
-		return
-	}
-	f := c.files[0]
-	if f.buffer != nil || f.kind() != command.Edit || !f.changed() || c.Backup != nil && *c.Backup {
-		return
-	}
-	if f.disk.Encoding != disk.UTF8 || f.text != edits.WithLineEnding(f.text, edits.LineEnding(f.text)) {
-		return
-	}
-	plugin.Load(c.ctx, f.place.Path)
-	if c.readBuffers(c.files) != nil || f.buffer == nil {
-		return
-	}
-	if f.buffer.Problem != nil || f.buffer.ReadOnly || f.buffer.Text != f.text {
-		f.buffer = nil
-	}
+// A landing is what became of one proposal.
+type landing struct {
+	*proposal
+	route
+	change     *BufferChange // sent to the editor, or nil
+	backupPath string
+	formatted  *string // the text after a formatter changed it as it was saved
+	state      string  // after a commit that failed
 }
 
-func (c *call) attemptCommit() error {
-	var staged []*file
-	var changes []disk.Change
-	for _, f := range c.files {
-		change, err := c.diskChange(f)
-		if err != nil {
-			return f.fault(err)
+// landedText returns the text as the edit left it.
+func (l landing) landedText() string {
+	if l.change != nil {
+		return l.change.After
+	}
+	if l.buffer != nil {
+		return l.base()
+	}
+	return l.text()
+}
+
+func (l landing) finalText() string {
+	if l.formatted != nil {
+		return *l.formatted
+	}
+	return l.landedText()
+}
+
+// commit stages the disk, applies the buffers, and only then renames. After a failure it takes back
+// what had reached a buffer, and the transaction gives each file's state.
+func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transaction, error) {
+	t := transaction{files: make([]landing, len(p))}
+	for i, file := range p {
+		l := landing{proposal: file, route: c.route(file)}
+		if l.buffer != nil {
+			l.change = c.bufferChange(l.buffer.buffer, file.hunks)
 		}
-		if change != nil {
-			staged, changes = append(staged, f), append(changes, *change)
+		t.files[i] = l
+	}
+	if !slices.ContainsFunc(t.files, landing.isWritten) {
+		return t, nil
+	}
+	if err := c.checkPeers(ctx, t.files); err != nil {
+		return transaction{}, err
+	}
+	c.committing.Add(1)
+	defer c.committing.Add(-1)
+
+	var onDisk []disk.Change
+	for _, l := range t.files {
+		if l.disk != nil {
+			onDisk = append(onDisk, *l.disk)
 		}
 	}
-	if c.undoes == "" && !slices.ContainsFunc(c.files, (*file).changed) {
+	staged, err := c.disk.Stage(c.entry(entry, p), onDisk)
+	if err != nil {
+		return transaction{}, blameFile(p, err)
+	}
+	defer staged.Abort()
+	if err = c.applyBuffers(ctx, t.files); err == nil {
+		err = blameFile(p, staged.Commit(bufferRecords(t.files)))
+	}
+	if err != nil {
+		return c.rollBack(ctx, t, err)
+	}
+	t.id = staged.ID()
+	next := 0
+	for i, l := range t.files {
+		if c.noteUntyped(l.file, l.change); l.disk != nil {
+			t.files[i].backupPath, next = staged.BackupPath(next), next+1
+		}
+	}
+	c.trace("commit", "transaction_id", t.id)
+	return t, nil
+}
+
+func (l landing) isWritten() bool {
+	return l.change != nil || l.disk != nil || l.file.exists && !l.present
+}
+
+// entry completes the history's entry for the call.
+func (c *call) entry(entry history.Entry, p plan) history.Entry {
+	entry.Command, entry.Caller, entry.Agent = c.Command.Name, c.caller.ID, c.caller.Agent
+	entry.Explanation, entry.Turn = cmp.Or(c.Explanation, entry.Explanation), c.caller.Turn
+	entry.Kept = entry.Kept || slices.ContainsFunc(p, func(p *proposal) bool { return p.reviewed })
+	return entry
+}
+
+// checkPeers refuses to write a file behind another editor's unsaved changes.
+func (c *call) checkPeers(ctx context.Context, files []landing) error {
+	var paths []string
+	for _, l := range files {
+		if l.disk != nil || l.change != nil && l.notOnDisk == nil {
+			paths = append(paths, l.file.place.Path)
+		}
+	}
+	if c.peers == nil || len(paths) == 0 {
 		return nil
 	}
-	transaction, err := c.store.Stage(history.Entry{Command: c.Command.Name, Caller: c.caller.ID, Undoes: c.undoes}, changes)
-	if err != nil {
-		return c.attribute(err)
-	}
-	c.staged = true
-	defer func() {
-		transaction.Abort()
-		c.staged = false
-	}()
-	if err := c.applyBuffers(); err != nil {
-		return err
-	}
-	var applied []disk.BufferChange
-	for _, f := range c.files {
-		if f.change != nil {
-			applied = append(applied, disk.BufferChange{Path: f.place.Path, Before: f.text, Edits: f.change.Edits})
-		} else if f.buffer != nil && !f.present && !f.disk.Exists {
-			applied = append(applied, disk.BufferChange{Path: f.place.Path, Before: f.text, Deleted: true})
-		}
-	}
-	if err := transaction.Commit(applied); err != nil {
-		return c.attribute(err)
-	}
-	c.result.TransactionID = transaction.ID()
-	for i, f := range staged {
-		f.backupPath = transaction.BackupPath(i)
-	}
-	return nil
+	return c.peers.Check(ctx, paths)
 }
 
-// attribute ties a failure of the disk to the step whose file it names.
-func (c *call) attribute(err error) error {
-	path := edits.AsFailure(err, edits.WriteFailed).Path
-	if i := slices.IndexFunc(c.files, func(f *file) bool { return f.place.Path == path }); i >= 0 {
-		return c.files[i].fault(err)
+func (c *call) applyBuffers(ctx context.Context, files []landing) error {
+	var changes []*BufferChange
+	for _, l := range files {
+		if l.change != nil {
+			changes = append(changes, l.change)
+		}
+	}
+	if len(changes) == 0 {
+		return nil
+	}
+	err := c.editor.Apply(ctx, changes)
+	c.trace("apply", "buffers", len(changes))
+	for _, l := range files {
+		if err != nil && l.change != nil && l.change.Outcome != Applied {
+			return l.blame(err)
+		}
 	}
 	return err
 }
 
-// diskChange returns what the plan does to a file on disk, or nil.
-func (c *call) diskChange(f *file) (*disk.Change, error) {
-	if !f.changed() || f.inBuffer() && f.mode == 0 {
-		return nil, nil
-	}
-	if err := c.readDisk(f); err != nil {
-		return nil, err
-	}
-	change := &disk.Change{File: f.disk, Delete: !f.present, Mode: f.mode}
-	if c.Backup != nil {
-		change.Backup = map[bool]disk.Backup{true: disk.BackupBeside, false: disk.BackupNone}[*c.Backup]
-	}
-	switch {
-	case f.buffer != nil && !f.disk.Exists:
-		return nil, nil
-	case f.buffer != nil && !f.present && f.disk.Encoding != disk.Legacy:
-		change.Edits = diff.Rewrite(f.disk.Text, f.text)
-	case f.buffer != nil || !f.present:
-	case f.like != nil:
-		change.From, change.Edits = f.like, diff.Lines(f.like.Text, f.proposed())
-	case f.from != nil:
-		if err := c.readDisk(f.from); err != nil {
-			return nil, err
-		}
-		// The source may be a buffer. Going by the difference keeps the disk's own bytes wherever
-		// the two agree, and refuses text that the file's encoding cannot hold.
-		change.From, change.Edits = f.from.disk, f.hunks
-		if f.from.buffer != nil {
-			change.Edits = diff.Rewrite(change.From.Text, f.proposed())
-		}
-		if !change.From.Exists {
-			change.From = nil
-		}
-	default:
-		change.Edits = f.hunks
-	}
-	return change, nil
-}
-
-// applyBuffers sends the editor its part, and plans again for as long as the user outruns it.
-func (c *call) applyBuffers() error {
-	pending := slices.DeleteFunc(slices.Clone(c.files), func(f *file) bool { return !f.inBuffer() })
-	for attempt := 1; ; attempt++ {
-		var changes []*BufferChange
-		for _, f := range pending {
-			if f.buffer == nil {
-				return f.fault(edits.Fail(edits.Conflict, "%s was closed while it was being edited", f.place.Spelled).Hint("Call again."))
-			}
-			f.change, f.typedIn = c.bufferChange(f.buffer, f.hunks), c.holdsTyping(f)
-			if f.change != nil {
-				changes = append(changes, f.change)
-			}
-		}
-		if len(changes) == 0 {
-			return nil
-		}
-		err := c.editor.Apply(c.ctx, changes)
-		c.stage("apply", "buffers", len(changes), "attempt", attempt)
-		pending = slices.DeleteFunc(pending, func(f *file) bool { return f.change == nil || f.change.Outcome == Applied })
+// bufferRecords returns what the history keeps of the buffers.
+func bufferRecords(files []landing) []disk.BufferChange {
+	var records []disk.BufferChange
+	for _, l := range files {
+		record := disk.BufferChange{Path: l.file.place.Path, Before: l.base()}
 		switch {
-		case err == nil:
-			return nil
-		case !errors.Is(err, ErrStale):
-			return pending[0].fault(err)
-		case attempt == mostAttempts:
-			return pending[0].fault(edits.Fail(edits.Conflict, "%s kept changing while the edit was on its way", pending[0].place.Spelled).
-				Hint("Call again in a moment."))
+		case l.change != nil:
+			record.Edits = l.change.Edits
+		case l.moved && l.besideTyping:
+		case l.file.buffer != nil && !l.present:
+			record.Deleted = true
+		default:
+			continue
 		}
-		if err := c.catchUp(pending); err != nil {
-			return err
-		}
+		records = append(records, record)
 	}
+	return records
 }
 
-func (c *call) bufferChange(buffer *Buffer, hunks []edits.Edit) *BufferChange {
-	fitted := c.editor.Fit(buffer, hunks)
-	if len(fitted) == 0 {
+// blameFile ties a failure of the disk to the step whose file it names.
+func blameFile(p plan, err error) error {
+	if err == nil {
 		return nil
 	}
-	return &BufferChange{Buffer: buffer, Edits: fitted, After: edits.Apply(buffer.Text, fitted)}
+	path := edits.AsFailure(err, edits.WriteFailed).Path
+	if i := slices.IndexFunc(p, func(p *proposal) bool { return p.file.place.Path == path }); i >= 0 {
+		return p[i].blame(err)
+	}
+	return err
+}
+
+// openInEditor moves a rewrite of a closed file into a buffer, where Ctrl+Z can reach it. A file
+// that the editor might not save byte for byte stays on disk, as does one with a backup asked for.
+func (c *call) openInEditor(ctx context.Context, p plan) (plan, error) {
+	if !c.OpensFile || !c.can().Load || c.backup() == disk.BackupBeside {
+		return p, nil
+	}
+	file := p[0].file
+	if file.buffer != nil || p[0].kind() != command.Edit || !p[0].changes() {
+		return p, nil
+	}
+	if file.disk.Encoding != disk.UTF8 || file.text != edits.WithLineEnding(file.text, edits.LineEnding(file.text)) {
+		return p, nil
+	}
+	if err := c.editor.Load(ctx, file.place.Path); err != nil {
+		return nil, p[0].blame(err)
+	}
+	opened, _ := c.lookAtOpen(ctx, []policy.Place{file.place}) // if that fails, the file is written on disk
+	if len(opened) == 0 || opened[0].problem != nil || opened[0].buffer.ReadOnly || opened[0].text != file.text {
+		return p, nil
+	}
+	p = p.clone()
+	p[0].file = opened[0]
+	return p, nil
 }

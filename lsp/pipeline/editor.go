@@ -77,7 +77,7 @@ type Buffer struct {
 	Saved    *string // the text that it was last saved or loaded as, or merged with; nil if unknown
 	Dirty    *bool   // nil where the editor does not tell
 	ReadOnly bool
-	MaxEdits int // for Fit: the editor's limit for this buffer, if it has named one
+	MaxEdits int   // for Fit: the editor's limit for this buffer, if it has named one
 	Problem  error // why the buffer can be neither read nor edited
 }
 

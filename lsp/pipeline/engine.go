@@ -1,164 +1,187 @@
+// Package pipeline runs commands. Every write goes through one function, write, whose stages take
+// values and return values: read gives snapshots, plan turns them into proposals, review may change
+// those, and commit carries them out.
 package pipeline
 
 import (
 	"context"
-	"emend/lsp/command"
-	"errors"
+	"fmt"
 	"log/slog"
+	"math/rand/v2"
 	"runtime/debug"
+	"strings"
+	"sync"
+	"sync/atomic"
 
 	"emend/buffers/disk"
+	"emend/buffers/history"
 	"emend/edits"
+	"emend/lsp/changes"
+	"emend/lsp/command"
 	"emend/lsp/policy"
+	"emend/lsp/queue"
 )
 
 // An Engine runs commands. It is safe for concurrent use.
 type Engine struct {
-	rules    *policy.Policy
-	editor   Editor // nil: every file is closed
-	store    *disk.Store
-	turns    turns
-	versions *versions
-	trace    *slog.Logger
+	rules   *policy.Policy
+	editor  Editor // nil: every file is closed
+	peers   Peers  // nil: there is no other editor
+	disk    *disk.Store
+	history *history.Store
+	changes *changes.Store
+	queue   queue.Queue
+	log     *slog.Logger // of the trace setting, or nil
+
+	committing atomic.Int32 // how many calls are between their first write and their entry in the history
+	untyped    sync.Map     // path → the version of a dirty buffer that holds emend's edits and no typing
+	warned     sync.Map     // path → the version of the file whose clash with the buffer the user was told of
 }
 
 // NewEngine returns an engine, after rolling back what a crash left half done.
-func NewEngine(rules *policy.Policy, editor Editor, _ Peers) *Engine {
-	engine := &Engine{rules: rules, editor: editor, store: disk.Open(rules.Home), versions: newVersions(), trace: openTrace(rules)}
-	if err := engine.store.Recover(); err != nil {
+func NewEngine(rules *policy.Policy, editor Editor, peers Peers) *Engine {
+	store := disk.Open(rules.Home)
+	if err := store.Recover(); err != nil {
 		slog.Error("recovery from the journal is incomplete", "cause", err)
 	}
-	return engine
+	return &Engine{
+		rules: rules, editor: editor, peers: peers, log: openTrace(rules),
+		disk: store, history: store.History(), changes: changes.NewStore(store, rules.Home),
+	}
 }
 
-// A call is one run of a command.
+// A call is one run of a command. No stage changes it.
 type call struct {
 	*Engine
 	*command.Request
-	ctx    context.Context
 	caller command.Caller
 	id     string // in the trace and in reviews
-	result *command.Result
+}
 
-	files      []*file
-	targets    []target // of each step
-	reverts    []func(*file) error
-	undoes     string
-	reviewed   bool
-	committing bool
-	staged     bool
-	endTurn    func()
-	unlock     func()
+// A handler runs a command. With an error it may return a result too, which adds details to the refusal.
+type handler func(*call, context.Context) (*command.Result, error)
+
+// handlers holds the commands that are more than steps to write.
+var handlers = map[string]handler{
+	command.ReadFile:     (*call).readFile,
+	command.Status:       (*call).status,
+	command.Undo:         (*call).undo,
+	command.History:      (*call).listTransactions,
+	command.Show:         (*call).showTransaction,
+	command.Changes:      (*call).listChanges,
+	command.Keep:         (*call).keep,
+	command.Revert:       (*call).revert,
+	command.RecordWrites: (*call).recordWrites,
+	command.SaveAll:      (*call).saveAll,
+	command.EndTurn:      (*call).endTurn,
+	command.TakeReverted: (*call).tellReverted,
 }
 
 // Run runs a request. A refusal is a result too.
 func (e *Engine) Run(ctx context.Context, caller command.Caller, request *command.Request) (result *command.Result) {
-	c := &call{Engine: e, Request: request, ctx: ctx, caller: caller, id: newCallID(), result: &command.Result{Success: true}}
+	c := e.newCall(caller, request)
 	defer func() {
-		c.letGo()
-		if fault := recover(); fault != nil {
-			slog.Error("panic", "command", request.Command.Name, "fault", fault, "stack", string(debug.Stack()))
-			code := edits.WriteFailed
-			if c.committing {
-				code = edits.OutcomeUnknown
+		if cause := recover(); cause != nil {
+			slog.Error("panic", "command", request.Command.Name, "cause", cause, "stack", string(debug.Stack()))
+			code := edits.OutcomeUnknown
+			if !c.writes() {
+				code = edits.WriteFailed
 			}
-			result = command.Refusal(edits.Fail(code, "internal error in emend: %v", fault))
+			result = command.Refusal(edits.Fail(code, "internal error in emend: %v", cause))
 		}
-		c.stage("done", "error_code", result.ErrorCode)
+		c.trace("done", "error_code", result.ErrorCode)
 	}()
-	c.stage("start", "caller", caller.ID)
-	run := map[string]func() error{"read_file": c.readFile, "undo": c.undo, "status": c.status}[request.Command.Name]
-	if run == nil {
-		run = c.write
+	c.trace("start", "caller", caller.ID)
+	result, err := c.run(ctx)
+	if result == nil {
+		result = new(command.Result)
 	}
-	if err := run(); err != nil {
-		c.refuse(err)
+	if result.Success = true; err != nil {
+		c.refuse(result, err)
 	}
-	return c.result
+	if request.Command.Audience == command.Agents && !caller.Person {
+		result.Message = sentences(result.Message, c.takeReverted())
+	}
+	return result
 }
 
-// write is the pipeline.
-func (c *call) write() error {
-	if err := c.locate(); err != nil {
-		return err
-	}
-	if err := c.takeTurn(); err != nil {
-		return err
-	}
-	if err := c.read(c.files); err != nil {
-		return err
-	}
-	if err := c.plan(); err != nil {
-		return err
-	}
-	if c.DryRun {
-		c.preview()
-		return nil
-	}
-	if needed, warnings := c.needsReview(); needed {
-		c.letGo() // a pending review blocks no other call
-		if err := c.review(warnings); err != nil {
-			return err
-		}
-		if err := c.takeTurn(); err != nil {
-			return err
-		}
-		if err := c.catchUp(c.files); err != nil {
-			return err
-		}
-	}
-	known := c.diagnostics(false)
-	if err := c.commit(); err != nil {
-		return err
-	}
-	c.follow()
-	c.save()
-	c.remember()
-	c.letGo()
-	c.noteNewDiagnostics(known)
-	c.report()
-	return nil
+func (e *Engine) newCall(caller command.Caller, request *command.Request) *call {
+	return &call{Engine: e, Request: request, caller: caller, id: fmt.Sprintf("%012x", rand.Uint64()>>16)}
 }
 
-func (c *call) takeTurn() (err error) {
-	wait := c.turns.join(c.files)
-	if queued := c.caller.Queued; queued != nil {
-		c.caller.Queued = nil
-		queued()
+func (c *call) run(ctx context.Context) (*command.Result, error) {
+	if c.caller.ReadOnly != "" && c.writes() && c.Command.Audience == command.Agents {
+		return nil, edits.Fail(edits.PermissionDenied, "nothing was changed: %s", c.caller.ReadOnly).
+			Hint("Describe the change, and make it once the user allows edits.")
 	}
-	c.endTurn, err = wait(c.ctx)
-	return err
+	if run := handlers[c.Command.Name]; run != nil {
+		return run(c, ctx)
+	}
+	return c.writeSteps(ctx)
 }
 
-// letGo lets other calls and other processes at the files.
-func (c *call) letGo() {
-	for _, release := range []*func(){&c.unlock, &c.endTurn} {
-		if *release != nil {
-			(*release)()
-			*release = nil
-		}
-	}
-}
-
-func (c *call) refuse(err error) {
-	c.result.Refuse(err)
-	if atStep, ok := errors.AsType[command.StepError](err); ok && atStep.Index < len(c.targets) {
-		f := c.targets[atStep.Index].subject()
-		c.result.FilePath = f.place.Spelled
-		if f.exists {
-			c.result.Version = c.versions.keep(f.text)
-		}
+func (c *call) refuse(result *command.Result, err error) {
+	path := result.FilePath
+	if result.Refuse(err); path != "" {
+		result.FilePath = path
 	}
 	if !c.Several {
-		c.result.FailedFileIndex = nil
-	} else if c.result.Rollback == nil {
-		c.result.Rollback = new(command.Rollback)
+		result.FailedFileIndex = nil
+	} else if result.Rollback == nil {
+		result.Rollback = new(command.Rollback)
 	}
 }
 
-func (e *Engine) plugin() Editor {
-	if e.editor == nil || !e.editor.Can().Save {
-		return nil
+func (c *call) writes() bool { return !c.Command.ReadOnly && !c.DryRun }
+
+// wantsDisk reports whether an edit of an open file is to reach the disk too.
+func (c *call) wantsDisk() bool {
+	return c.Save == command.IfClean || c.Save == "" && (!c.caller.InEditor || c.caller.Person)
+}
+
+func (e *Engine) can() Abilities {
+	if e.editor == nil {
+		return Abilities{}
 	}
-	return e.editor
+	return e.editor.Can()
+}
+
+// wait returns once it is the ticket's turn. The caller's next call may start at once.
+func (c *call) wait(ctx context.Context, ticket *queue.Ticket) error {
+	c.queued()
+	return ticket.Wait(ctx)
+}
+
+func (c *call) queued() {
+	if c.caller.Queued != nil {
+		c.caller.Queued()
+	}
+}
+
+// sentences joins the parts of a message that are not empty.
+func sentences(parts ...string) string {
+	var message strings.Builder
+	for _, part := range parts {
+		switch text := message.String(); {
+		case part == "" || text == "":
+		case strings.HasSuffix(text, "."):
+			message.WriteString(" ")
+		default:
+			message.WriteString(". ")
+		}
+		message.WriteString(part)
+	}
+	return message.String()
+}
+
+func invalid(format string, args ...any) *edits.Failure {
+	return edits.Fail(edits.ValidationFailed, format, args...)
+}
+
+// counted spells a number with its noun: "1 file", "2 files".
+func counted(number int, noun string) string {
+	if number == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", number, noun)
 }

@@ -1,277 +1,265 @@
 package pipeline
 
+// This file is the plan stage for edits, whole content and patches. It does no I/O.
+
 import (
 	"cmp"
-	"emend/lsp/command"
-	"os"
-	"runtime"
+	"errors"
 	"slices"
-	"strings"
 
 	"emend/buffers/disk"
+	"emend/buffers/history"
 	"emend/edits"
 	"emend/edits/diff"
 	"emend/edits/match"
+	"emend/lsp/command"
+	"emend/lsp/policy"
 )
 
-const largeText = 16 << 20
+// mostRereadBytes bounds the work of a call that names one large file in many entries, each of
+// which must be sought in the result of the one before.
+const mostRereadBytes = 1 << 30
 
-// plan works out what each file is to become, and refuses what could not be carried out.
-func (c *call) plan() error {
-	if err := c.planFiles(c.files); err != nil {
-		return err
-	}
-	c.stage("plan")
-	if slices.ContainsFunc(c.files, func(f *file) bool { return len(f.text) > largeText }) {
-		runtime.GC() // so that the commit reuses the memory of the plan's drafts; text costs nothing to scan
-	}
-	return c.check(c.files)
+// A planner works through the steps of one call.
+type planner struct {
+	request *command.Request
+	known   knowledge
+	limits  policy.Limits
+
+	plan   plan
+	drafts map[*proposal]string // the text so far, of a file whose hunks are worked out at the end
+	reread int
 }
 
-func (c *call) planFiles(files []*file) error {
-	planned := make(map[*file]bool, len(files))
-	for _, f := range files {
-		f.proposal, planned[f] = proposal{present: f.exists}, true
+// planSteps works out what each file is to become.
+func planSteps(
+	request *command.Request, targets []target, files []*snapshot, known knowledge, limits policy.Limits,
+) (plan, error) {
+	p := planner{request: request, known: known, limits: limits, plan: unchanged(files), drafts: map[*proposal]string{}}
+	for i, t := range slices.Backward(targets) {
+		p.plan[t.source].step, p.plan[t.file].step = i, i
 	}
-	for i, s := range c.Steps {
-		if t := c.targets[i]; planned[t.file] {
-			err := c.planStep(s, t)
-			if err == nil && s.Executable != nil {
-				err = c.planMode(t.file, *s.Executable)
-			}
-			if err != nil {
-				return command.StepError{Err: err, Index: i, Path: s.Path}
-			}
-			t.file.count += s.Count
+	for _, group := range groupSteps(request.Steps, targets) {
+		step, t := joinSteps(request.Steps, group), targets[group[0]]
+		if err := p.planStep(step, p.plan[t.source], p.plan[t.file]); err != nil {
+			return nil, blameStep(request.Steps, group, err)
 		}
 	}
-	return nil
+	for file := range p.drafts {
+		p.finishDraft(file)
+	}
+	return p.plan, nil
 }
 
-func (c *call) planStep(s command.Step, t target) error {
-	f := t.file
-	switch {
-	case c.reverts != nil:
-		return c.reverts[f.step](f)
-	case f.present && (s.Creates || t.source != nil && t.source != f):
-		return edits.Fail(edits.FileExists, "%s already exists", f.place.Spelled)
-	case s.Content != nil:
-		return c.planContent(s, f)
-	case t.source != nil && t.source != f:
-		return c.planTransfer(s, t)
-	case !f.present && s.MayCreate:
-		f.propose("")
-	case !f.present:
-		return notFound(f)
-	}
-	if err := c.planEdits(s, f); err != nil || !s.Deletes || t.source != nil {
-		return err
-	}
-	if f.from != nil {
-		f.from.movedAway = false
-	}
-	f.proposal = proposal{count: f.count}
-	return nil
-}
-
-// planEdits finds the step's edits in the text that the caller saw, and carries them to the present.
-func (c *call) planEdits(s command.Step, f *file) error {
-	text := f.proposed()
-	base, err := c.baseText(s.BaseVersion, f, text)
-	if err != nil {
-		return err
-	}
-	options := match.Options{Path: f.place.Spelled, Exact: c.Match == command.Exact, MaxSize: int(c.rules.Limits.FileBytes)}
-	changes, outcomes, err := s.Find(base, options)
-	if err != nil && base != text { // the caller may have seen more than it says
-		base = text
-		changes, outcomes, err = s.Find(text, options)
-	}
-	if err != nil {
-		return err
-	}
-	f.outcomes = append(f.outcomes, outcomes...)
-	return f.merge(base, text, diff.Align(base, changes))
-}
-
-func (c *call) planContent(s command.Step, f *file) error {
-	content := *s.Content
-	if int64(len(content)) > c.rules.Limits.FileBytes {
-		return c.tooLarge(f, len(content))
-	}
-	if !f.exists && !f.present {
-		if s.BaseVersion != "" {
-			return edits.Fail(edits.Conflict, "%s has been deleted since version %.40s", f.place.Spelled, s.BaseVersion).
-				Hint("To create it again, leave out base_version.")
+// groupSteps returns the indexes of the steps, each in a group of its own, except that the plain
+// batches of one file form one group. That file is then searched once, however often it is named.
+func groupSteps(steps []command.Step, targets []target) [][]int {
+	var groups [][]int
+	open := map[int]int{} // file → the group that its next plain batch may join
+	for i, t := range targets {
+		group, joins := open[t.file]
+		if isPlain := steps[i].Specs != nil && steps[i].BaseVersion == ""; !isPlain {
+			delete(open, t.file)
+			delete(open, t.source)
+		} else if joins {
+			groups[group] = append(groups[group], i)
+			continue
+		} else {
+			open[t.file] = len(groups)
 		}
-		f.propose(content)
-		f.whole, f.sent = true, &content
+		groups = append(groups, []int{i})
+	}
+	return groups
+}
+
+func joinSteps(steps []command.Step, group []int) command.Step {
+	joined := steps[group[0]]
+	joined.Specs = slices.Clip(joined.Specs)
+	for _, i := range group[1:] {
+		joined.Specs, joined.Count = append(joined.Specs, steps[i].Specs...), joined.Count+steps[i].Count
+	}
+	return joined
+}
+
+// blameStep finds the step of a group that holds the edit at fault.
+func blameStep(steps []command.Step, group []int, err error) error {
+	if failure, ok := errors.AsType[*edits.Failure](err); ok && failure.EditIndex != nil {
+		for len(group) > 1 && *failure.EditIndex >= steps[group[0]].Count {
+			*failure.EditIndex, group = *failure.EditIndex-steps[group[0]].Count, group[1:]
+		}
+	}
+	return command.StepError{Err: err, Index: group[0], Path: cmp.Or(steps[group[0]].Source, steps[group[0]].Path)}
+}
+
+func (p *planner) planStep(step command.Step, source, file *proposal) error {
+	var err error
+	switch transfers := source != file; {
+	case file.present && (step.Creates || transfers):
+		err = edits.Fail(edits.FileExists, "%s already exists", file.file.name())
+	case step.Content != nil:
+		err = p.planContent(step, file)
+	case transfers:
+		if err = p.planTransfer(step, source, file); err == nil {
+			err = p.planEdits(step, file)
+		}
+	case !file.present && !step.MayCreate:
+		err = notFound(file.file)
+	default:
+		if !file.present {
+			file.propose("")
+		}
+		if err = p.planEdits(step, file); err == nil && step.Deletes && step.Source == "" {
+			p.planDeletion(file)
+		}
+	}
+	if err == nil && step.Executable != nil {
+		planMode(file, *step.Executable)
+	}
+	file.count += step.Count
+	return err
+}
+
+// textSoFar returns what the earlier steps have made of a file.
+func (p *planner) textSoFar(file *proposal) (string, error) {
+	text, isDraft := p.drafts[file]
+	if !isDraft {
+		text = file.text()
+	}
+	if file.count > 0 {
+		p.reread += len(text)
+	}
+	if p.reread > mostRereadBytes {
+		return "", edits.Fail(edits.LimitExceeded, "the call names %s in too many entries for its size", file.file.name()).
+			Hint("Put all of a file's edits or hunks in one entry.")
+	}
+	return text, file.source().requireText()
+}
+
+// add lays hunks of the text so far over a file's proposal.
+func (p *planner) add(file *proposal, textSoFar string, hunks []edits.Edit) {
+	if _, isDraft := p.drafts[file]; isDraft || len(file.hunks) > 0 {
+		p.drafts[file] = edits.Apply(textSoFar, hunks)
+	} else {
+		file.hunks = hunks
+	}
+}
+
+func (p *planner) finishDraft(file *proposal) {
+	if text, isDraft := p.drafts[file]; isDraft {
+		file.propose(text)
+		delete(p.drafts, file)
+	}
+}
+
+// planEdits finds the step's edits in the text that the caller saw, and moves them to the present.
+func (p *planner) planEdits(step command.Step, file *proposal) error {
+	if step.Specs == nil && step.Find == nil {
 		return nil
 	}
-	version := s.BaseVersion
-	if version == "" && f.count == 0 {
-		version = c.versions.noted(noteKey{c.caller.ID, f.place.Path})
-	}
-	text := f.proposed()
-	base, err := c.baseText(version, f, text)
+	text, err := p.textSoFar(file)
 	if err != nil {
 		return err
 	}
-	hunks := diff.Rewrite(base, strings.TrimPrefix(content, byteOrderMark))
-	f.present, f.movedAway = true, false
-	f.whole, f.blind, f.sent = true, version == "", &content
-	return f.merge(base, text, hunks)
+	base, err := p.baseText(step.BaseVersion, file, text)
+	if err != nil {
+		return err
+	}
+	changes, outcomes, err := p.find(step, file, base)
+	if err != nil && base != text { // the caller may have seen more than it says
+		base = text
+		changes, outcomes, err = p.find(step, file, text)
+	}
+	if err != nil {
+		return err
+	}
+	hunks, ok := diff.Move(base, diff.Align(base, changes), text)
+	if !ok {
+		return changedSinceRead(file)
+	}
+	file.outcomes, file.merged = append(file.outcomes, outcomes...), file.merged || base != text
+	p.add(file, text, hunks)
+	return nil
+}
+
+func (p *planner) find(step command.Step, file *proposal, text string) ([]edits.Edit, []match.Outcome, error) {
+	options := match.Options{
+		Path: file.file.name(), Exact: p.request.Match == command.Exact, MaxSize: int(p.limits.FileBytes),
+	}
+	if step.Find != nil {
+		return step.Find(text, options)
+	}
+	return match.Batch(text, step.Specs, options)
+}
+
+// baseText returns the text that a base_version names. Without one it is the text so far.
+func (p *planner) baseText(version string, file *proposal, textSoFar string) (string, error) {
+	if version == "" || version == history.VersionOf(textSoFar) {
+		return textSoFar, nil
+	}
+	if text, ok := p.known.versions[version]; ok {
+		return text, nil
+	}
+	return "", edits.Fail(edits.Conflict, "%s has changed since version %.40s, whose text emend no longer has",
+		file.file.name(), version)
+}
+
+func changedSinceRead(file *proposal) error {
+	return edits.Fail(edits.Conflict, "%s has changed since you read it, on lines that this call changes too",
+		file.file.name())
+}
+
+func (p *planner) planDeletion(file *proposal) {
+	if file.moved { // it is then its former name that is deleted
+		p.proposalFor(file.from).movedAway = false
+	}
+	delete(p.drafts, file)
+	*file = proposal{file: file.file, origin: origin{step: file.step, count: file.count}}
+}
+
+func (p *planner) proposalFor(file *snapshot) *proposal {
+	return p.plan[slices.IndexFunc(p.plan, func(other *proposal) bool { return other.file == file })]
+}
+
+// planTransfer plans a move or a copy. As in git, a copy is of the text before the patch.
+func (p *planner) planTransfer(step command.Step, source, file *proposal) error {
+	if step.Deletes && !source.present || !step.Deletes && !source.file.exists {
+		return notFound(source.file)
+	}
+	carried := proposal{from: source.file}
+	if step.Deletes {
+		p.finishDraft(source)
+		carried, carried.from = *source, source.source()
+		carried.moved = source.moved || source.from == nil
+		*source = proposal{file: source.file, origin: origin{step: source.step, count: max(1, source.count)}}
+	}
+	if file.file.exists || !carried.from.exists {
+		// With a file already at one end or none at the other, no editor can follow it as a move.
+		file.propose(edits.Apply(carried.from.text, carried.hunks))
+		file.blind = file.file.exists
+		if carried.from.exists && carried.from.buffer == nil && file.file.buffer == nil {
+			file.like = carried.from.disk
+		}
+		if carried.moved && carried.from != file.file {
+			p.proposalFor(carried.from).movedAway = false
+		}
+		return nil
+	}
+	carried.file, carried.step, carried.present = file.file, file.step, true
+	*file = carried
+	source.movedAway = carried.moved && carried.from == source.file
+	return nil
 }
 
 // planMode lets whoever may read a file run it, or nobody.
-func (c *call) planMode(f *file, executable bool) error {
-	if err := c.readDisk(f.origin()); err != nil {
-		return err
+func planMode(file *proposal, executable bool) {
+	mode := disk.NewFileMode
+	if file.source().hasFile() {
+		mode = file.source().disk.Mode
 	}
-	mode := cmp.Or(f.origin().disk.Mode, disk.NewFileMode)
-	if f.mode = mode &^ 0o111; executable {
-		f.mode = mode | mode&0o444>>2
+	if file.mode = mode &^ 0o111; executable {
+		file.mode = mode | mode&0o444>>2
 	}
-	if f.mode == mode {
-		f.mode = 0
+	if file.mode == mode {
+		file.mode = 0
 	}
-	return nil
-}
-
-const byteOrderMark = "\ufeff"
-
-// planTransfer plans a move or a copy. As in git, a copy is of the text before the patch.
-func (c *call) planTransfer(s command.Step, t target) error {
-	source, f := t.source, t.file
-	if !source.present && s.Deletes || !source.exists && !s.Deletes {
-		return notFound(source)
-	}
-	carried := proposal{from: source}
-	if s.Deletes {
-		carried, carried.from = source.proposal, source.origin()
-		source.proposal = proposal{count: max(1, source.count)}
-	}
-	if f.exists || !carried.from.exists {
-		// With a file already at one end or none at the other, no editor can follow it as a move.
-		f.propose(edits.Apply(carried.from.text, carried.hunks))
-		f.whole, f.blind = f.exists, f.exists
-		if carried.from.exists && carried.from.buffer == nil && f.buffer == nil {
-			f.like = carried.from.disk
-		}
-	} else {
-		f.proposal, f.present = carried, true
-		f.from.movedAway = s.Deletes && !f.from.present || f.from.movedAway
-	}
-	return c.planEdits(s, f)
-}
-
-// baseText returns the text of a version of f, whose text so far in this call is current.
-func (c *call) baseText(version string, f *file, current string) (string, error) {
-	if version == "" || version == versionOf(current) {
-		return current, nil
-	}
-	if version == versionOf(f.base()) {
-		return f.base(), nil
-	}
-	if text, ok := c.versions.text(version); ok {
-		return text, nil
-	}
-	return "", edits.Fail(edits.Conflict, "%s has changed since version %.40s, whose text emend no longer has", f.place.Spelled, version)
-}
-
-// merge adds hunks of base to the plan, whose result so far is current.
-func (f *file) merge(base, current string, hunks []edits.Edit) error {
-	if base != current {
-		var ok bool
-		if hunks, ok = diff.Move(base, hunks, current); !ok {
-			return edits.Fail(edits.Conflict, "%s has changed since you read it, on lines that this call changes too", f.place.Spelled)
-		}
-		f.merged = true
-	}
-	if len(f.hunks) > 0 {
-		f.propose(edits.Apply(current, hunks))
-	} else {
-		f.hunks = hunks
-	}
-	return nil
-}
-
-// catchUp reads the files again and moves their plans over whatever has changed.
-func (c *call) catchUp(files []*file) error {
-	type state struct {
-		text   string
-		exists bool
-	}
-	earlier := make(map[*file]state, len(files))
-	for _, f := range files {
-		earlier[f] = state{f.text, f.exists}
-	}
-	if err := c.read(files); err != nil {
-		return err
-	}
-	var overlapped []*file
-	for _, f := range files {
-		base := earlier[f.origin()].text
-		switch {
-		case f.exists != earlier[f].exists && f.exists:
-			return f.fault(edits.Fail(edits.Conflict, "%s was created by someone else meanwhile", f.place.Spelled))
-		case f.exists != earlier[f].exists:
-			return f.fault(edits.Fail(edits.Conflict, "%s was deleted or closed unsaved meanwhile", f.place.Spelled))
-		case base == f.base() || f.count == 0 || f.movedAway: // a copy or a new name carries the change
-		case !f.present:
-			return f.fault(changedMeanwhile(f))
-		default:
-			hunks, ok := diff.Move(base, f.hunks, f.base())
-			f.hunks, f.overtaken = hunks, true
-			if !ok {
-				overlapped = append(overlapped, f)
-			}
-		}
-	}
-	for _, f := range overlapped {
-		// Edits that nobody has seen yet may simply be found again in the new text.
-		if c.reviewed || f.whole || f.from != nil || c.planFiles([]*file{f}) != nil {
-			return f.fault(changedMeanwhile(f))
-		}
-	}
-	return c.check(files)
-}
-
-func changedMeanwhile(f *file) error {
-	return edits.Fail(edits.Conflict, "%s was changed meanwhile, on lines that this call changes too; nothing was applied", f.origin().place.Spelled)
-}
-
-// check refuses a plan that could not be carried out, before anyone is asked about it.
-func (c *call) check(files []*file) error {
-	for _, f := range slices.DeleteFunc(slices.Clone(files), func(f *file) bool { return !f.changed() }) {
-		if err := c.checkFile(f); err != nil {
-			return f.fault(err)
-		}
-	}
-	return nil
-}
-
-func (c *call) checkFile(f *file) error {
-	if size := edits.Size(len(f.base()), f.hunks); int64(size) > c.rules.Limits.FileBytes {
-		return c.tooLarge(f, size)
-	}
-	if f.buffer != nil && f.buffer.ReadOnly {
-		return edits.Fail(edits.PermissionDenied, "%s is read-only", f.place.Spelled)
-	}
-	if !f.present {
-		if link, err := os.Lstat(f.place.Spelled); err == nil && link.Mode()&os.ModeSymlink != 0 {
-			return invalid("%s is a symbolic link, which emend neither deletes nor moves", f.place.Spelled).
-				Hint("Name the file that it points to, or ask the user to remove the link.")
-		}
-	}
-	change, err := c.diskChange(f)
-	if err != nil || change == nil {
-		return err
-	}
-	if change.Backup == disk.BackupBeside && f.exists {
-		if _, err := c.place(c.scope(c.caller), f.place.Path+".bak"); err != nil && edits.AsFailure(err, "").Code == edits.ProtectedPath {
-			return err
-		}
-	}
-	return change.Check()
 }

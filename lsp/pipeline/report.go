@@ -1,164 +1,231 @@
 package pipeline
 
+// This file words the result of a write.
+
 import (
-	"emend/lsp/command"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"emend/buffers/disk"
+	"emend/buffers/history"
 	"emend/edits"
 	"emend/edits/diff"
+	"emend/lsp/command"
 )
 
-// preview fills in the result of a dry run.
-func (c *call) preview() {
-	for _, f := range c.shown() {
-		if f.exists {
-			f.version = c.versions.keep(f.text)
+// longestKeptChanges bounds the diff of others' changes in a result, in bytes.
+const longestKeptChanges = 8 << 10
+
+// preview returns the result of a dry run.
+func (c *call) preview(p plan) *command.Result {
+	var rows []command.FileResult
+	var notes []string
+	var changes []FileChange
+	for _, file := range p.shown() {
+		row := describe(file)
+		if file.file.exists && !file.isBinary() {
+			row.Version = c.keepVersion(file.file.text)
 		}
-		if c.IncludeContent && f.present {
-			f.final = new(f.proposed())
+		if c.IncludeContent && file.present {
+			row.FinalContent = new(file.text())
 		}
+		if c.caller.InEditor && file.changes() {
+			changes = append(changes, c.workspaceChange(landing{proposal: file}))
+		}
+		rows, notes = append(rows, row), append(notes, matchNotes(file, row)...)
 	}
-	files := c.changedFiles()
-	c.result.DiffPreview = unified(files)
-	if c.caller.InEditor && len(files) > 0 {
-		c.result.WorkspaceEdit = c.editor.WorkspaceEdit(c.fileChanges(files))
+	result := c.summarize(p, rows, notes)
+	if result.DiffPreview = unified(p.shownChanges()); len(changes) > 0 {
+		result.WorkspaceEdit = c.editor.WorkspaceEdit(changes)
 	}
-	c.describe()
+	return result
 }
 
-// report fills in the result of a call that has landed.
-func (c *call) report() {
-	if files := c.changedFiles(); c.caller.InEditor && len(files) > 0 {
-		c.result.AppliedEdit = c.editor.WorkspaceEdit(c.fileChanges(files))
+// report returns the result of a transaction that has landed.
+func (c *call) report(t transaction, fresh diagnostics) *command.Result {
+	var p plan
+	var rows []command.FileResult
+	var unsaved []string
+	var changes []FileChange
+	notes := t.warnings
+	for _, l := range t.files {
+		if !l.isShown() {
+			continue
+		}
+		row := c.describeLanding(l)
+		if row.Diagnostics = fresh[l.file.place.Path]; !*row.Saved {
+			unsaved = append(unsaved, row.FilePath)
+		}
+		if c.caller.InEditor && l.changes() {
+			changes = append(changes, c.workspaceChange(l))
+		}
+		p, rows = append(p, l.proposal), append(rows, row)
+		notes = slices.Concat(notes, matchNotes(l.proposal, row), c.landingNotes(l, row))
 	}
-	c.describe()
-	var notes []string
-	for _, f := range c.shown() {
-		if f.notSaved != nil {
-			c.result.UnsavedFiles = append(c.result.UnsavedFiles, f.place.Spelled)
-			notes = append(notes, fmt.Sprintf("The buffer is not saved, so the disk still holds the older text: %v.", f.notSaved))
-		}
-		if f.whole && f.merged {
-			notes = append(notes, "The text had changed since you last saw it, and those changes were kept, so it may differ from what you sent.")
-		}
-		if c.IncludeDiagnostics && f.present && f.changed() && !f.diagnosed {
-			notes = append(notes, "Diagnostics are known only for files that are open in an editor with emend's plugin.")
-		}
-	}
-	if len(c.changedFiles()) == 0 && !slices.ContainsFunc(c.files, func(f *file) bool { return f.whole && f.merged }) {
+	if t.id == "" {
 		notes = append(notes, "Nothing needed to change.")
 	}
-	slices.Sort(notes)
-	c.result.Message = strings.Join(slices.Compact(notes), " ")
-	if c.Several {
-		c.result.Message = strings.ReplaceAll(c.result.Message, "The buffer is", "A buffer in unsaved_files is")
-	} else {
-		c.result.UnsavedFiles = nil
+	result := c.summarize(p, rows, notes)
+	if result.TransactionID = t.id; len(result.FileResults) > 0 {
+		result.UnsavedFiles = unsaved
 	}
+	if len(changes) > 0 {
+		result.AppliedEdit = c.editor.WorkspaceEdit(changes)
+	}
+	return result
 }
 
-func (c *call) describe() {
-	r := c.result
-	r.DryRun, r.Undone = &c.DryRun, c.undoes
-	files := c.shown()
-	if !c.Several && len(files) == 1 {
-		r.FileResult = c.describeFile(files[0])
-		return
+// summarize makes a result of one row for each file that is shown. Equal notes are given once.
+func (c *call) summarize(p plan, rows []command.FileResult, notes []string) *command.Result {
+	const mostNotes = 12
+	var distinct []string
+	for _, note := range notes {
+		if len(distinct) < mostNotes && !slices.Contains(distinct, note) {
+			distinct = append(distinct, note)
+		}
 	}
-	r.FilesEdited, r.Summary = new(len(c.changedFiles())), &command.Totals{TotalFiles: len(files)}
-	for _, f := range files {
-		r.FileResults = append(r.FileResults, c.describeFile(f))
-		r.Summary.TotalEdits += f.count
+	result := &command.Result{DryRun: &c.DryRun, Message: sentences(distinct...)}
+	if !c.Several && len(rows) == 1 {
+		result.FileResult = rows[0]
+		return result
 	}
+	result.FileResults, result.FilesEdited = rows, new(len(p.shownChanges()))
+	result.Summary = &command.Totals{TotalFiles: len(rows)}
+	for _, row := range rows {
+		result.Summary.TotalEdits += row.EditsApplied
+	}
+	return result
 }
 
-func (c *call) describeFile(f *file) command.FileResult {
-	r := command.FileResult{
-		FilePath: f.place.Spelled, AppliedTo: where(f.inBuffer()), Created: f.kind() == command.Create, Deleted: !f.present,
-		Merged: f.merged || f.whole && f.overtaken, Version: f.version, EditsApplied: f.count, BackupPath: f.backupPath, Diagnostics: f.fresh,
+func describe(p *proposal) command.FileResult {
+	row := command.FileResult{
+		FilePath: p.file.name(), AppliedTo: where(p.inBuffer()), Created: p.kind() == command.Create, Deleted: !p.present,
+		Merged: p.merged || p.sent != nil && p.overtaken, EditsApplied: p.count, SyntaxError: p.syntaxError(),
+		ChangesSummary: new(diff.Summarize(p.difference())),
 	}
-	text, hunks := f.difference()
-	r.ChangesSummary = new(diff.Summarize(text, hunks))
-	if f.kind() == command.Move {
-		r.MovedFrom = f.from.place.Spelled
+	if p.moved {
+		row.MovedFrom = p.from.name()
 	}
-	if !c.DryRun {
-		r.Saved = new(f.notSaved == nil)
+	for _, outcome := range p.outcomes {
+		row.Edits = append(row.Edits, command.EditResult{
+			Matched: outcome.Occurrences > 0, OccurrencesReplaced: outcome.Occurrences,
+			Line: outcome.Line, MatchedBy: outcome.MatchedBy,
+		})
+	}
+	return row
+}
+
+func (c *call) describeLanding(l landing) command.FileResult {
+	row := describe(l.proposal)
+	row.BackupPath, row.Saved = l.backupPath, new(l.notOnDisk == nil && !l.besideTyping)
+	if !*row.Saved && l.changes() {
+		row.OnDisk = new(l.notOnDisk == nil)
+	}
+	if !l.present || l.isBinary() {
+		return row
+	}
+	final := l.finalText()
+	if row.Version = history.VersionOf(final); l.formatted != nil {
+		c.keepVersion(final) // the transaction's entry has any other
 	}
 	if c.IncludeContent {
-		r.FinalContent = f.final
+		row.FinalContent = &final
 	}
-	for _, outcome := range f.outcomes {
-		r.Edits = append(r.Edits, command.EditResult{Matched: outcome.Occurrences > 0, OccurrencesReplaced: outcome.Occurrences, Line: outcome.Line, MatchedBy: outcome.MatchedBy})
+	if l.sent != nil && row.Merged {
+		row.KeptChanges = keptChanges(l.file, *l.sent, l.landedText())
 	}
-	return r
+	return row
 }
 
-// difference returns the hunks that a person sees, and the text that they refer to.
-func (f *file) difference() (string, []edits.Edit) {
+// differsFromSent reports whether more than the caller's content went into the file.
+func (p *proposal) differsFromSent() bool { return p.merged || p.overtaken || p.retyped }
+
+// keptChanges shows how a file differs from the content that the caller sent.
+func keptChanges(file *snapshot, sent, text string) string {
+	side := diff.Side{Path: file.place.Relative}
+	return shorten(diff.Unified(side, side, sent, diff.Rewrite(sent, text)), longestKeptChanges)
+}
+
+// shorten cuts a text after its last whole line within a number of bytes, and says so.
+func shorten(text string, longest int) string {
+	if len(text) <= longest {
+		return text
+	}
+	kept := text[:edits.LineStart(text, longest)]
+	if kept == "" {
+		kept = strings.ToValidUTF8(text[:longest], "") + "\n"
+	}
+	return fmt.Sprintf("%s[%d more bytes]\n", kept, len(text)-len(kept))
+}
+
+func matchNotes(p *proposal, row command.FileResult) (notes []string) {
+	if broken := row.SyntaxError; broken != nil {
+		notes = append(notes, fmt.Sprintf("%s no longer parses: see syntax_error.", p.file.place.Relative))
+	}
+	for _, outcome := range p.outcomes {
+		if outcome.Note != "" {
+			notes = append(notes, outcome.Note)
+		}
+	}
+	return notes
+}
+
+func (c *call) landingNotes(l landing, row command.FileResult) (notes []string) {
+	name := l.file.place.Relative
 	switch {
-	case !f.present:
-		return f.text, diff.Lines(f.text, "")
-	case f.kind() == command.Create && f.from != nil:
-		return "", diff.Lines("", f.proposed())
+	case l.notOnDisk == nil:
+	case l.waitsForUser() && l.changes():
+		notes = append(notes, fmt.Sprintf("%s is not saved, so the disk still holds the older text: %v. "+
+			"Ask the user to save it before you build or test.", name, l.notOnDisk))
+	case len(c.Steps) > 1:
+		notes = append(notes, fmt.Sprintf(
+			"A buffer in unsaved_files is not saved, so the disk still holds the older text: %v.", l.notOnDisk))
+	default:
+		notes = append(notes, fmt.Sprintf("The buffer is not saved, so the disk still holds the older text: %v.", l.notOnDisk))
 	}
-	return f.base(), f.hunks
+	if row.KeptChanges != "" {
+		notes = append(notes, "The text had changed since you last saw it, and those changes were kept: see kept_changes.")
+	}
+	if _, others := l.formatting(); len(others) > 0 {
+		notes = append(notes, fmt.Sprintf("As %s was saved, a formatter also changed it in %s beyond your edit.",
+			name, counted(len(others), "place")))
+	}
+	if c.IncludeDiagnostics && l.present && l.changes() && row.Diagnostics == nil {
+		notes = append(notes, fmt.Sprintf("Nothing checked %s: diagnostics are known only for a file that is open "+
+			"in an editor with emend's plugin and a language server.", name))
+	}
+	return notes
 }
 
-func (f *file) sides() (before, after diff.Side) {
-	before = diff.Side{Path: f.origin().place.Relative}
-	if source := f.origin().disk; source != nil {
-		before.Executable = source.Mode&0o100 != 0
+// describeRefusal returns the details of a plan's refusal: the version of the file at fault, and
+// what the caller needs to see of it.
+func (c *call) describeRefusal(files []*snapshot, err error) *command.Result {
+	atStep, ok := errors.AsType[command.StepError](err)
+	if !ok {
+		return nil
 	}
-	after = diff.Side{Path: f.place.Relative, Executable: before.Executable && f.mode == 0 || f.mode&0o100 != 0}
-	switch f.kind() {
-	case command.Create:
-		before = diff.Side{}
-	case command.Delete:
-		after = diff.Side{}
-	case command.Edit, command.Move:
+	place, _ := c.locate(c.scope(), atStep.Path)
+	i := slices.IndexFunc(files, func(file *snapshot) bool { return file.place.Path == place.Path })
+	if i < 0 {
+		return nil
 	}
-	return before, after
+	file, result := files[i], new(command.Result)
+	if result.FilePath = file.name(); file.exists {
+		result.Version = history.VersionOf(file.text)
+	}
+	if overwrite, ok := errors.AsType[overwriteError](err); ok {
+		result.KeptChanges = keptChanges(file, overwrite.content, file.text)
+		c.noteView(file.place.Path, view{text: file.text, Refused: history.VersionOf(overwrite.content)})
+	} else if context := edits.AsFailure(err, "").Context; context != nil {
+		c.noteSnippet(file, context.Snippet)
+	}
+	return result
 }
 
-// unified returns the plan as a diff that git applies to the files on disk.
-func unified(files []*file) string {
-	parts := make([]string, len(files))
-	for i, f := range files {
-		before, after := f.sides()
-		text, hunks := f.difference()
-		if source := f.origin().disk; before.Path != "" && source != nil && source.Encoding == disk.UTF8BOM {
-			marked := ""
-			if f.present {
-				marked = byteOrderMark + f.proposed()
-			}
-			text, hunks = byteOrderMark+text, diff.Lines(byteOrderMark+text, marked)
-		}
-		parts[i] = diff.Unified(before, after, text, hunks)
+func where(inBuffer bool) string {
+	if inBuffer {
+		return "buffer"
 	}
-	return strings.Join(parts, "")
-}
-
-func (c *call) fileChanges(files []*file) []FileChange {
-	changes := make([]FileChange, len(files))
-	for i, f := range files {
-		change := FileChange{Kind: f.kind(), Path: f.place.Path, Buffer: f.buffer}
-		if change.Kind == command.Move {
-			change.Path, change.NewPath, change.Buffer = f.from.place.Path, f.place.Path, f.from.buffer
-		}
-		text, hunks := f.difference()
-		switch {
-		case f.change != nil:
-			change.Text, change.Edits = text, f.change.Edits
-		case f.inBuffer():
-			change.Text, change.Edits = text, c.editor.Fit(f.buffer, hunks)
-		case f.present:
-			change.Text, change.Edits = text, diff.Words(text, hunks)
-		}
-		changes[i] = change
-	}
-	return changes
+	return "disk"
 }

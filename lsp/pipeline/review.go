@@ -1,10 +1,13 @@
 package pipeline
 
+// This file is the review stage: it asks the user, and takes their changes into the plan.
+
 import (
+	"cmp"
 	"context"
-	"emend/lsp/command"
 	"errors"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -13,31 +16,39 @@ import (
 
 	"emend/edits"
 	"emend/edits/diff"
+	"emend/lsp/command"
 	"emend/lsp/policy"
 )
 
 const reviewWait = 10 * time.Minute
 
-func (c *call) needsReview() (needed bool, warnings []string) {
+// An approval is how the user answered a review.
+type approval struct {
+	command.Verdict
+	userEdits string   // a diff from the proposals to what the user made of them
+	dropped   []string // the files that they left out
+}
+
+func (c *call) needsReview(p plan) (needed bool, warnings []string) {
 	ask := c.Command.Ask
 	var writes []policy.Write
-	for _, f := range c.files {
-		if !f.changed() {
+	for _, file := range p {
+		if !file.changes() {
 			continue
 		}
 		write := policy.Write{
-			Place: f.place, Text: f.base(), Hunks: f.hunks, Whole: f.whole, Blind: f.blind,
-			Deletes: !f.present && !f.movedAway, Moves: f.movedAway,
+			Place: file.file.place, RemovesUnseen: file.removesUnseen, Deletes: !file.present && !file.movedAway, Moves: file.movedAway,
+			LosesTyping: file.file.typed && (!file.present || file.blind && discardsTyping(file)),
 		}
-		if f.blind || !f.present {
-			write.UnsavedWork = c.holdsTyping(f) && (!f.present || c.discardsTyping(f))
+		isRestoring := len(c.Steps) == 0 // an undo or a revert, which brings back a text that was there
+		if !isRestoring {
+			write.Text, write.Hunks = file.base(), file.hunks
 		}
-		writes = append(writes, write)
-	}
-	for _, s := range c.Steps {
-		if s.Deletes || s.Content != nil && !s.Creates {
+		replacesFile := file.file.exists && (!file.present || file.sent != nil || file.blind)
+		if replacesFile && !isRestoring || file.dropsTyping {
 			ask = max(ask, policy.ByDefault)
 		}
+		writes = append(writes, write)
 	}
 	if len(writes) == 0 {
 		return false, nil
@@ -45,117 +56,220 @@ func (c *call) needsReview() (needed bool, warnings []string) {
 	return c.rules.NeedsReview(ask, c.RequireConfirmation, writes)
 }
 
-// discardsTyping reports whether the plan touches a line that differs from the saved text.
-func (c *call) discardsTyping(f *file) bool {
-	untouched, ok := edits.Rebase(f.hunks, diff.Rewrite(f.text, c.savedText(f)))
-	return !ok || len(untouched) < len(f.hunks)
+// discardsTyping reports whether the proposal touches a line that differs from the saved text.
+func discardsTyping(p *proposal) bool {
+	untouched, ok := edits.Rebase(p.hunks, diff.Rewrite(p.file.text, p.file.savedText()))
+	removesLines := slices.ContainsFunc(p.hunks, func(hunk edits.Edit) bool { return hunk.Start < hunk.End })
+	return removesLines && (!ok || len(untouched) < len(p.hunks))
 }
 
-// review asks the user, and takes any changes that they make into the plan.
-func (c *call) review(warnings []string) error {
-	files := c.changedFiles()
-	review := &command.Review{ID: c.id, Title: title(files), Explanation: c.Explanation, Warnings: warnings, Diff: unified(files)}
-	if c.undoes != "" {
-		review.Title = "Undo: " + review.Title
-	}
-	for _, f := range files {
-		review.Files = append(review.Files, reviewFile(f))
-		if before, after := f.sides(); f.present && before.Executable != after.Executable {
-			becomes := map[bool]string{true: " becomes executable.", false: " is no longer executable."}[after.Executable]
-			review.Warnings = append(slices.Clip(review.Warnings), f.place.Relative+becomes) // which no editor's diff shows
-		}
-	}
-	c.stage("review")
-	verdict, err := c.ask(review)
+// review returns the plan as the user has accepted it.
+func (c *call) review(ctx context.Context, title string, p plan, warnings []string) (plan, approval, error) {
+	p = p.clone()
+	files := p.shownChanges()
+	review := c.describeReview(files)
+	review.Title, review.Warnings = title+review.Title, slices.Concat(warnings, review.Warnings)
+	c.trace("review")
+	verdict, err := c.ask(ctx, review)
 	if errors.Is(err, command.ErrNoReviewer) {
-		return c.reviewUnavailable(warnings)
+		return nil, approval{}, c.reviewUnavailable(review.Warnings, len(warnings) == 0)
 	}
 	if err != nil {
-		return err
+		return nil, approval{}, err
 	}
-	c.reviewed, c.result.UserApproved = true, new(verdict.Choice == command.Accept)
-	switch {
-	case verdict.Choice == command.Correct && strings.TrimSpace(verdict.Feedback) == "":
-		return edits.Fail(edits.UserCorrected, "the user wants the change done differently; nothing was applied").
-			Hint("Ask the user what to change.")
-	case verdict.Choice == command.Correct:
-		c.result.Feedback = verdict.Feedback
-		return edits.Fail(edits.UserCorrected, "the user wants the change done differently, as feedback says; nothing was applied")
-	case verdict.Choice != command.Accept:
-		return edits.Fail(edits.UserRejected, "the user rejected the change; nothing was applied")
+	answer := approval{Verdict: verdict}
+	if err := refusalFor(verdict); err != nil {
+		return nil, answer, err
+	}
+	for _, file := range p {
+		file.reviewed = true
 	}
 	for _, edited := range verdict.Files {
 		if edited.Index < 0 || edited.Index >= len(files) {
-			return edits.Fail(edits.EditorRefused, "the review answered for file %d of %d", edited.Index, len(files))
+			err := edits.Fail(edits.EditorRefused, "the review answered for file %d of %d", edited.Index, len(files))
+			return nil, answer, err
 		}
-		f, proposed := files[edited.Index], review.Files[edited.Index].After
-		if theirs := diff.Rewrite(proposed, edited.Text); f.present && len(theirs) > 0 {
-			side := diff.Side{Path: f.place.Relative}
-			c.result.UserEdits += diff.Unified(side, side, proposed, theirs)
-			f.propose(edits.Apply(proposed, theirs))
-		}
-	}
-	return nil
-}
-
-// ask puts the review to the first reviewer that can show it.
-func (c *call) ask(review *command.Review) (command.Verdict, error) {
-	ctx, cancel := context.WithTimeout(c.ctx, reviewWait)
-	defer cancel()
-	for _, reviewer := range []command.Reviewer{c.caller.Reviewer, c.editor} {
-		if reviewer == nil {
-			continue
-		}
-		verdict, err := reviewer.Review(ctx, review)
-		switch {
-		case c.ctx.Err() != nil:
-			return command.Verdict{}, c.ctx.Err()
-		case ctx.Err() != nil:
-			return command.Verdict{}, edits.Fail(edits.Cancelled, "the user did not answer the review in ten minutes; nothing was applied")
-		case err == nil:
-			return verdict, nil
-		case !errors.Is(err, command.ErrNoReviewer):
-			return command.Verdict{}, edits.AsFailure(err, edits.ReviewUnavailable)
-		}
-	}
-	return command.Verdict{}, command.ErrNoReviewer
-}
-
-func (c *call) reviewUnavailable(warnings []string) error {
-	failure := edits.Fail(edits.ReviewUnavailable, "%s", strings.Join(
-		append([]string{"This change needs the user's review, and there is nowhere to show it."}, warnings...), " "))
-	if len(warnings) == 0 && c.rules.Review != "always" {
-		if c.Command.Ask == policy.Always {
-			failure = failure.Hint("Use multi_edit, which needs no review.")
+		if file := files[edited.Index]; edited.Dropped {
+			answer.dropped = append(answer.dropped, file.file.name())
+			p.drop(file)
 		} else {
-			failure = failure.Hint("If the user does not want to review it, call again with require_confirmation:false.")
+			answer.userEdits += file.retype(edited.Text)
 		}
 	}
-	return failure.Hint("To review it, the user can open the project in an editor that runs emend, or run `emend call` in a terminal.")
+	if len(p.shownChanges()) == 0 && len(answer.dropped) > 0 {
+		answer.Choice = command.Reject
+	}
+	return p, answer, refusalFor(answer.Verdict)
 }
 
-func title(files []*file) string {
-	if len(files) > 1 {
-		return fmt.Sprintf("Change %d files", len(files))
+// drop leaves a file as it is, and the former name of a moved one too.
+func (p plan) drop(dropped *proposal) {
+	former := dropped.from
+	if !dropped.moved {
+		former = nil
 	}
-	f := files[0]
-	if f.kind() == command.Move {
-		return "Move " + f.from.place.Relative + " to " + f.place.Relative
+	for _, file := range p {
+		if file == dropped || file.file == former {
+			*file = proposal{file: file.file, present: file.file.exists, reviewed: true}
+		}
 	}
-	return map[command.Kind]string{command.Edit: "Edit ", command.Create: "Create ", command.Delete: "Delete "}[f.kind()] + f.place.Relative
 }
 
-func reviewFile(f *file) command.ReviewFile {
-	shown, named := command.ReviewFile{Kind: f.kind(), Before: f.text}, f
-	if shown.Kind == command.Move {
-		shown.Before, shown.NewLabel, named = f.base(), f.place.Relative, f.from
+// retype takes the user's text for the proposal, and returns the difference as a diff.
+func (p *proposal) retype(text string) string {
+	if !p.present || p.isBinary() {
+		return ""
 	}
-	if f.present {
-		shown.After = f.proposed()
+	proposed, side := p.text(), diff.Side{Path: p.file.place.Relative}
+	theirs := diff.Rewrite(proposed, text)
+	if len(theirs) > 0 {
+		p.propose(edits.Apply(proposed, theirs))
+		p.retyped = true
 	}
-	shown.URI, shown.Label = string(uri.File(named.place.Path)), named.place.Relative
-	if named.buffer != nil {
-		shown.URI = named.buffer.URI
+	return diff.Unified(side, side, proposed, theirs)
+}
+
+func refusalFor(verdict command.Verdict) error {
+	const corrected = "the user wants the change done differently%s; nothing was applied"
+	switch verdict.Choice {
+	case command.Accept:
+		return nil
+	case command.Reject:
+		return edits.Fail(edits.UserRejected, "the user rejected the change; nothing was applied")
+	case command.Correct:
+		if strings.TrimSpace(verdict.Feedback) == "" {
+			return edits.Fail(edits.UserCorrected, corrected, "").Hint("Ask the user what to change.")
+		}
+		return edits.Fail(edits.UserCorrected, corrected, ", as feedback says")
+	default:
+		return edits.Fail(edits.Cancelled, "the review was closed before the user answered; nothing was applied")
 	}
-	return shown
+}
+
+// finish tells the reviewer how the call ended, and adds the user's answer to its result.
+func (a approval) finish(result *command.Result, err error) *command.Result {
+	if a.Done != nil {
+		a.Done(err)
+	}
+	result = cmp.Or(result, new(command.Result))
+	switch a.Choice {
+	case command.Accept, command.Reject, command.Correct:
+		result.UserApproved = new(a.Choice == command.Accept)
+	default:
+	}
+	if a.Choice == command.Correct {
+		result.Feedback = a.Feedback
+	}
+	if err == nil {
+		result.UserEdits = a.userEdits
+	}
+	if err == nil && len(a.dropped) > 0 {
+		result.Message = sentences(result.Message,
+			fmt.Sprintf("The user left out the change to %s. Do not make it another way.", strings.Join(a.dropped, ", ")))
+	}
+	return result
+}
+
+// ask puts the review to the caller's reviewer or, if it brings none, to the editor.
+func (c *call) ask(ctx context.Context, review *command.Review) (command.Verdict, error) {
+	reviewer := c.caller.Reviewer
+	if reviewer == nil && c.editor != nil {
+		reviewer = c.editor
+	}
+	if reviewer == nil {
+		return command.Verdict{}, command.ErrNoReviewer
+	}
+	bounded, cancel := context.WithTimeout(ctx, reviewWait)
+	defer cancel()
+	verdict, err := reviewer.Review(bounded, review)
+	switch {
+	case ctx.Err() != nil:
+		err = ctx.Err()
+	case bounded.Err() != nil:
+		err = edits.Fail(edits.Cancelled, "the user did not answer the review in ten minutes; nothing was applied")
+	case err != nil && !errors.Is(err, command.ErrNoReviewer):
+		err = edits.AsFailure(err, edits.ReviewUnavailable)
+	}
+	if err != nil && verdict.Done != nil {
+		verdict.Done(err)
+	}
+	return verdict, err
+}
+
+func (c *call) reviewUnavailable(warnings []string, waivable bool) error {
+	failure := edits.Fail(edits.ReviewUnavailable, "%s", sentences(
+		"This change needs the user's review, and there is nowhere to show it.", strings.Join(warnings, " ")))
+	switch {
+	case c.caller.Terminal && waivable:
+		return failure.Hint("To go ahead without a review, run it again with --yes.")
+	case c.caller.Terminal:
+		return failure.Hint("Run it in a terminal, or open the project in an editor that runs emend.")
+	case !waivable:
+	case c.Command.Ask == policy.Always:
+		failure = failure.Hint("Use multi_edit, which needs no review.")
+	default:
+		failure = failure.Hint("If the user does not want to review it, call again with require_confirmation:false.")
+	}
+	return failure.Hint(
+		"To review it, the user can open the project in an editor that runs emend, or run `emend call` in a terminal.")
+}
+
+func (c *call) agentName() string { return cmp.Or(c.caller.Agent, "An agent") }
+
+func (c *call) describeReview(files plan) *command.Review {
+	review := &command.Review{ID: c.id, Agent: c.caller.Agent, Explanation: c.Explanation, Diff: unified(files)}
+	for _, p := range files {
+		shown, named := command.ReviewFile{Kind: p.kind()}, p.file
+		if p.moved {
+			shown.NewLabel, named = c.label(p.file.place), p.from
+		}
+		shown.URI, shown.Label = string(uri.File(named.place.Path)), c.label(named.place)
+		if named.buffer != nil {
+			shown.URI = named.buffer.URI
+		}
+		text, hunks := p.difference()
+		shown.Before, shown.After = text, edits.Apply(text, hunks)
+		review.Files, review.Warnings = append(review.Files, shown), append(review.Warnings, remarks(p, shown.Label)...)
+	}
+	switch first := review.Files[0]; {
+	case len(files) > 1:
+		review.Title = fmt.Sprintf("Change %d files", len(files))
+	case first.Kind == command.Move:
+		review.Title = "Move " + first.Label + " to " + first.NewLabel
+	default:
+		review.Title = strings.ToUpper(string(first.Kind[:1])) + string(first.Kind[1:]) + " " + first.Label
+	}
+	return review
+}
+
+// remarks returns what the user should know of a proposal, and no diff shows.
+func remarks(p *proposal, label string) (warnings []string) {
+	switch before, after := p.sides(); {
+	case !p.present || before.Executable == after.Executable:
+	case after.Executable:
+		warnings = append(warnings, label+" becomes executable.")
+	default:
+		warnings = append(warnings, label+" is no longer executable.")
+	}
+	if p.isBinary() {
+		warnings = append(warnings, label+" is a binary file, so its content is not shown.")
+	}
+	if p.dropsTyping {
+		warnings = append(warnings, "You have edited a change in "+label+", and reverting it takes your edits too.")
+	}
+	return warnings
+}
+
+// label names a file for a person. With several roots it starts with as much of its root's path as
+// tells that root from the others.
+func (c *call) label(place policy.Place) string {
+	root, inRoot := strings.CutSuffix(place.Path, string(filepath.Separator)+filepath.FromSlash(place.Relative))
+	if len(c.caller.Roots) < 2 || !inRoot {
+		return place.Relative
+	}
+	name := filepath.Base(root)
+	if slices.ContainsFunc(c.caller.Roots, func(other string) bool { return other != root && filepath.Base(other) == name }) {
+		name = filepath.ToSlash(root)
+	}
+	return name + "/" + place.Relative
 }

@@ -1,12 +1,16 @@
 package pipeline
 
+// This file takes back the edits that reached buffers before their commit failed.
+
 import (
-	"emend/lsp/command"
+	"context"
 	"errors"
 	"strings"
 
+	"emend/buffers/history"
 	"emend/edits"
 	"emend/edits/diff"
+	"emend/lsp/command"
 	"emend/lsp/policy"
 )
 
@@ -18,58 +22,50 @@ const (
 	stateUnknown    = "unknown"
 )
 
-// rollBack takes back the edits that reached buffers before cause stopped the call. Where one
-// may still stand, the refusal becomes OUTCOME_UNKNOWN and gives the state of every file.
-func (c *call) rollBack(cause error) error {
-	rollback, answering := new(command.Rollback), true
+func (l landing) mayStand() bool { return l.state == stateApplied || l.state == stateUnknown }
+
+// rollBack sets each file's state. Where an edit may still stand, the cause becomes OUTCOME_UNKNOWN.
+func (c *call) rollBack(ctx context.Context, t transaction, cause error) (transaction, error) {
+	answering := true
 	var standing []string
-	var states []command.FileResult
-	for _, f := range c.shown() {
-		state := stateUnchanged
+	for i := range t.files {
+		l := &t.files[i]
 		switch {
-		case f.change == nil || f.change.Outcome == NotApplied:
-		case f.change.Outcome == Unknown:
-			state = stateUnknown
+		case l.change == nil || l.change.Outcome == NotApplied:
+			l.state = stateUnchanged
+		case l.change.Outcome == Unknown:
+			l.state = stateUnknown
 		case answering:
-			state = c.takeBack(f)
-			answering = state != stateUnknown
+			l.state = c.takeBack(ctx, l.buffer, l.change)
+			answering = l.state != stateUnknown
 		default:
-			state = stateApplied
+			l.state = stateApplied
 		}
-		if state == stateRolledBack {
-			rollback.FilesRolledBack++
-		} else if state != stateUnchanged {
-			rollback.FilesFailedRollback++
-			standing = append(standing, f.place.Spelled)
+		if l.mayStand() {
+			standing = append(standing, l.buffer.name())
 		}
-		states = append(states, command.FileResult{FilePath: f.place.Spelled, State: state})
 	}
-	c.stage("rollback", "rolled_back", rollback.FilesRolledBack, "standing", len(standing))
-	if c.Several {
-		c.result.Rollback = rollback
-	}
+	c.trace("rollback", "standing", len(standing))
 	if len(standing) == 0 {
-		return cause
+		return t, cause
 	}
-	c.result.FileResults = states
 	failure := edits.Fail(edits.OutcomeUnknown, "%v; the edit may stand in %.2000s", cause, strings.Join(standing, ", "))
 	if atStep, ok := errors.AsType[command.StepError](cause); ok {
-		return command.StepError{Err: failure, Index: atStep.Index, Path: atStep.Path}
+		atStep.Err = failure
+		return t, atStep
 	}
-	return failure
+	return t, failure
 }
 
-// takeBack applies the inverse of a file's edit, wherever typing has moved it to, and returns the
-// file's state.
-func (c *call) takeBack(f *file) string {
-	after := f.change.After
-	inverse := diff.Align(after, edits.Invert(f.change.Buffer.Text, f.change.Edits))
+// takeBack applies the inverse of a change, wherever typing has moved it to, and returns the file's state.
+func (c *call) takeBack(ctx context.Context, file *snapshot, applied *BufferChange) string {
+	inverse := diff.Align(applied.After, edits.Invert(file.text, applied.Edits))
 	for range mostAttempts {
-		buffers, err := c.editor.Buffers(c.ctx, []policy.Place{f.place})
+		buffers, err := c.editor.Buffers(ctx, []policy.Place{file.place})
 		if err != nil || buffers[0] == nil || buffers[0].Problem != nil {
 			return stateUnknown
 		}
-		hunks, ok := diff.Move(after, inverse, buffers[0].Text)
+		hunks, ok := diff.Move(applied.After, inverse, buffers[0].Text)
 		if !ok {
 			break
 		}
@@ -77,10 +73,10 @@ func (c *call) takeBack(f *file) string {
 		if change == nil {
 			return stateRolledBack
 		}
-		switch err := c.editor.Apply(c.ctx, []*BufferChange{change}); {
+		switch err := c.editor.Apply(ctx, []*BufferChange{change}); {
 		case err == nil:
-			if !f.typedIn && change.After == f.change.Buffer.Text {
-				c.versions.note(noteKey{path: f.place.Path}, Base{Version: versionOf(change.After)})
+			if !file.typed { // the buffer is dirty now, but with nothing of the user's
+				c.untyped.Store(file.place.Path, history.VersionOf(file.text))
 			}
 			return stateRolledBack
 		case change.Outcome == Unknown:
@@ -90,4 +86,27 @@ func (c *call) takeBack(f *file) string {
 		}
 	}
 	return stateApplied
+}
+
+// describeRollback returns the details of the refusal of a commit that failed.
+func (c *call) describeRollback(t transaction) *command.Result {
+	result, rollback := new(command.Result), new(command.Rollback)
+	var states []command.FileResult
+	for _, l := range t.files {
+		if l.state == stateRolledBack {
+			rollback.FilesRolledBack++
+		} else if l.mayStand() {
+			rollback.FilesFailedRollback++
+		}
+		if l.isShown() {
+			states = append(states, command.FileResult{FilePath: l.file.name(), State: l.state})
+		}
+	}
+	if rollback.FilesFailedRollback > 0 {
+		result.FileResults = states
+	}
+	if c.Several {
+		result.Rollback = rollback
+	}
+	return result
 }

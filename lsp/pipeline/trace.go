@@ -1,9 +1,7 @@
 package pipeline
 
 import (
-	"fmt"
 	"log/slog"
-	"math/rand/v2"
 	"os"
 	"path/filepath"
 
@@ -23,11 +21,9 @@ func openTrace(rules *policy.Policy) *slog.Logger {
 	return slog.New(slog.NewJSONHandler(log, nil))
 }
 
-func newCallID() string { return fmt.Sprintf("%012x", rand.Uint64()>>16) }
-
-// stage adds a line to the trace log. It must never be given a file's content.
-func (c *call) stage(name string, details ...any) {
-	if c.trace != nil {
-		c.trace.Info(name, append([]any{"call", c.id, "command", c.Command.Name}, details...)...)
+// trace adds a line to the trace log. It must never be given a file's content.
+func (c *call) trace(stage string, details ...any) {
+	if c.log != nil {
+		c.log.Info(stage, append([]any{"call", c.id, "command", c.Command.Name}, details...)...)
 	}
 }

@@ -1,130 +1,227 @@
 package pipeline
 
+// This file picks the transaction to undo, and fetches what its inverse needs from the history.
+
 import (
-	"emend/lsp/command"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"iter"
+	"os"
 	"slices"
+	"strings"
 
 	"emend/buffers/history"
 	"emend/edits"
-	"emend/edits/diff"
+	"emend/lsp/command"
+	"emend/lsp/policy"
+	"emend/lsp/queue"
 )
 
-// undo turns an entry of the history into steps, and runs them like any other write.
-func (c *call) undo() error {
-	entry, err := c.entryToUndo(c.caller, c.TransactionID)
-	if err != nil {
-		return err
-	}
-	request := *c.Request
-	c.Request, c.undoes = &request, entry.ID
-	for i, recorded := range entry.Files {
-		request.Steps = append(request.Steps, command.Step{Path: recorded.Path, Count: 1})
-		c.reverts = append(c.reverts, func(f *file) error { return c.revert(entry, i, f) })
-	}
-	request.Several = len(request.Steps) > 1
-	return c.write()
+// errGone reports that something other than undo has taken a transaction back.
+var errGone = errors.New("is gone already: the files no longer hold its changes")
+
+// A pastEntry is an entry of the history, with the names that its files have today.
+type pastEntry struct {
+	history.Entry
+	paths []string // one for each of Files
 }
 
-// Paths returns the files that the request would touch, if it is an undo.
-func (e *Engine) Paths(caller command.Caller, request *command.Request) []string {
-	if request.Command.Name != "undo" {
-		return nil
-	}
-	entry, _ := e.entryToUndo(caller, request.TransactionID) // running it gives the refusal
-	var paths []string
-	for _, recorded := range entry.Files {
-		paths = append(paths, recorded.Path)
-	}
-	return paths
-}
-
-func (e *Engine) entryToUndo(caller command.Caller, id string) (history.Entry, error) {
-	if id != "" {
-		entry, err := e.store.History().Entry(id)
-		if err == nil && entry.Undone {
-			return history.Entry{}, invalid("transaction %s is already undone", id).Hint("To bring the change back, undo the undo.")
+// pastEntries yields the entries, the newest first, following emend's later moves of their files.
+func (e *Engine) pastEntries() iter.Seq2[pastEntry, error] {
+	return func(yield func(pastEntry, error) bool) {
+		today := map[string]string{} // a name as of the entry at hand → its name today
+		for entry, err := range e.history.Entries() {
+			past := pastEntry{Entry: entry}
+			for _, file := range entry.Files {
+				path := file.Path
+				if moved, ok := today[path]; ok && !file.Deleted && exists(moved) {
+					path = moved
+				}
+				past.paths = append(past.paths, path)
+			}
+			if !yield(past, err) {
+				return
+			}
+			for _, file := range entry.Files {
+				if file.Created {
+					delete(today, file.Path)
+				}
+			}
+			for _, file := range entry.Files {
+				if file.MovedTo > 0 {
+					today[file.Path] = past.paths[file.MovedTo-1]
+				}
+			}
 		}
-		return entry, err
 	}
-	c := &call{Engine: e, caller: caller}
-	scope := e.scope(caller)
-	outOfReach := func(recorded history.File) bool {
-		_, err := c.place(scope, recorded.Path)
-		return err != nil
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
+}
+
+// inRoots reports whether any of an entry's files lies under the caller's roots.
+func (c *call) inRoots(scope policy.Scope, entry pastEntry) bool {
+	return slices.ContainsFunc(entry.paths, func(path string) bool {
+		_, err := c.locate(scope, path)
+		return err == nil || edits.AsFailure(err, "").Code == edits.ProtectedPath
+	})
+}
+
+// undoCandidates yields the transactions that the request may mean, the likeliest first. A damaged
+// entry is among them unless it is known to be another's, so that undo never goes past it unasked.
+func (c *call) undoCandidates() iter.Seq2[pastEntry, error] {
+	scope := c.scope()
+	isCandidate := func(entry pastEntry) bool {
+		switch {
+		case c.TransactionID != "":
+			return entry.ID == c.TransactionID
+		case entry.Undone || entry.Undoes != "":
+			return false
+		case c.caller.Person:
+			return c.inRoots(scope, entry) || entry.Damage != nil && len(entry.Files) == 0
+		}
+		return entry.Caller == c.caller.ID || entry.Damage != nil && entry.Caller == ""
 	}
-	for entry, err := range e.store.History().Entries() {
+	return func(yield func(pastEntry, error) bool) {
+		for entry, err := range c.pastEntries() {
+			if (err != nil || isCandidate(entry)) && !yield(entry, err) {
+				return
+			}
+		}
+	}
+}
+
+// undo takes back the transaction that was named or else the latest that still stands. It picks
+// that only after the caller's earlier calls have ended.
+func (c *call) undo(ctx context.Context) (*command.Result, error) {
+	ticket := c.queue.Barrier(c.caller.ID)
+	defer ticket.Leave()
+	if err := c.wait(ctx, ticket); err != nil {
+		return nil, err
+	}
+	next, stop := iter.Pull2(c.undoCandidates())
+	defer stop()
+	var passedOver []string
+	for {
+		entry, err, ok := next()
 		if err != nil {
-			return history.Entry{}, err
+			return nil, err
 		}
-		if entry.Damage != nil {
-			return history.Entry{}, entry.Damage
+		if !ok {
+			return &command.Result{PassedOver: passedOver}, c.nothingToUndo(passedOver)
 		}
-		if entry.Undone || entry.Undoes != "" || len(entry.Files) == 0 {
+		result, err := c.undoEntry(ctx, entry, ticket)
+		if errors.Is(err, errGone) && c.TransactionID == "" {
+			passedOver = append(passedOver, entry.ID)
 			continue
 		}
-		if entry.Caller == caller.ID && !caller.Person || caller.Person && !slices.ContainsFunc(entry.Files, outOfReach) {
-			return entry, nil
+		result = cmp.Or(result, new(command.Result))
+		if result.PassedOver = passedOver; err == nil {
+			result.Undone, result.Message = entry.ID, sentences(describeGone(passedOver), result.Message)
+		} else if c.TransactionID == "" {
+			earlier, _, _ := next()
+			c.nameWayPast(err, earlier.ID)
 		}
+		return result, err
 	}
-	return history.Entry{}, invalid("there is nothing to undo").Hint("To undo another caller's change, give its transaction_id.")
 }
 
-// revert plans the inverse of an entry's change to a file, moved over all that came later.
-func (c *call) revert(entry history.Entry, index int, f *file) error {
-	recorded := entry.Files[index]
-	switch {
-	case recorded.Created && (!f.exists || slices.ContainsFunc(entry.Files, func(r history.File) bool { return r.MovedTo == index+1 })):
-		return nil // it is gone already, or goes back to its former name
-	case recorded.Deleted && f.buffer != nil && c.savedText(f) == "" && f.disk != nil && !f.disk.Exists:
-		return edits.Fail(edits.Conflict, "%s is still open in the editor", f.place.Spelled).Hint("Ask the user to close it.")
-	case recorded.Deleted && f.exists:
-		return edits.Fail(edits.Conflict, "%s has been created again since it was deleted", f.place.Spelled)
-	case !recorded.Deleted && !f.exists:
-		return edits.Fail(edits.Conflict, "%s has been deleted since", f.place.Spelled)
+func (c *call) nothingToUndo(passedOver []string) error {
+	if c.TransactionID != "" {
+		return unknownTransaction(c.TransactionID)
 	}
-	before, after, err := c.store.Texts(entry, index, f.text)
-	switch {
-	case err != nil:
-		return err
-	case recorded.Created && len(diff.Rewrite(f.text, after)) > 0:
-		return edits.Fail(edits.Conflict, "%s has been changed since it was created; nothing was undone", f.place.Spelled).
-			Hint("If it is still to go, delete it with apply_patch.")
-	case recorded.Created:
-		f.present = false
-	case recorded.MovedTo > 0 && c.targets[recorded.MovedTo-1].file.exists:
-		return c.moveBack(entry, recorded, f, after)
-	case recorded.Deleted:
-		f.propose(after)
-		f.like = before
-	default:
-		if recorded.Mode != recorded.NewMode {
-			f.mode = recorded.Mode
-		}
-		return f.unwind(after, before.Text)
-	}
-	return nil
+	return invalid("%s", sentences("there is nothing to undo", describeGone(passedOver))).
+		Hint("To undo another caller's change, give its transaction_id.")
 }
 
-// moveBack returns a file to its former name f, where it held text.
-func (c *call) moveBack(entry history.Entry, recorded history.File, f *file, text string) error {
-	moved := c.targets[recorded.MovedTo-1].file
-	_, arrived, err := c.store.Texts(entry, recorded.MovedTo-1, moved.text)
+func unknownTransaction(id string) error {
+	return invalid("the history has no transaction %.40q; it may have been pruned", id).
+		Hint("`emend history` lists the transactions.")
+}
+
+func describeGone(ids []string) string {
+	if len(ids) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Passed over as gone, since something else has taken it back already: %.200s.", strings.Join(ids, ", "))
+}
+
+// nameWayPast adds to a refusal how to undo the transaction before, so that undo is never stuck.
+func (c *call) nameWayPast(err error, earlierID string) {
+	failure, ok := errors.AsType[*edits.Failure](err)
+	if !ok || earlierID == "" || failure.Code != edits.Conflict && failure.Code != edits.OutsideWorkspace {
+		return
+	}
+	way := fmt.Sprintf("give transaction_id %q", earlierID)
+	if c.caller.Terminal {
+		way = "run `emend undo " + earlierID + "`"
+	}
+	_ = failure.Hint("To leave this transaction and undo the one before it, " + way + ".")
+}
+
+func (c *call) undoEntry(ctx context.Context, entry pastEntry, ticket *queue.Ticket) (*command.Result, error) {
+	switch {
+	case entry.Damage != nil:
+		return nil, damaged(entry.Entry)
+	case entry.Undone:
+		return nil, invalid("transaction %s is already undone", entry.ID).Hint("To bring the change back, undo the undo.")
+	}
+	list, indexes, err := c.locateEntry(entry)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	f.from, f.present, moved.present, moved.movedAway = moved, true, false, true
-	if recorded.Mode != entry.Files[recorded.MovedTo-1].NewMode {
-		f.mode = recorded.Mode
+	if c.peers != nil { // the edit may stand unsaved in another window, and only seem gone here
+		if err := c.peers.Check(ctx, entry.paths); err != nil {
+			return nil, err
+		}
 	}
-	return f.unwind(arrived, text)
+	// When a person undoes an undo or a revert, the agent's changes come back as changes.
+	bringsBack := entry.Undoes != "" || entry.Command == command.Revert
+	j := job{places: list.places, ticket: ticket, title: "Undo: ", readsDisk: slices.ContainsFunc(entry.Files, needsFile)}
+	j.entry = history.Entry{Undoes: entry.ID, Kept: c.caller.Person && !bringsBack}
+	j.plan = func(files []*snapshot) (plan, error) {
+		records, err := c.records(entry, indexes, files)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(records, func(r record) bool { return !r.gone }) {
+			return nil, invalid("transaction %s %w", entry.ID, errGone)
+		}
+		return planInverse(records, files)
+	}
+	request := *c.Request
+	request.Several = len(entry.Files) > 1
+	result, err := c.newCall(c.caller, &request).write(ctx, j)
+	if err == nil && c.caller.Person && !c.DryRun && !bringsBack {
+		for _, path := range entry.paths {
+			c.noteReverted(entry.Agent, path, entry.Explanation)
+		}
+	}
+	return result, err
 }
 
-// unwind plans the way from after back to before, on the text as it is now.
-func (f *file) unwind(after, before string) error {
-	hunks, ok := diff.Move(after, diff.Lines(after, before), f.base())
-	if f.hunks = hunks; ok {
-		return nil
+func needsFile(file history.File) bool {
+	return file.Created || file.Deleted || file.Mode != file.NewMode
+}
+
+func damaged(entry history.Entry) error {
+	return edits.Fail(edits.Conflict, "the history of transaction %s is damaged, so it is not trusted: %v",
+		entry.ID, entry.Damage).Hint("Take the change back by editing the files.")
+}
+
+// locateEntry returns the places of an entry's files, and the index of each file among them.
+func (c *call) locateEntry(entry pastEntry) (list placeList, indexes []int, err error) {
+	scope := c.scope()
+	for _, path := range entry.paths {
+		place, err := c.locate(scope, path)
+		if err != nil {
+			return list, nil, command.StepError{Err: err, Path: path}
+		}
+		indexes = append(indexes, list.add(place))
 	}
-	return edits.Fail(edits.Conflict, "%s has been changed since, on lines that the undo would change too; nothing was undone", f.origin().place.Spelled).
-		Hint("Read the file and take the change back with multi_edit.")
+	return list, indexes, nil
 }

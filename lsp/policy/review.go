@@ -2,8 +2,6 @@ package policy
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 
 	"emend/edits"
 )
@@ -23,14 +21,13 @@ const maxWarnings = 8
 
 // A Write is what a call would do to one file.
 type Write struct {
-	Place       Place
-	Text        string       // the text now
-	Hunks       []edits.Edit // whole lines of Text
-	Whole       bool         // the caller sent the whole content
-	Blind       bool         // and it has no base to be merged from
-	UnsavedWork bool         // Text holds changes of the user's that are not on disk
-	Deletes     bool
-	Moves       bool
+	Place         Place
+	Text          string       // the text now
+	Hunks         []edits.Edit // whole lines of Text, as the caller wrote them
+	Deletes       bool
+	Moves         bool
+	LosesTyping   bool // it deletes, moves or overwrites unsaved changes that the caller has not read
+	RemovesUnseen bool // it removes lines that a partial read never showed
 }
 
 // NeedsReview reports whether a person must see the writes first; requested is the caller's
@@ -42,8 +39,8 @@ func (p *Policy) NeedsReview(ask Ask, requested *bool, writes []Write) (needed b
 	}
 	for _, write := range writes {
 		if name := write.Place.Relative; write.Place.Guarded {
-			warnings = append(warnings, name+" can run code in a build, an editor or an agent, so each change to it is reviewed. "+
-				p.howToAllow(strconv.Quote(escapeGlob(name))))
+			warnings = append(warnings, fmt.Sprintf("%s can run code in a build, an editor or an agent, so each change to "+
+				`it is reviewed, unless %q is under "allow" in %s.`, name, escapeGlob(name), p.configPath()))
 		}
 	}
 	if len(warnings) > maxWarnings {
@@ -65,21 +62,20 @@ func (p *Policy) NeedsReview(ask Ask, requested *bool, writes []Write) (needed b
 func (w Write) losses() (warnings []string) {
 	name := w.Place.Relative
 	switch {
-	case !w.UnsavedWork:
+	case !w.LosesTyping:
 	case w.Moves:
 		warnings = append(warnings, name+" has unsaved changes, and this moves it.")
 	case w.Deletes:
 		warnings = append(warnings, name+" has unsaved changes, and this deletes it.")
-	case w.Whole && w.Blind && w.discardsTyping():
-		warnings = append(warnings, name+" has unsaved changes that the agent has not read, and this content discards them.")
+	default:
+		warnings = append(warnings, name+" has unsaved changes that the agent has not read, and this discards them.")
+	}
+	if w.RemovesUnseen {
+		warnings = append(warnings, "The agent has read only part of "+name+", and this removes lines that it has not seen.")
 	}
 	if line, found := findPlaceholder(w.Text, w.Hunks); found {
 		warnings = append(warnings,
 			fmt.Sprintf("The new text of %s has the placeholder %q in place of lines that it removes.", name, line))
 	}
 	return warnings
-}
-
-func (w Write) discardsTyping() bool {
-	return slices.ContainsFunc(w.Hunks, func(hunk edits.Edit) bool { return hunk.End > hunk.Start })
 }

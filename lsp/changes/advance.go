@@ -1,0 +1,190 @@
+package changes
+
+// This file carries a file's hunks from one text to the next.
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"emend/buffers/history"
+	"emend/edits"
+	"emend/edits/diff"
+)
+
+// Follow returns the file after the user has changed it to text. With saved, edits of a hunk's
+// layout alone are taken for a formatter's, and not for the user's own.
+func (f File) Follow(text string, saved bool) File {
+	next := f.advance(text, nil)
+	for i, h := range next.Hunks {
+		if !saved || !next.IsEdited(h) {
+			continue
+		}
+		j := slices.IndexFunc(f.Hunks, func(earlier Hunk) bool { return earlier.ID == h.ID })
+		if j >= 0 && !f.IsEdited(f.Hunks[j]) && diff.SameWords(f.New(f.Hunks[j]), next.New(h)) {
+			next.Hunks[i].Revisions = slices.Clone(h.Revisions)
+			next.Hunks[i].Revisions[len(h.Revisions)-1].Version = history.VersionOf(next.New(h))
+		}
+	}
+	return next
+}
+
+// Write returns the file after an agent has changed it to text.
+func (f File) Write(text string, by Author) File { return f.advance(text, &by) }
+
+// A cluster is a stretch of the earlier text in which hunks and edits overlap one another.
+type cluster struct {
+	start, end int
+	hunks      []Hunk
+	edits      []edits.Edit
+}
+
+// advance takes the edits that lead to text as those of an agent or, if by is nil, of the user.
+func (f File) advance(text string, by *Author) File {
+	if text == f.Text {
+		return f
+	}
+	next := f
+	next.Text, next.Hunks = text, nil
+	shift := 0
+	for _, c := range clusters(f.Hunks, f.snapToHunks(diff.Lines(f.Text, text)), by != nil) {
+		for _, h := range f.resolve(c, by) {
+			h.Start, h.End = h.Start+shift, h.End+shift
+			if h.ID == "" {
+				h.ID = fmt.Sprintf("%s-%d-%d", by.Transaction, by.Index, len(next.Hunks))
+			}
+			next.Hunks = append(next.Hunks, h)
+		}
+		shift = edits.Size(shift, c.edits)
+	}
+	// A file that was created is a change for as long as a line that came with it is.
+	next.Created = next.Created && (len(next.Hunks) > 0 || text == "")
+	return next
+}
+
+// snapToHunks replaces each edit that has the effect of reverting a hunk beside it with that
+// revert. Among repeated lines, a diff may put the user's undo elsewhere than the change was.
+func (f File) snapToHunks(changes []edits.Edit) []edits.Edit {
+	next := 0 // the first hunk that does not start before the edit
+	for i, change := range changes {
+		for next < len(f.Hunks) && f.Hunks[next].Start < change.Start {
+			next++
+		}
+		for _, h := range f.Hunks[max(0, next-1):min(next+1, len(f.Hunks))] {
+			start, end := min(h.Start, change.Start), max(h.End, change.End)
+			isAlone := (i == 0 || changes[i-1].End < start) && (i == len(changes)-1 || end < changes[i+1].Start)
+			effect := func(edit edits.Edit) string { return edits.ApplyWithin(f.Text, start, end, []edits.Edit{edit}) }
+			if isAlone && h.inverse().Growth() == change.Growth() && effect(h.inverse()) == effect(change) {
+				changes[i] = h.inverse()
+				break
+			}
+		}
+	}
+	return changes
+}
+
+// clusters groups hunks and edits of one text, in order. Those that only touch stay apart, so that
+// an edit on the next line is a change of its own.
+func clusters(hunks []Hunk, changes []edits.Edit, byAgent bool) []cluster {
+	var all []cluster
+	for len(hunks) > 0 || len(changes) > 0 {
+		var c cluster
+		switch {
+		case len(hunks) > 0 && len(changes) > 0 && overlap(hunks[0], changes[0], byAgent):
+			c = cluster{start: min(hunks[0].Start, changes[0].Start), end: max(hunks[0].End, changes[0].End)}
+			c.hunks, c.edits, hunks, changes = hunks[:1:1], changes[:1:1], hunks[1:], changes[1:]
+		case len(changes) == 0 || len(hunks) > 0 && hunks[0].End <= changes[0].Start:
+			all, hunks = append(all, cluster{hunks[0].Start, hunks[0].End, hunks[:1], nil}), hunks[1:]
+			continue
+		default:
+			all, changes = append(all, cluster{changes[0].Start, changes[0].End, nil, changes[:1]}), changes[1:]
+			continue
+		}
+		for {
+			if len(hunks) > 0 && overlap(hunks[0], c.edits[len(c.edits)-1], byAgent) {
+				c.hunks, c.end, hunks = append(c.hunks, hunks[0]), max(c.end, hunks[0].End), hunks[1:]
+			} else if len(changes) > 0 && overlap(c.hunks[len(c.hunks)-1], changes[0], byAgent) {
+				c.edits, c.end, changes = append(c.edits, changes[0]), max(c.end, changes[0].End), changes[1:]
+			} else {
+				break
+			}
+		}
+		all = append(all, c)
+	}
+	return all
+}
+
+// overlap reports whether an edit changes a hunk's lines. A removal has none, so it is met by an
+// edit at its place that brings its lines back or that an agent makes.
+func overlap(h Hunk, change edits.Edit, byAgent bool) bool {
+	if h.Start == h.End && (change.Start == h.Start || change.End == h.Start) {
+		fillsPlace := byAgent && change.Start == change.End
+		return fillsPlace || strings.Contains("\n"+change.New, "\n"+string(h.Old))
+	}
+	return h.Start < change.End && change.Start < h.End
+}
+
+// resolve returns the hunks that a cluster leaves, as if no text before it had changed. One that is
+// new has no ID yet.
+func (f File) resolve(c cluster, by *Author) []Hunk {
+	if len(c.edits) == 0 || len(c.hunks) == 0 && by == nil {
+		return c.hunks
+	}
+	old := edits.ApplyWithin(f.Text, c.start, c.end, Inverse(c.hunks))
+	text := edits.ApplyWithin(f.Text, c.start, c.end, c.edits)
+	parts := diff.Lines(old, text)
+	var hunks []Hunk
+	for i, back := range edits.Invert(old, parts) {
+		earlier := c.hunksAt(parts[i])
+		if len(earlier) == 0 && by == nil {
+			continue // the user's edit, beside a change, goes into the base
+		}
+		h := Hunk{Start: c.start + back.Start, End: c.start + back.End, Old: Text(back.New)}
+		if h.Revisions = f.revisions(earlier, parts[i].New, by); len(earlier) > 0 {
+			h.ID = earlier[0].ID
+		}
+		if slices.ContainsFunc(hunks, func(other Hunk) bool { return h.ID != "" && other.ID == h.ID }) {
+			h.ID += "." + history.VersionOf(fmt.Sprint(i, parts[i]))[:4] // the edit has split a hunk
+		}
+		hunks = append(hunks, h)
+	}
+	return hunks
+}
+
+// hunksAt returns the cluster's hunks from which a part of its difference descends. The part
+// refers to the cluster's stretch of the base.
+func (c cluster) hunksAt(part edits.Edit) []Hunk {
+	var found []Hunk
+	shift := -c.start
+	for _, h := range c.hunks {
+		start := h.Start + shift
+		end := start + len(h.Old)
+		sharesLines := start < part.End && part.Start < end
+		addsLinesThere := start <= part.End && part.Start <= end && (part.Start == part.End || h.Old == "" && part.New != "")
+		if sharesLines || addsLinesThere {
+			found = append(found, h)
+		}
+		shift += h.inverse().Growth()
+	}
+	return found
+}
+
+// revisions returns those of a hunk that descends from some earlier ones, and now has a text.
+func (f File) revisions(earlier []Hunk, text string, by *Author) []Revision {
+	var revisions []Revision
+	wasEdited := false
+	for _, h := range earlier {
+		revisions, wasEdited = append(revisions, h.Revisions...), wasEdited || f.IsEdited(h)
+	}
+	slices.SortStableFunc(revisions, func(a, b Revision) int { return a.Time.Compare(b.Time) })
+	version := history.VersionOf(text)
+	for i, revision := range slices.Backward(revisions) {
+		if revision.Version == version { // the later ones have been undone
+			return revisions[:i+1]
+		}
+	}
+	if by != nil {
+		revisions = append(revisions, Revision{Author: *by, Version: version, Edited: wasEdited})
+	}
+	return revisions
+}

@@ -1,0 +1,97 @@
+// Package changes keeps the agents' changes that nobody has kept or reverted.
+//
+// A file's base is its text without those changes. The user's own edits go into the base, unless
+// they touch a change, which then includes them. Nothing here runs while an agent writes: the
+// history has every transaction, and a Store catches up with it when it is asked.
+package changes
+
+import (
+	"slices"
+	"time"
+
+	"emend/buffers/history"
+	"emend/edits"
+)
+
+// A File is the changes of one file, as of one text. Its methods return a new File, and do no I/O.
+type File struct {
+	Path  string `json:"-"`
+	Text  string `json:"-"` // "" for a file that is deleted or binary
+	Hunks []Hunk
+
+	Created   bool   `json:",omitzero"`
+	Deleted   bool   `json:",omitzero"`
+	MovedFrom string `json:",omitzero"`
+	Operation Author `json:",omitzero"` // of the creation, deletion or move
+}
+
+// A Hunk is one change: whole lines of the file's text, and the lines that the base has for them.
+type Hunk struct {
+	ID         string
+	Start, End int
+	Old        Text
+	Revisions  []Revision // the oldest first; there is at least one
+}
+
+// An Author names the transaction that made a change.
+type Author struct {
+	Transaction string
+	Index       int // of the file among the transaction's
+	Time        time.Time
+	Agent       string
+	Explanation string `json:",omitzero"`
+	Turn        string
+}
+
+// A Revision is one transaction's part in a hunk.
+type Revision struct {
+	Author
+	Version string // of the hunk's text as the transaction left it
+	Edited  bool   `json:",omitzero"` // the user had edited the hunk before that
+}
+
+// IsEmpty reports whether the file has no change left.
+func (f File) IsEmpty() bool { return len(f.Hunks) == 0 && !f.HasOperation() }
+
+// HasOperation reports whether the file was created, deleted or moved.
+func (f File) HasOperation() bool { return f.Created || f.Deleted || f.MovedFrom != "" }
+
+// New returns a hunk's present text.
+func (f File) New(h Hunk) string { return f.Text[h.Start:h.End] }
+
+// IsEdited reports whether a hunk includes edits of the user's own.
+func (f File) IsEdited(h Hunk) bool {
+	return h.Latest().Edited || h.Latest().Version != history.VersionOf(f.New(h))
+}
+
+// Base returns the text without its changes.
+func (f File) Base() string { return edits.Apply(f.Text, Inverse(f.Hunks)) }
+
+// Latest returns the revision that made the hunk what it is.
+func (h Hunk) Latest() Revision { return h.Revisions[len(h.Revisions)-1] }
+
+func (h Hunk) inverse() edits.Edit { return edits.Edit{Start: h.Start, End: h.End, New: string(h.Old)} }
+
+// Inverse returns the edits that revert some hunks.
+func Inverse(hunks []Hunk) []edits.Edit {
+	inverse := make([]edits.Edit, len(hunks))
+	for i, h := range hunks {
+		inverse[i] = h.inverse()
+	}
+	return inverse
+}
+
+// Keep returns the file without some of its hunks and, with operation, without its operation.
+func (f File) Keep(hunks []Hunk, operation bool) File {
+	kept := map[string]bool{}
+	for _, h := range hunks {
+		kept[h.ID] = true
+	}
+	f.Hunks = slices.DeleteFunc(slices.Clone(f.Hunks), func(h Hunk) bool { return kept[h.ID] })
+	// Once a line of it is kept, the base has the file.
+	f.Created = f.Created && !operation && len(hunks) == 0
+	if operation {
+		f.Deleted, f.MovedFrom = false, ""
+	}
+	return f
+}

@@ -1,0 +1,67 @@
+package pipeline
+
+// This file finds the errors and warnings that a call has brought to its buffers.
+
+import (
+	"context"
+	"slices"
+
+	"emend/edits"
+	"emend/lsp/command"
+)
+
+// diagnostics holds a list for the path of each file that something checks.
+type diagnostics map[string][]command.Diagnostic
+
+// diagnostics returns those of the buffers that the plan changes, if the caller wants them.
+func (c *call) diagnostics(ctx context.Context, p plan, wait bool) diagnostics {
+	if !c.IncludeDiagnostics || !c.can().Diagnostics {
+		return nil
+	}
+	files := slices.DeleteFunc(p.shownChanges(), func(p *proposal) bool { return !p.inBuffer() })
+	if len(files) == 0 {
+		return nil
+	}
+	buffers := make([]*Buffer, len(files))
+	for i, p := range files {
+		buffers[i] = p.file.buffer
+	}
+	lists, _ := c.editor.Diagnostics(ctx, buffers, wait) // after an error, nothing was checked
+	found := diagnostics{}
+	for i, list := range lists {
+		if list != nil {
+			found[files[i].file.place.Path] = list
+		}
+	}
+	return found
+}
+
+// newDiagnostics returns those that were not known before the plan was carried out.
+func (c *call) newDiagnostics(ctx context.Context, p plan, known diagnostics) diagnostics {
+	found := c.diagnostics(ctx, p, true)
+	for _, file := range p {
+		if path := file.file.place.Path; len(found[path]) > 0 && len(file.hunks) > 0 {
+			found[path] = without(found[path], known[path], edits.LineAt(file.base(), file.hunks[0].Start))
+		}
+	}
+	return found
+}
+
+// without compares diagnostics without their lines, since the edit has moved them. Of equal ones,
+// those furthest from the edit count as the old ones.
+func without(now, known []command.Diagnostic, editLine int) []command.Diagnostic {
+	old := map[command.Diagnostic]int{}
+	for _, diagnostic := range known {
+		diagnostic.Line = 0
+		old[diagnostic]++
+	}
+	distance := func(d command.Diagnostic) int { return max(d.Line-editLine, editLine-d.Line) }
+	slices.SortStableFunc(now, func(a, b command.Diagnostic) int { return distance(b) - distance(a) })
+	now = slices.DeleteFunc(now, func(diagnostic command.Diagnostic) bool {
+		diagnostic.Line = 0
+		old[diagnostic]--
+		return old[diagnostic] >= 0
+	})
+	slices.SortStableFunc(now, func(a, b command.Diagnostic) int { return a.Line - b.Line })
+	return now
+}

@@ -1,0 +1,114 @@
+package pipeline
+
+// This file tells whether a past transaction still stands in today's files.
+
+import (
+	"iter"
+	"slices"
+
+	"emend/buffers/disk"
+	"emend/buffers/history"
+	"emend/edits"
+	"emend/edits/diff"
+)
+
+// mostEarlierEntries bounds the search for an earlier text that a file has gone back to.
+const mostEarlierEntries = 200
+
+// A record is what a past transaction did to one file.
+type record struct {
+	history.File
+	index  int        // of the file's snapshot
+	before *disk.File // the file as it was
+	after  string     // the text that it was given or, if it was deleted, that it had
+	gone   bool       // today's file no longer has the change
+}
+
+// records fetches an entry's files from the history. indexes gives the snapshot of each.
+func (e *Engine) records(entry pastEntry, indexes []int, files []*snapshot) ([]record, error) {
+	records := make([]record, len(entry.Files))
+	for i, file := range entry.Files {
+		now := files[indexes[i]]
+		before, after, err := e.disk.Texts(entry.Entry, i, now.text)
+		if err != nil {
+			return nil, err
+		}
+		records[i] = record{File: file, index: indexes[i], before: before, after: after}
+		records[i].gone = e.isGone(entry.ID, records[i], now)
+	}
+	for i, r := range records {
+		if r.MovedTo > 0 { // a move is gone only if both of its names are as they were
+			arrival := &records[r.MovedTo-1]
+			arrival.gone = arrival.gone && r.gone
+			records[i].gone = arrival.gone
+		}
+	}
+	return records, nil
+}
+
+func (e *Engine) isGone(id string, r record, now *snapshot) bool {
+	switch {
+	case r.Created:
+		return !now.exists
+	case r.Deleted:
+		return now.exists && (sameText(now.text, r.after) || sameText(now.text, r.before.Text))
+	case !now.exists:
+		// It may have been renamed, with the edit in it. It is gone if its creation is.
+		for earlier := range e.earlierFiles(id, r.Path) {
+			if earlier.entry.Files[earlier.index].Created {
+				return true
+			}
+		}
+		return false
+	case r.restoresMode(now) || r.restoresEncoding(now):
+		return false
+	}
+	inverse := diff.Lines(r.after, r.before.Text)
+	if left, ok := diff.Move(r.after, inverse, now.text); ok {
+		return len(left) == 0
+	}
+	// After `git checkout` or `:e!`, lines that were edited twice are as they were before the first edit.
+	edited := spansOf(inverse)
+	for earlier := range e.earlierFiles(id, r.Path) {
+		before, _, err := e.disk.Texts(earlier.entry, earlier.index, "")
+		if err != nil {
+			return false
+		}
+		back := slices.DeleteFunc(diff.Lines(r.after, before.Text), func(hunk edits.Edit) bool {
+			return !meetsAny(spanOf(hunk), edited)
+		})
+		if left, ok := diff.Move(r.after, back, now.text); ok && len(back) > 0 && len(left) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+func sameText(a, b string) bool { return len(diff.Rewrite(a, b)) == 0 }
+
+// An entryFile names one file of an entry.
+type entryFile struct {
+	entry history.Entry
+	index int
+}
+
+// earlierFiles yields what the transactions before one did to a path, the latest first. Without
+// an id it starts with the latest of all.
+func (e *Engine) earlierFiles(id, path string) iter.Seq[entryFile] {
+	return func(yield func(entryFile) bool) {
+		isEarlier, searched := id == "", 0
+		for entry, err := range e.history.Entries() {
+			if !isEarlier {
+				isEarlier = entry.ID == id
+				continue
+			}
+			if searched++; err != nil || searched > mostEarlierEntries {
+				return
+			}
+			index := slices.IndexFunc(entry.Files, func(file history.File) bool { return file.Path == path })
+			if index >= 0 && !yield(entryFile{entry, index}) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package pipeline
+
+// This file turns the names that a caller gives into places.
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"emend/edits"
+	"emend/lsp/command"
+	"emend/lsp/policy"
+)
+
+// A target gives the files of one step, as indexes of the call's places.
+type target struct {
+	file   int
+	source int // the same as file, unless the step copies or moves
+}
+
+func (c *call) scope() policy.Scope {
+	scope := policy.Scope{Roots: c.caller.Roots}
+	if c.caller.InEditor && len(c.caller.Roots) == 0 {
+		scope.Files = c.editor.OpenPaths()
+	}
+	return scope
+}
+
+func isUntitled(name string) bool { return strings.HasPrefix(name, "untitled:") }
+
+// locate judges a path. An untitled document has none, and belongs to its editor's own callers.
+func (c *call) locate(scope policy.Scope, name string) (policy.Place, error) {
+	if !isUntitled(name) || !c.caller.InEditor {
+		place, err := c.rules.Locate(scope, name)
+		if err == nil && c.caller.Denies(place.Path) {
+			return policy.Place{}, edits.Fail(edits.ProtectedPath, "%s is denied by the agent's own permission rules", name).
+				Hint("Use your own tool for this file; it follows those rules, and asks the user where they say so.")
+		}
+		return place, err
+	}
+	if !slices.Contains(c.editor.OpenPaths(), name) {
+		return policy.Place{}, edits.Fail(edits.FileNotFound, "%.200s is not open", name)
+	}
+	return policy.Place{Path: name, Spelled: name, Relative: strings.TrimPrefix(name, "untitled:")}, nil
+}
+
+// A placeList collects places. Two spellings of one file are one place.
+type placeList struct {
+	places []policy.Place
+	index  map[string]int
+}
+
+// add returns the index of the place.
+func (l *placeList) add(place policy.Place) int {
+	if l.index == nil {
+		l.index = map[string]int{}
+	}
+	if _, known := l.index[place.Path]; !known {
+		l.index[place.Path], l.places = len(l.places), append(l.places, place)
+	}
+	return l.index[place.Path]
+}
+
+func (c *call) locateSteps() ([]policy.Place, []target, error) {
+	scope, targets := c.scope(), make([]target, len(c.Steps))
+	var list placeList
+	for i, step := range c.Steps {
+		names := []string{step.Path}
+		if step.Source != "" {
+			names = []string{step.Source, step.Path}
+		}
+		indexes := make([]int, len(names))
+		for n, name := range names {
+			place, err := c.locate(scope, name)
+			if err != nil {
+				return nil, nil, command.StepError{Err: err, Index: i, Path: name}
+			}
+			indexes[n] = list.add(place)
+		}
+		targets[i] = target{source: indexes[0], file: indexes[len(indexes)-1]}
+	}
+	return list.places, targets, nil
+}
+
+// reachable returns the places of those paths that the caller may touch.
+func (c *call) reachable(paths []string) []policy.Place {
+	scope := c.scope()
+	var list placeList
+	for _, path := range paths {
+		if place, err := c.locate(scope, path); err == nil {
+			list.add(place)
+		}
+	}
+	return list.places
+}
+
+func pathsOf(places []policy.Place) []string {
+	paths := make([]string, len(places))
+	for i, place := range places {
+		paths[i] = place.Path
+	}
+	return paths
+}
+
+// Paths returns the files that a request would touch although it does not name them.
+func (e *Engine) Paths(caller command.Caller, request *command.Request) []string {
+	c := e.newCall(caller, request)
+	switch request.Command.Name {
+	case command.Undo:
+		for candidate := range c.undoCandidates() { // running it gives any refusal
+			return candidate.paths
+		}
+	case command.History:
+		var paths []string
+		recent, _ := c.recentEntries()
+		for _, entry := range recent {
+			paths = append(paths, entry.paths...)
+		}
+		return paths
+	case command.Changes, command.Keep, command.Revert, command.EndTurn:
+		if len(request.Selection.Files) == 0 {
+			paths, _ := c.changes.Paths(context.Background())
+			return pathsOf(c.reachable(paths))
+		}
+	}
+	return nil
+}

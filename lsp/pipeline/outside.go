@@ -1,0 +1,89 @@
+package pipeline
+
+// This file keeps a dirty buffer and its file from forking when another program writes the file.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"emend/buffers/disk"
+	"emend/buffers/history"
+	"emend/edits"
+	"emend/edits/diff"
+	"emend/lsp/policy"
+)
+
+// errClash reports that a file was written on lines that have unsaved changes in its buffer.
+var errClash = errors.New("has been changed on disk, on lines that have unsaved changes in the editor")
+
+func isClash(err error) bool { return errors.Is(err, errClash) }
+
+// hasPlainFile reports whether the buffer's text and its file's can be compared line by line.
+func (s *snapshot) hasPlainFile() bool {
+	return s.hasFile() && s.disk.Encoding != disk.Legacy && s.disk.Encoding != disk.Binary
+}
+
+// isBehindItsFile reports whether the file holds a write that the dirty buffer lacks.
+func (s *snapshot) isBehindItsFile() bool {
+	return s.dirty && s.hasPlainFile() && s.buffer.Saved != nil && !s.disk.Holds(*s.buffer.Saved)
+}
+
+// mergeOutsideWrite brings such a write into the buffer, as one undo step, and returns the file as
+// it is then. After an error it returns the file as it was.
+func (e *Engine) mergeOutsideWrite(ctx context.Context, file *snapshot) (*snapshot, error) {
+	for attempt := 1; e.can().Merge && file.isBehindItsFile() && !file.buffer.ReadOnly; attempt++ {
+		saved := *file.buffer.Saved
+		hunks, ok := diff.Move(saved, diff.Rewrite(saved, file.disk.Text), file.text)
+		if !ok || attempt > mostAttempts {
+			return file, e.clash(file)
+		}
+		var err error
+		change := e.bufferChange(file.buffer, hunks)
+		if change != nil {
+			err = e.editor.Apply(ctx, []*BufferChange{change})
+		}
+		if err == nil {
+			e.noteUntyped(file, change)
+			err = e.editor.Merged(ctx, []Merge{{Buffer: file.buffer, Text: file.disk.Text, Digest: file.disk.Digest()}})
+		}
+		if err != nil && !errors.Is(err, ErrStale) {
+			return file, err
+		}
+		now, err := e.look(ctx, []policy.Place{file.place}, true)
+		if err != nil {
+			return file, err
+		}
+		if file = now[0]; file.problem != nil {
+			return file, file.problem
+		}
+	}
+	return file, nil
+}
+
+// clash tells the user, once for each such write, and returns what the agent is told.
+func (e *Engine) clash(file *snapshot) error {
+	version := history.VersionOf(file.disk.Text)
+	if told, _ := e.warned.Swap(file.place.Path, version); told != version {
+		e.editor.Tell(fmt.Sprintf("%s was changed on disk, on lines where you have unsaved changes. "+
+			"Neither has been touched. Save or reload the file to choose.", file.place.Relative), true)
+	}
+	return edits.Fail(edits.Conflict, "%s %w; neither was touched", file.name(), errClash).
+		Hint("Ask the user to save or reload the file, and then read it again.")
+}
+
+// noteUntyped remembers that a buffer which held no typing holds none after emend's change either.
+func (e *Engine) noteUntyped(file *snapshot, change *BufferChange) {
+	if change != nil && !file.typed {
+		e.untyped.Store(file.place.Path, history.VersionOf(change.After))
+	}
+}
+
+// bufferChange returns nil if the hunks leave the editor nothing to do.
+func (e *Engine) bufferChange(buffer *Buffer, hunks []edits.Edit) *BufferChange {
+	fitted := e.editor.Fit(buffer, hunks)
+	if len(fitted) == 0 {
+		return nil
+	}
+	return &BufferChange{Buffer: buffer, Edits: fitted, After: edits.Apply(buffer.Text, fitted)}
+}

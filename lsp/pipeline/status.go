@@ -1,0 +1,60 @@
+package pipeline
+
+import (
+	"context"
+
+	"emend/edits/diff"
+	"emend/lsp/command"
+)
+
+// The most that status gives of a selection and of one file's unsaved changes, in bytes.
+const (
+	longestSelection = 2000
+	longestUnsaved   = 2000
+)
+
+// status waits for no other call, so that it never holds one up either.
+func (c *call) status(ctx context.Context) (*command.Result, error) {
+	c.queued()
+	result := &command.Result{Roots: c.caller.Roots}
+	if c.editor == nil {
+		result.Message = "No editor runs emend for these roots, so files are read and written on disk."
+		return result, nil
+	}
+	files, err := c.lookAtOpen(ctx, c.reachable(c.editor.OpenPaths()))
+	if err != nil {
+		return nil, err
+	}
+	for _, file := range files {
+		row := command.OpenBuffer{FilePath: file.name(), Dirty: file.dirty}
+		if file.problem != nil {
+			row.Problem = file.problem.Error()
+		} else if c.IncludeUnsaved && file.dirty {
+			row.Unsaved = unsavedChanges(file)
+		}
+		result.Buffers = append(result.Buffers, row)
+	}
+	result.Editor, result.Active = c.editor.Name(), c.active(ctx)
+	return result, nil
+}
+
+func unsavedChanges(file *snapshot) string {
+	saved, side := file.savedText(), diff.Side{Path: file.place.Relative}
+	if file.buffer.Saved != nil {
+		saved = *file.buffer.Saved
+	}
+	return shorten(diff.Unified(side, side, saved, diff.Rewrite(saved, file.text)), longestUnsaved)
+}
+
+// active returns where the user is, unless that is in a file that the caller may not read.
+func (c *call) active(ctx context.Context) *command.Active {
+	if !c.can().Active {
+		return nil
+	}
+	active := c.editor.Active(ctx)
+	if active == nil || len(c.reachable([]string{active.FilePath})) == 0 {
+		return nil
+	}
+	active.Selection = shorten(active.Selection, longestSelection)
+	return active
+}

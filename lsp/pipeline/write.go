@@ -1,0 +1,148 @@
+package pipeline
+
+import (
+	"context"
+	"errors"
+
+	"emend/buffers/disk"
+	"emend/buffers/history"
+	"emend/edits"
+	"emend/lsp/command"
+	"emend/lsp/policy"
+	"emend/lsp/queue"
+)
+
+// mostAttempts bounds how often a plan is moved over changes that keep coming.
+const mostAttempts = 25
+
+// A job is what one transaction is to do: a call's steps, an undo or a revert.
+type job struct {
+	places []policy.Place
+	plan   func(files []*snapshot) (plan, error) // given a snapshot of each place
+	ticket *queue.Ticket                         // whose turn has come
+
+	readsDisk bool          // it may delete, move or chmod a file, and so needs even a clean buffer's
+	entry     history.Entry // what it adds to the history's entry
+	title     string        // leads the review's title
+}
+
+// write is the pipeline.
+func (c *call) write(ctx context.Context, j job) (result *command.Result, err error) {
+	files, unlock, err := c.read(ctx, j)
+	defer func() { unlock() }()
+	if err != nil {
+		return nil, err
+	}
+	p, err := c.checkedPlan(j, files)
+	if err != nil {
+		return c.describeRefusal(files, err), err
+	}
+	if c.DryRun {
+		return c.preview(p), nil
+	}
+
+	var answer approval
+	if needed, warnings := c.needsReview(p); needed {
+		unlock() // a pending review blocks no other call
+		j.ticket.Release()
+		p, answer, err = c.review(ctx, j.title, p, warnings)
+		defer func() { result = answer.finish(result, err) }()
+		if err != nil {
+			return nil, err
+		}
+		j.ticket = c.queue.Join(c.id, pathsOf(j.places))
+		defer j.ticket.Leave()
+		if err := j.ticket.Wait(ctx); err != nil {
+			return nil, err
+		}
+		if p, unlock, err = c.catchUp(ctx, j, p); err != nil {
+			return nil, err
+		}
+	}
+
+	known := c.diagnostics(ctx, p, false)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	ctx = context.WithoutCancel(ctx) // from here on, stopping half way would be worse than finishing
+	if p, err = c.openInEditor(ctx, p); err != nil {
+		return nil, err
+	}
+	landed, err := c.commit(ctx, j.entry, p)
+	for attempt := 1; isOvertaken(err) && attempt < mostAttempts; attempt++ {
+		unlock()
+		if p, unlock, err = c.catchUp(ctx, j, p); err != nil {
+			return nil, err
+		}
+		landed, err = c.commit(ctx, j.entry, p)
+	}
+	if err != nil {
+		return c.describeRollback(landed), giveUp(err)
+	}
+	unlock()
+
+	landed = c.save(ctx, c.follow(ctx, landed))
+	c.noteWritten(landed)
+	j.ticket.Release()
+	return c.report(landed, c.newDiagnostics(ctx, p, known)), nil
+}
+
+func (c *call) checkedPlan(j job, files []*snapshot) (plan, error) {
+	p, err := j.plan(files)
+	if err != nil {
+		return nil, err
+	}
+	c.trace("plan")
+	return p, c.check(p)
+}
+
+// catchUp reads the files again, and moves the plan over whatever has changed.
+func (c *call) catchUp(ctx context.Context, j job, earlier plan) (p plan, unlock func(), err error) {
+	files, unlock, err := c.read(ctx, j)
+	if err != nil {
+		return nil, unlock, err
+	}
+	p, err = earlier.rebase(files)
+	if errors.Is(err, errOverlap) && earlier.mayBeSoughtAgain() {
+		if again, err := j.plan(files); err == nil {
+			return again, unlock, c.check(again)
+		}
+	}
+	if err != nil {
+		return nil, unlock, err
+	}
+	return p, unlock, c.check(p)
+}
+
+// isOvertaken reports that a commit changed nothing because typing or another program came first.
+func isOvertaken(err error) bool { return errors.Is(err, ErrStale) || errors.Is(err, disk.ErrChanged) }
+
+func giveUp(err error) error {
+	atStep, ok := errors.AsType[command.StepError](err)
+	if !ok || !errors.Is(err, ErrStale) {
+		return err
+	}
+	atStep.Err = edits.Fail(edits.Conflict, "%s kept changing while the edit was on its way", atStep.Path).
+		Hint("Call again in a moment.")
+	return atStep
+}
+
+// writeSteps runs the commands that are made of steps: edits, whole content and patches.
+func (c *call) writeSteps(ctx context.Context) (*command.Result, error) {
+	places, targets, err := c.locateSteps()
+	if err != nil {
+		return nil, err
+	}
+	j := job{places: places, ticket: c.queue.Join(c.caller.ID, pathsOf(places))}
+	defer j.ticket.Leave()
+	if err := c.wait(ctx, j.ticket); err != nil {
+		return nil, err
+	}
+	for _, step := range c.Steps {
+		j.readsDisk = j.readsDisk || step.Deletes || step.Source != "" || step.Executable != nil
+	}
+	j.plan = func(files []*snapshot) (plan, error) {
+		return planSteps(c.Request, targets, files, c.knowledge(targets, files), c.rules.Limits)
+	}
+	return c.write(ctx, j)
+}
