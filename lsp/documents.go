@@ -19,6 +19,7 @@ import (
 
 	"emend/buffers"
 	"emend/buffers/disk"
+	"emend/lsp/agents"
 	"emend/lsp/command"
 	"emend/lsp/policy"
 	"emend/lsp/wire"
@@ -132,13 +133,19 @@ func (s *server) didChange(params *documentParams) error {
 
 func (s *server) didSave(params *documentParams) {
 	store, uri := s.editor.store, params.TextDocument.URI
+	before, _ := store.Snapshot(uri)
 	if s.editor.hasPlugin {
 		store.DidSave(uri, params.Text)
 	} else if params.Text != nil {
 		store.Restore(uri, *params.Text)
 	}
-	path, _ := store.Path(uri)
-	s.feed.touched(path)
+	now, open := store.Snapshot(uri)
+	if open && !params.Emend.Loaded {
+		if err := agents.NoteSave(s.alive, s.rules, now.Path, before.Saved, now.Text); err != nil {
+			slog.Warn("a save may be taken for an agent's change", "cause", err)
+		}
+	}
+	s.feed.touched(now.Path)
 }
 
 // pathOf returns the name by which callers know a document.

@@ -154,22 +154,24 @@ func (h *hook) stored(version string) *disk.File {
 }
 
 // NoteSave keeps an editor's save of a file from being taken for the work of a tool that is running. While none
-// is, it costs one look into a folder.
-func NoteSave(ctx context.Context, rules *policy.Policy, path, before, after string) error {
+// is, it costs one look into a folder. before is the text of the last save or load, if that is known.
+func NoteSave(ctx context.Context, rules *policy.Policy, path string, before *string, after string) error {
 	store := history.Open(rules.Home)
 	var watched bool
 	for _, n := range records[note](store, noteKind, "") {
 		_, named := n.Files[path]
 		watched = watched || (named || n.Git != nil) && reachable(rules, n.Roots, path)
 	}
-	if !watched || before == after || len(ignored(ctx, []string{path})) > 0 {
+	if !watched || before != nil && *before == after || len(ignored(ctx, []string{path})) > 0 {
 		return nil
 	}
 	s := save{Path: path, Time: time.Now()}
 	var errBefore, errAfter error
-	s.Before, errBefore = store.PutText(before)
+	if before != nil {
+		s.Before, errBefore = store.PutText(*before)
+	}
 	s.After, errAfter = store.PutText(after)
-	// A save whose texts are lost still keeps the file out of the agent's changes.
+	// A save without its texts still keeps the file out of the agent's changes.
 	err := store.Put(saveKind, fmt.Sprint(s.Time.UnixNano(), path), s, s.Before, s.After)
 	return errors.Join(errBefore, errAfter, err)
 }

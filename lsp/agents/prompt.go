@@ -19,9 +19,13 @@ const contextBytes = 2000
 // describeEditor tells the model what it cannot learn from the disk. The commands leave out protected files.
 func (h *hook) describeEditor(ctx context.Context, caller command.Caller) {
 	if h.Rules.SaveOnPrompt {
-		if saved := h.call(ctx, caller, "save_all", object{}); !saved.Success {
-			h.forUser = append(h.forUser, "Not all files were saved: "+saved.Message)
+		if saved := h.call(ctx, caller, "save_all", object{}); saved.Message != "" {
+			h.forUser = append(h.forUser, saved.Message)
 		}
+	}
+	// This comes first, since status would take the news too.
+	if reverted := h.call(ctx, caller, "take_reverted", object{}); reverted.Success {
+		h.forModel = append(h.forModel, reverted.Message)
 	}
 	status := h.call(ctx, caller, "status", object{"include_unsaved": true})
 	name := func(path string) string {
@@ -47,9 +51,6 @@ func (h *hook) describeEditor(ctx context.Context, caller command.Caller) {
 	}
 	if status.Editor != "" { // then it names the editors that did not answer
 		h.forModel = append(h.forModel, status.Message)
-	}
-	if reverted := h.call(ctx, caller, "take_reverted", object{}); reverted.Success {
-		h.forModel = append(h.forModel, reverted.Message)
 	}
 	for key, message := range records[string](h.history, heldKind, h.session()) {
 		if h.history.Delete(heldKind, key) == nil {
