@@ -62,7 +62,7 @@ linters:
           allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/command]
           deny: *later
         server:
-          files: ["**/lsp/*.go", "**/cmd/emend/*.go"]
+          files: ["**/lsp/*.go", "**/cmd/emend/*.go", "!$test"]
           deny:
             - { pkg: emend/e2e, desc: a later layer }
 

@@ -2,6 +2,7 @@ package harness
 
 import (
 	"cmp"
+	"io"
 	"maps"
 	"os"
 	"path/filepath"
@@ -54,6 +55,16 @@ func (w *Workspace) StartEditor(options EditorOptions) (*Editor, error) {
 	if err != nil {
 		return nil, err
 	}
+	return w.initialize(peer, options)
+}
+
+// ConnectEditor is StartEditor for a server that runs in the caller's own process. The editor's
+// Process can only hang up.
+func (w *Workspace) ConnectEditor(server io.ReadWriteCloser, options EditorOptions) (*Editor, error) {
+	return w.initialize(newPeer(&Process{input: server, output: server}, headerFraming), options)
+}
+
+func (w *Workspace) initialize(peer *Peer, options EditorOptions) (*Editor, error) {
 	options.Encoding = cmp.Or(options.Encoding, UTF16)
 	e := &Editor{Peer: peer, workspace: w, options: options, buffers: map[string]*Buffer{}}
 	e.AnswerReviews(Verdict{Choice: Accept})

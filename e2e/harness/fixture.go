@@ -3,6 +3,7 @@ package harness
 import (
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
 	"strings"
 	"sync"
@@ -33,6 +34,15 @@ func New(t testing.TB, files ...string) *Fixture {
 func NewPlain(t testing.TB, files ...string) *Fixture {
 	t.Helper()
 	return newFixture(t, PlainBinary, files)
+}
+
+// NewWithoutBinary is New for a test that runs the server in its own process.
+func NewWithoutBinary(t testing.TB, files ...string) *Fixture {
+	t.Helper()
+	f := newFixture(t, os.Executable, files)
+	t.Setenv("HOME", f.Scratch)
+	t.Setenv("EMEND_HOME", f.Home)
+	return f
 }
 
 func newFixture(t testing.TB, find func() (string, error), files []string) *Fixture {

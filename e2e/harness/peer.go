@@ -75,6 +75,10 @@ func (w *Workspace) startPeer(cmd *exec.Cmd, framing framing) (*Peer, error) {
 	if err != nil {
 		return nil, err
 	}
+	return newPeer(process, framing), nil
+}
+
+func newPeer(process *Process, framing framing) *Peer {
 	p := &Peer{
 		Process: process, framing: framing, done: make(chan struct{}),
 		pending: map[string]*Pending{}, handlers: map[string]Handler{},
@@ -83,7 +87,7 @@ func (w *Workspace) startPeer(cmd *exec.Cmd, framing framing) (*Peer, error) {
 		p.hangUp = p.listen()
 		close(p.done)
 	}()
-	return p, nil
+	return p
 }
 
 // Done is closed when the server has hung up. A handler that stalls should wait on it.
