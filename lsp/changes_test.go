@@ -68,7 +68,7 @@ func TestTheListNoticesOtherProcessesAndCommits(t *testing.T) {
 	f, editor := start(t, withPlugin, "a", poem, "b", poem, "c", poem)
 	git(t, f, "git init -q; git add .; git commit -qm first")
 	for _, name := range []string{"a", "b", "c"} {
-		runElsewhere(t, f, "multi_edit", fmt.Sprintf(`{"file_path":%q,"edits":[{"old_string":"two","new_string":"2"}]}`, name))
+		runElsewhere(t, f, "multi_edit", `{"file_path":"`+name+`","edits":[{"old_string":"two","new_string":"2"}]}`)
 	}
 	awaitChanges(t, editor, "a:3", "b:3", "c:3")
 	runElsewhere(t, f, "keep", `{"file_path":"a"}`)

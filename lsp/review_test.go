@@ -33,16 +33,16 @@ func TestOnlyTheUsersOwnAnswerRejects(t *testing.T) {
 		answer  Handler
 		code    string
 	}{
-		"Reject":                   {withPlugin, diff, Answer(Verdict{Choice: Reject}, nil), "USER_REJECTED"},
-		"a reload":                 {withPlugin, diff, Answer(Verdict{Choice: Cancel}, nil), "CANCELLED"},
-		"an empty answer":          {withPlugin, diff, Answer(nil, nil), "CANCELLED"},
-		"a disconnected window":    {withPlugin, diff, Answer(Verdict{Choice: "unavailable"}, nil), "REVIEW_UNAVAILABLE"},
-		"a failure":                {withPlugin, diff, Answer(nil, &RPCError{Code: 1}), "REVIEW_UNAVAILABLE"},
-		"a closed dialog":          {EditorOptions{}, dialog, Answer(nil, nil), "USER_REJECTED"},
-		"a cancelled dialog":       {EditorOptions{}, dialog, Answer(nil, &RPCError{Code: -32800}), "CANCELLED"},
-		"no such dialog":           {EditorOptions{}, dialog, Answer(nil, ErrNoSuchMethod), "REVIEW_UNAVAILABLE"},
-		"null from who knows what": {undeclared, dialog, Answer(nil, nil), "REVIEW_UNAVAILABLE"},
-		"Helix":                    {EditorOptions{Name: "helix"}, dialog, Answer(nil, nil), "REVIEW_UNAVAILABLE"},
+		"Reject":                {withPlugin, diff, Answer(Verdict{Choice: Reject}, nil), "USER_REJECTED"},
+		"a reload":              {withPlugin, diff, Answer(Verdict{Choice: Cancel}, nil), "CANCELLED"},
+		"an empty answer":       {withPlugin, diff, Answer(nil, nil), "CANCELLED"},
+		"a disconnected window": {withPlugin, diff, Answer(Args{"choice": "unavailable"}, nil), "REVIEW_UNAVAILABLE"},
+		"a failure":             {withPlugin, diff, Answer(nil, &RPCError{Code: 1}), "REVIEW_UNAVAILABLE"},
+		"a closed dialog":       {EditorOptions{}, dialog, Answer(nil, nil), "USER_REJECTED"},
+		"a cancelled dialog":    {EditorOptions{}, dialog, Answer(nil, &RPCError{Code: -32800}), "CANCELLED"},
+		"no such dialog":        {EditorOptions{}, dialog, Answer(nil, ErrNoSuchMethod), "REVIEW_UNAVAILABLE"},
+		"an undeclared dialog":  {undeclared, dialog, Answer(nil, nil), "REVIEW_UNAVAILABLE"},
+		"Helix":                 {EditorOptions{Name: "helix"}, dialog, Answer(nil, nil), "REVIEW_UNAVAILABLE"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f, editor := start(t, c.options, "a", "one\n")

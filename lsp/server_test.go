@@ -139,7 +139,8 @@ func TestAPagedReadHasLineNumbersInPlaceOfContent(t *testing.T) {
 
 func TestTheActiveFileIsInStatus(t *testing.T) {
 	f, editor := start(t, withPlugin, "a", "one\ntwo\n")
-	editor.On("emend/active", Answer(Args{"uri": editor.Open("a").URI, "line": 1, "endLine": 2, "selection": "e\nt"}, nil))
+	active := Args{"uri": editor.Open("a").URI, "line": 1, "endLine": 2, "selection": "e\nt"}
+	editor.On("emend/active", Answer(active, nil))
 	Equal(t, "active", editor.Call("status", Args{}).OK(t).Field("active"),
 		any(Args{"file_path": f.Path("a"), "line": 1.0, "end_line": 2.0, "selection": "e\nt"}))
 }

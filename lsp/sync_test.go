@@ -68,7 +68,9 @@ func TestACleanBufferOfARemovedFileCountsAsClosed(t *testing.T) {
 	editor.Call("multi_edit", Batch("removed", "one", "two")).Refused(t, "FILE_NOT_FOUND")
 	editor.Call("read_file", Args{"file_path": "emptied"}).Refused(t, "FILE_NOT_FOUND")
 	Equal(t, "the dirty buffer", read(t, editor, "dirty").Content, "one\ntyped\n")
-	Equal(t, "the new buffer", read(t, editor, "new").Source, "buffer")
+	for range 2 { // the first sync must not make it count as saved
+		Equal(t, "the new buffer", read(t, editor, "new").Source, "buffer")
+	}
 
 	again := Args{"file_path": "removed", "new_content": "again\n", "require_confirmation": false}
 	editor.Call("replace_file_contents", again).OK(t)
@@ -137,7 +139,8 @@ func TestADidOpenThatCannotBeFollowedIsReported(t *testing.T) {
 }
 
 func TestAChangeTooLargeToReadLosesOnlyItsDocument(t *testing.T) {
-	_, editor := start(t, EditorOptions{Settings: Args{"limits": Args{"message_bytes": 100_000}}}, "a", "1\n", "b", "2\n")
+	settings := Args{"limits": Args{"message_bytes": 100_000}}
+	_, editor := start(t, EditorOptions{Settings: settings}, "a", "1\n", "b", "2\n")
 	editor.Open("b")
 	editor.Open("a").Append(strings.Repeat("x", 200_000))
 	editor.Call("read_file", Args{"file_path": "a"}).Refused(t, "LIMIT_EXCEEDED", "too large to follow")

@@ -53,12 +53,16 @@ func (e *Editor) open(name, text string) *Buffer {
 	b.length = e.options.Encoding.length(text)
 	b.onDisk, _ = e.load(name)
 	e.buffers[b.Path] = b
-	params := Args{"textDocument": Args{"uri": uri, "languageId": "plaintext", "version": 1, "text": text}}
-	if e.options.Plugin && b.dirty() {
-		params["emend"] = Args{"dirty": true}
-	}
-	e.Notify("textDocument/didOpen", params)
+	b.didOpen()
 	return b
+}
+
+func (b *Buffer) didOpen() {
+	params := Args{"textDocument": Args{"uri": b.URI, "languageId": "plaintext", "version": b.version, "text": b.text}}
+	if b.editor.options.Plugin && b.dirty() {
+		params["emend"] = Args{"dirty": true, "changedOnDisk": b.saveWouldAsk()}
+	}
+	b.editor.Notify("textDocument/didOpen", params)
 }
 
 func (e *Editor) load(name string) (text string, exists bool) {
@@ -129,13 +133,19 @@ func (b *Buffer) Retype(old, typed string) {
 
 // Undo takes back the latest step, the user's or the server's, and reports whether there was one.
 func (b *Buffer) Undo() bool {
+	_, _, undone := b.UndoStep()
+	return undone
+}
+
+// UndoStep is Undo that also returns the texts before and after it.
+func (b *Buffer) UndoStep() (before, after string, undone bool) {
 	defer b.lock()()
-	last := len(b.undo) - 1
+	before, last := b.text, len(b.undo)-1
 	if last >= 0 {
 		b.change(b.undo[last])
 		b.undo = b.undo[:last]
 	}
-	return last >= 0
+	return before, b.text, last >= 0
 }
 
 // SaveWouldAsk reports whether a real editor would meet a save with "the file has changed".

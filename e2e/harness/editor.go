@@ -75,15 +75,43 @@ func (w *Workspace) initialize(peer *Peer, options EditorOptions) (*Editor, erro
 	if options.Plugin {
 		e.installPlugin()
 	}
+	return e, e.handshake()
+}
+
+func (e *Editor) handshake() error {
 	var answer struct {
 		Capabilities Args `json:"capabilities"`
 	}
 	if err := e.Request("initialize", e.initializeParams(), &answer); err != nil {
-		return nil, err
+		return err
 	}
 	e.Capabilities = answer.Capabilities
 	e.Notify("initialized", Args{})
-	return e, nil
+	return nil
+}
+
+// Restart kills the server, starts another, and tells it of the open buffers. Nothing else may use
+// the editor meanwhile.
+func (e *Editor) Restart() error {
+	e.Kill()
+	<-e.Done()
+	e.answering.Wait()
+	peer, err := e.workspace.StartLSP()
+	if err != nil {
+		return err
+	}
+	for method, handler := range e.handlers {
+		peer.On(method, handler)
+	}
+	e.Flush()
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	e.Peer = peer
+	err = e.handshake()
+	for _, buffer := range e.buffers {
+		buffer.didOpen()
+	}
+	return err
 }
 
 func (e *Editor) initializeParams() Args {

@@ -63,6 +63,8 @@ type Peer struct {
 	done    chan struct{}
 	hangUp  error // why done was closed
 
+	answering sync.WaitGroup
+
 	mu       sync.Mutex
 	lastID   int
 	pending  map[string]*Pending
@@ -194,7 +196,7 @@ func (p *Peer) listen() error {
 		}
 		p.mu.Unlock()
 		if message.Method != "" {
-			go p.answer(message)
+			p.answering.Go(func() { p.answer(message) })
 		}
 	}
 }
