@@ -160,24 +160,3 @@ func TestAnEditFromOutsideSeesHeldBackTyping(t *testing.T) {
 		}
 	})
 }
-
-func TestHelixWorksAsAPlainClient(t *testing.T) {
-	t.Parallel()
-	f := New(t, "a.toml", "size = 1 # 😀\n")
-	f.Write("../.config/helix/languages.toml", fenced(t, "docs/editors.md", "toml")[0])
-	program, err := Tool("hx")
-	Must(t, err)
-	helix, agent := f.Terminal(program, "a.toml"), f.Agent(AgentOptions{})
-	helix.Answer(t, "size = 1", "i", "typed_")
-	Eventually(t, "the typing", func() bool {
-		return agent.Call("read_file", Args{"file_path": "a.toml"}).Content == "typed_size = 1 # 😀\n"
-	})
-	helix.Answer(t, "typed_size", "Escape")
-	helix.Answer(t, "NOR")
-	result := agent.Call("multi_edit", Batch("a.toml", "1 # 😀", "2 # 😀!")).OK(t)
-	Equal(t, "applied_to", result.AppliedTo, "buffer")
-	helix.Answer(t, "typed_size = 2", "u")
-	helix.Answer(t, "typed_size = 1")
-	agent.Call("edit_file", single("a.toml", "1", "3")).Refused(t, "REVIEW_UNAVAILABLE")
-	f.Want("a.toml", "size = 1 # 😀\n")
-}

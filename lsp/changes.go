@@ -15,6 +15,7 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
+	"emend/edits"
 	"emend/lsp/command"
 	"emend/lsp/policy"
 )
@@ -26,6 +27,8 @@ const (
 	typingDelay = 400 * time.Millisecond
 	// maxDelay bounds how long steady work puts an update off.
 	maxDelay = 2 * time.Second
+	// pollInterval is how soon a commit, or the work of another process, is noticed.
+	pollInterval = time.Second
 )
 
 // A debouncer fires once its triggers pause, or have gone on for maxDelay.
@@ -78,30 +81,44 @@ func (s *server) startFeed() {
 	s.feed.start.Do(func() { s.background.Go(func() { s.runFeed(s.alive) }) })
 }
 
-// runFeed sends the list whenever it differs, until ctx ends.
+// runFeed sends the list whenever it differs, until ctx ends. While nothing happens it only
+// compares a stamp, which reads no file and asks the editor nothing.
 func (s *server) runFeed(ctx context.Context) {
-	sent := encode(changeList{})
+	var poll <-chan time.Time
+	wantsList := s.editor.can(canShowChanges) || s.editor.refreshesLenses
+	if wantsList {
+		poll = time.Tick(pollInterval)
+	}
+	sent, stamp := encode(changeList{}), ""
 	for {
 		select {
 		case <-ctx.Done():
 			return
+		case <-poll:
+			suspended := s.editor.presence.awake().Err() != nil
+			if suspended || stamp == s.changesStamp() {
+				continue
+			}
 		case <-s.feed.update.timer.C:
+			s.reportUndos(ctx)
 		}
-		s.reportUndos(ctx)
-		if !s.editor.can(canShowChanges) && !s.editor.refreshesLenses {
+		if !wantsList {
 			continue
 		}
+		stamp = s.changesStamp()
 		result := s.query(ctx, command.Changes, nil)
-		if !result.Success {
-			slog.Debug("the changes could not be listed", "cause", result.Message)
-			continue
-		}
-		if list := encode(s.listOf(result.Files)); !bytes.Equal(list, sent) {
+		if result.ErrorCode == edits.EditorRefused { // it is at a prompt, so the next poll tries again
+			stamp = "unanswered"
+		} else if !result.Success {
+			slog.Warn("the changes could not be listed", "cause", result.Message)
+		} else if list := encode(s.listOf(result.Files)); !bytes.Equal(list, sent) {
 			sent = list
 			s.publish(ctx, list)
 		}
 	}
 }
+
+func (s *server) changesStamp() string { return s.engine.ChangesStamp(s.callerFor(byUser)) }
 
 func (s *server) publish(ctx context.Context, list jsonrpc2.RawMessage) {
 	if s.editor.can(canShowChanges) {

@@ -85,6 +85,7 @@ type FileResult struct {
 	FilePath       string         `json:"file_path"`
 	AppliedTo      string         `json:"applied_to"`
 	Saved          bool           `json:"saved"`
+	OnDisk         bool           `json:"on_disk"`
 	Merged         bool           `json:"merged"`
 	Version        string         `json:"version"`
 	Message        string         `json:"message"`
