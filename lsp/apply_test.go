@@ -110,6 +110,24 @@ func TestAnEditToADirtyBufferReachesItsFileAndTheNextSaveAsksNothing(t *testing.
 		[]any{map[string]string{"b": "four\n\nend\n"}, "four\n\nend\n\ntyped\n", false})
 }
 
+func TestAMoveKeepsWhatWasWrittenBehindADirtyBuffer(t *testing.T) {
+	move := Args{"patch": "*** Begin Patch\n*** Update File: a\n*** Move to: b\n*** End Patch\n"}
+	f, editor := start(t, withPlugin, "a", "one\n\nend\n")
+	editor.Open("a").Append("\ntyped\n")
+	f.Write("a", "outside\n\nend\n")
+	editor.Call("apply_patch", move).OK(t)
+	Equal(t, "the texts", []string{f.Read("b"), editor.Buffer("b").Text()},
+		[]string{"outside\n\nend\n", "outside\n\nend\n\ntyped\n"})
+
+	f, editor = start(t, withPlugin, "a", "outside\n")
+	editor.OpenText("a", "typed\n")
+	editor.Notify("textDocument/didOpen", Args{
+		"textDocument": Args{"uri": f.URI("a"), "version": 1, "text": "typed\n"},
+		"emend":        Args{"dirty": true, "changedOnDisk": true},
+	})
+	editor.Call("apply_patch", move).Refused(t, "CONFLICT", "both unsaved changes and changes on disk")
+}
+
 func TestASaveThatFailsGivesTheEditorsReason(t *testing.T) {
 	f, editor := start(t, withPlugin, "a", "one\n")
 	uri := editor.Open("a").URI

@@ -38,6 +38,11 @@ func (c *call) checkFile(p *proposal) error {
 				Hint("Name the file that it points to, or ask the user to remove the link.")
 		}
 	}
+	if p.moved && c.can().Merge && p.from.hasUnknownBase() {
+		// Under its new name the editor would no longer ask before it overwrites what only the file holds.
+		return edits.Fail(edits.Conflict, "%s has both unsaved changes and changes on disk", p.from.name()).
+			Hint("Ask the user to save or reload the file, and then move it.")
+	}
 	// Other formats may be broken on the way to something better. A notebook would no longer open.
 	if strings.EqualFold(filepath.Ext(name), ".ipynb") {
 		if broken := p.syntaxError(); broken != nil {

@@ -29,6 +29,11 @@ func (s *snapshot) isBehindItsFile() bool {
 	return s.dirty && s.hasPlainFile() && s.buffer.Saved != nil && !s.disk.Holds(*s.buffer.Saved)
 }
 
+// hasUnknownBase reports whether the file may hold such a write, and there is no text to merge it from.
+func (s *snapshot) hasUnknownBase() bool {
+	return s.dirty && s.hasPlainFile() && s.buffer.Saved == nil && !s.disk.Holds(s.text)
+}
+
 // mergeOutsideWrite brings such a write into the buffer, as one undo step, and returns the file as
 // it is then. After an error it returns the file as it was.
 func (e *Engine) mergeOutsideWrite(ctx context.Context, file *snapshot) (*snapshot, error) {

@@ -82,7 +82,7 @@ func (c *call) read(ctx context.Context, j job) (files []*snapshot, unlock func(
 	}
 	files = c.snapshots(j.places, buffers, j.readsDisk)
 	for i, file := range files {
-		if file.problem == nil && (c.wantsDisk() || c.Command.ReadOnly) {
+		if file.problem == nil && (c.wantsDisk() || c.Command.ReadOnly || j.readsDisk) {
 			if files[i], err = c.mergeOutsideWrite(ctx, file); c.Command.ReadOnly && isClash(err) {
 				err = nil // the caller can still read the buffer, and is told
 			}
