@@ -44,6 +44,21 @@ type lineChange struct {
 	moveFrom               string
 }
 
+func (c lineChange) String() string {
+	return fmt.Sprintf("file %d +%q -%q %s", c.file, c.added, c.removed, c.moveTo)
+}
+
+// gist shortens a result for the log of steps.
+func gist(result *Result) string {
+	parts := []string{cmp.Or(result.ErrorCode, "ok")}
+	for _, name := range []string{"transaction_id", "undone", "passed_over", "saved", "on_disk", "message"} {
+		if value := result.Field(name); value != nil {
+			parts = append(parts, fmt.Sprint(name, "=", value))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
 type modelCall struct {
 	id      string
 	changes []lineChange
@@ -324,7 +339,7 @@ func (m *model) move(caller *modelCaller, index int, file modelFile) {
 func (m *model) call(caller *modelCaller, kind, command string, arguments Args, changes ...lineChange) {
 	before := m.look()
 	result := caller.call(command, arguments)
-	m.note("%s: %s %+v: %.600s", caller.name, kind, changes, result)
+	m.note("%s: %s %v: %s", caller.name, kind, changes, gist(result))
 	for _, change := range changes {
 		delete(caller.drafts, change.file)
 	}
@@ -336,7 +351,7 @@ func (m *model) call(caller *modelCaller, kind, command string, arguments Args, 
 func (m *model) undo(caller *modelCaller) {
 	before := m.look()
 	result := caller.call("undo", Args{"require_confirmation": false})
-	m.note("%s: undo: %.600s", caller.name, result)
+	m.note("%s: undo: %s", caller.name, gist(result))
 	clear(caller.drafts)
 	var inverse []lineChange
 	if result.Success {

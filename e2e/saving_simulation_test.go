@@ -46,6 +46,7 @@ type session struct {
 	mu       sync.Mutex // guards what follows, and makes each of the user's actions one step
 	random   *rand.Rand
 	serial   int
+	mark     string // of the call that is running
 	killed   bool
 	log      []string
 	inBuffer map[string]bool // the words that the buffer must hold
@@ -155,7 +156,9 @@ func (s *session) save() (saved bool) {
 func (s *session) didSave(text string) {
 	for word := range wordsOf(text) {
 		delete(s.unsaved, word)
-		s.onDisk[word] = true
+		if word != s.mark { // which emend may yet take back, to plan again
+			s.onDisk[word] = true
+		}
 	}
 }
 
@@ -179,6 +182,7 @@ func (s *session) kill() {
 func (s *session) round() {
 	s.mu.Lock()
 	mark, anchor := s.word("mark"), s.anchor("agent")
+	s.mark = mark
 	running := s.agent.Begin("multi_edit", Batch(sessionFile, anchor, mark+"\n"+anchor))
 	s.note("the agent sends %s at %q", mark, anchor)
 	s.mu.Unlock()
@@ -197,10 +201,10 @@ func (s *session) round() {
 
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.note("%.500s", result)
+	s.note("%s", gist(result))
 	s.expect(mark, result)
 	s.verify()
-	s.killed = false
+	s.mark, s.killed = "", false
 	s.betweenRounds()
 }
 
