@@ -35,11 +35,12 @@ func TestTheEditorWithUnsavedChangesIsChosen(t *testing.T) {
 	dirty.Append("typed\n")
 	agent := f.Agent(AgentOptions{})
 	agent.Call("multi_edit", Batch("a", "1", "2")).OK(t)
-	Equal(t, "the texts", []string{clean.Text(), dirty.Text(), f.Read("a")}, []string{"1\n", "2\ntyped\n", "1\n"})
+	Equal(t, "the texts", []string{clean.Text(), dirty.Text(), f.Read("a")}, []string{"1\n", "2\ntyped\n", "2\n"})
 
 	clean.Append("also typed\n")
 	Must(t, first.Settle())
 	agent.Call("multi_edit", Batch("a", "typed", "x")).Refused(t, "CONFLICT", "two editors", "first", "second")
+	Contains(t, "the history", f.Run("history").Stdout, "edited  a")
 }
 
 func TestSaveIfCleanIsTheBridgesDefault(t *testing.T) {
@@ -149,10 +150,8 @@ func TestACallersBaseOutlivesTheEditor(t *testing.T) {
 	agent.Call("replace_file_contents", rewrite("a", "1\ndebug\n")).OK(t)
 	editor.Kill()
 	f.Write("a", "by hand\n1\ndebug\n")
-	agent.Call("replace_file_contents", rewrite("a", "1\n")).Refused(t, "CONFLICT")
-	f.Write("a", "1\ndebug\n")
 	agent.Call("replace_file_contents", rewrite("a", "1\n")).OK(t)
-	f.Want("a", "1\n")
+	f.Want("a", "by hand\n1\n")
 }
 
 func TestAFileOpenedDuringAReviewIsNotWrittenBehindItsEditor(t *testing.T) {

@@ -120,9 +120,8 @@ func TestAPatchIsAppliedOrRefusedInWords(t *testing.T) {
 	inProject(t, "a", "1\n", "fix.patch", patch)
 	shows(t, emend(t, 0, "", "apply", "-n", "fix.patch"), patch)
 	shows(t, emend(t, 0, patch, "apply"), "edited  a (+1 -1)")
-	refusal := emend(t, 1, patch, "apply", "-")
+	refusal := emend(t, 1, "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-2 or so\n+3\n", "apply", "-")
 	shows(t, refusal, "MATCH_NOT_FOUND", "1 | 2")
-	refusal += emend(t, 1, "--- a/a\n+++ b/a\n@@ -1 +1 @@\n-2 or so\n+3\n", "apply")
 	refusal += emend(t, 1, "*** Begin Patch\n*** Delete File: a\n*** End Patch\n", "apply")
 	if shows(t, refusal, "--yes"); strings.Contains(refusal, "context.") || strings.Contains(refusal, "require_") {
 		t.Errorf("a hint names a JSON field: %s", refusal)

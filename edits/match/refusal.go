@@ -61,7 +61,7 @@ func (m *matcher) explain(q query, fault *miss) *edits.Failure {
 	}
 	failure.Context = snippetOf(text, block, at, q)
 	failure.Message += fmt.Sprintf("; the nearest block starts at line %d: %s", edits.LineAt(text, block.start), difference)
-	return failure.Hint("context.snippet is the file's own text. If it is the block you meant, copy " + q.noun + " from it.")
+	return failure.Hint("The snippet is the file's own text. If it is the block you meant, copy " + q.noun + " from it.")
 }
 
 func blame(index int) string {

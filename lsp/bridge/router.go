@@ -121,6 +121,13 @@ func (r *routedCall) dispatch(ctx context.Context, editors []*editor) *command.R
 		return r.runEverywhere(ctx, editors)
 	case command.EndTurn:
 		return r.runNearUser(ctx, editors)
+	case command.History:
+		// An editor only adds which changes are gone from its buffers, so the list can do without it.
+		r.Patience = holderWait
+		if result := r.runWithFiles(ctx, editors, r.paths()); result.ErrorCode != edits.Conflict {
+			return result
+		}
+		return r.runLocally(ctx, r.router.local())
 	case command.Changes, command.Keep, command.Revert, command.RecordWrites:
 		return r.runInEachHolder(ctx, editors)
 	}

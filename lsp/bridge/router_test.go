@@ -41,6 +41,7 @@ func TestUnsavedChangesInTwoEditorsAreAConflict(t *testing.T) {
 	f.editor("Ed", nil, "a*").Describe(func(d *Description) { d.Label = "left" })
 	f.editor("Ed", nil, "a*").Describe(func(d *Description) { d.PID = 4 << 20 })
 	refused(t, f.call("multi_edit", edit("a")), edits.Conflict, "Ed (left)", "Ed (process 4194304) in "+f.root)
+	equal(t, "listing its changes", f.call("changes", `{"file_path": "a"}`).Success, true)
 }
 
 func TestPeersAreTheOtherEditors(t *testing.T) {
@@ -219,4 +220,12 @@ func TestEachHolderRevertsItsOwnFiles(t *testing.T) {
 	namesSecond := strings.HasSuffix(result.Message, "second.")
 	equal(t, "both transactions", []any{result.TransactionID, namesSecond, result.Hunks}, []any{"first", true, 3})
 	refused(t, f.call("revert", fmt.Sprintf(all, "second")), edits.Conflict, "2 changes outside second", "on purpose")
+}
+
+func TestAChangeThatNoEditorHasIsRefused(t *testing.T) {
+	f := newFixture(t)
+	f.editor("first", nil, "a")
+	f.editor("second", nil, "b")
+	both := `{"files": [{"file_path": "a"}, {"file_path": "b"}]}`
+	refused(t, f.call("keep", both), edits.ValidationFailed, "no such change")
 }

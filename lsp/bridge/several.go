@@ -6,10 +6,10 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
+	"emend/edits"
 	"emend/lsp/command"
 )
 
@@ -61,68 +61,61 @@ func (r *routedCall) runIn(ctx context.Context, e *editor) (*command.Result, err
 }
 
 // runInEachHolder runs the call once in each editor that has some of its files, for those files.
-// The first also takes the closed ones.
 func (r *routedCall) runInEachHolder(ctx context.Context, editors []*editor) *command.Result {
-	shares := r.share(ctx, editors)
-	if len(shares) < 2 || r.Request.Selection.HunkID != "" {
+	holders, _ := rank(editors, r.paths())
+	if len(holders) < 2 {
 		return r.runWithFiles(ctx, editors, r.paths())
 	}
-	var total *command.Result
-	for _, share := range shares {
-		r.Caller.Skip = slices.DeleteFunc(slices.Clone(r.paths()), func(path string) bool { return share.paths[path] })
-		result := r.runWithFiles(ctx, []*editor{share.editor}, slices.Sorted(maps.Keys(share.paths)))
-		if total = combine(total, result, share.editor); !total.Success {
-			break
+	bounded, cancel := r.withPatience(ctx)
+	defer cancel()
+	unsaved, _ := unsavedIn(bounded, holders, r.paths()) // an editor that cannot say refuses its own part
+	owner := func(path string) int {
+		if i := slices.IndexFunc(unsaved, func(files []string) bool { return slices.Contains(files, path) }); i >= 0 {
+			return i
 		}
-		if selection := &r.Request.Selection; selection.Turn == command.LastTurn {
+		// The first editor also takes the closed files.
+		return max(0, slices.IndexFunc(holders, func(e *editor) bool { return e.open[path] > 0 }))
+	}
+	var total *command.Result
+	selection := &r.Request.Selection
+	for i, e := range holders {
+		own := slices.DeleteFunc(slices.Clone(r.paths()), func(path string) bool { return owner(path) != i })
+		if len(own) == 0 {
+			continue
+		}
+		r.Caller.Skip = slices.DeleteFunc(slices.Clone(r.paths()), func(path string) bool { return owner(path) == i })
+		result := r.runWithFiles(ctx, []*editor{e}, own)
+		if total = combine(total, result, e); !total.Success {
+			return total
+		}
+		if selection.Turn == command.LastTurn {
 			selection.Turn = cmp.Or(result.Turn, selection.Turn) // by now another may be the last
 		}
+	}
+	namesChanges := selection.HunkID != "" || len(selection.Files) > 0 && !r.Request.Command.ReadOnly
+	if namesChanges && isEmpty(total) {
+		return command.Refusal(edits.Fail(edits.ValidationFailed, "there is no such change").
+			Hint("`emend changes` lists them."))
 	}
 	return total
 }
 
-// A share is the files of a call that one editor handles.
-type share struct {
-	editor *editor
-	paths  map[string]bool
-}
-
-// share gives each open file to an editor that has unsaved changes to it, else to the first that has it.
-func (r *routedCall) share(ctx context.Context, editors []*editor) []share {
-	holders, _ := rank(editors, r.paths())
-	if len(holders) < 2 {
-		return nil
-	}
-	bounded, cancel := r.withPatience(ctx)
-	defer cancel()
-	unsaved, err := unsavedIn(bounded, holders, r.paths())
-	if err != nil {
-		return nil // run as one, the call meets the same editor and is refused
-	}
-	shares := make([]share, len(holders))
-	for i, e := range holders {
-		shares[i] = share{e, map[string]bool{}}
-	}
-	for _, path := range r.paths() {
-		owner := slices.IndexFunc(unsaved, func(files []string) bool { return slices.Contains(files, path) })
-		if owner < 0 {
-			owner = max(0, slices.IndexFunc(holders, func(e *editor) bool { return e.open[path] > 0 }))
-		}
-		shares[owner].paths[path] = true
-	}
-	return slices.DeleteFunc(shares, func(s share) bool { return len(s.paths) == 0 })
+func isEmpty(result *command.Result) bool {
+	return result.Success && result.Hunks == 0 && len(result.Files) == 0 && result.TransactionID == ""
 }
 
 // combine adds the result of one editor's part to that of the parts before it.
 func combine(total, part *command.Result, e *editor) *command.Result {
-	if total == nil {
+	switch {
+	case total == nil || isEmpty(total):
 		return part
-	}
-	if !part.Success {
-		if total.Hunks > 0 {
-			part.Message = fmt.Sprintf("%d changes outside %s are done, but in it: %s", total.Hunks, e, part.Message)
-			part.TransactionID, part.Hunks = total.TransactionID, total.Hunks
-		}
+	case isEmpty(part):
+		return total
+	case !part.Success && total.Hunks > 0 && total.DiffPreview == "":
+		part.Message = fmt.Sprintf("%d changes outside %s are done, but in it: %s", total.Hunks, e, part.Message)
+		part.TransactionID, part.Hunks = total.TransactionID, total.Hunks
+		return part
+	case !part.Success:
 		return part
 	}
 	if total.TransactionID != "" && part.TransactionID != "" {
