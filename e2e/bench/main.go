@@ -30,6 +30,7 @@ func main() {
 		(*bench).peers,
 		(*bench).commands,
 		(*bench).changes,
+		(*bench).hooks,
 		(*bench).diffs,
 		(*bench).growth,
 		(*bench).costs, (*bench).neovim,

@@ -1,0 +1,147 @@
+package e2e_test
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"github.com/go-json-experiment/json"
+
+	. "emend/e2e/harness"
+)
+
+// sendEvent runs Claude Code's hook, and returns its answer. The hook must succeed, with nothing to complain of.
+func sendEvent(t *testing.T, f *Fixture, name, tool string, input Args) string {
+	t.Helper()
+	event, err := json.Marshal(Args{
+		"hook_event_name": name, "session_id": "s", "cwd": f.Root, "tool_name": tool, "tool_input": input,
+		"tool_use_id": "1",
+	})
+	Must(t, err)
+	out := Run(f.Command("hook", "claude"), string(event))
+	if out.Code != 0 || out.Stderr != "" {
+		t.Fatalf("%s: %s", name, out)
+	}
+	return out.Stdout
+}
+
+// ownEdit is an agent's own tool writing a file, and returns the answer of the hook after it.
+func ownEdit(t *testing.T, f *Fixture, name, text string) string {
+	t.Helper()
+	sendEvent(t, f, "PreToolUse", "Write", Args{"file_path": f.Path(name)})
+	f.Write(name, text)
+	return sendEvent(t, f, "PostToolUse", "Write", Args{"file_path": f.Path(name)})
+}
+
+func typingIn(t *testing.T, f *Fixture, name, firstLine string) *Neovim {
+	t.Helper()
+	n := f.Neovim(NeovimOptions{Plugin: true})
+	Must(t, n.Open(name))
+	Must(t, n.Lua(nil, "vim.fn.setline(1, ...)", firstLine))
+	return n
+}
+
+func TestAHookSucceedsWhateverItIsGiven(t *testing.T) {
+	t.Parallel()
+	f := NewPlain(t)
+	quiet := func(out Output) {
+		t.Helper()
+		if out.Code != 0 || out.Stdout != "" {
+			t.Fatal(out)
+		}
+	}
+	for _, input := range []string{"", "\x00\xff", `{"hook_event_name": "Later"}`, `{"hook_event_name": "Stop", "cwd": 4}`} {
+		quiet(Run(f.Command("hook", "claude", "--later"), input))
+	}
+	quiet(f.Run("hook", "later"))
+
+	input, neverClosed, err := os.Pipe()
+	Must(t, err)
+	defer neverClosed.Close()
+	stuck := f.Command("hook", "codex")
+	stuck.Stdin = input
+	Must(t, stuck.Run())
+
+	f.Write(f.Home+"/config.json", "{ broken")
+	quiet(Run(f.Command("hook", "claude"), `{"hook_event_name": "UserPromptSubmit"}`))
+}
+
+func TestHooksDoWithoutAFrozenEditor(t *testing.T) {
+	t.Parallel()
+	f := NewPlain(t, "a", "1\n2\n3\n4\n")
+	n := typingIn(t, f, "a", "typed")
+	n.Call("status", Args{}).OK(t)
+	Must(t, n.Signal(syscall.SIGSTOP))
+	sendEvent(t, f, "UserPromptSubmit", "", nil)
+	ownEdit(t, f, "a", "1\n2\n3\nagent\n")
+	sendEvent(t, f, "Stop", "", nil)
+	Must(t, n.Signal(syscall.SIGCONT))
+
+	Eventually(t, "the editor", func() bool { return f.Call("read_file", Args{"file_path": "a"}).Success })
+	n.WantText(t, "a", "typed\n2\n3\nagent\n")
+	Equal(t, "the transactions", strings.Count(f.Run("call", "history").Stdout, `"Claude Code"`), 1)
+}
+
+func TestTheModelIsToldOfAnOverlapAndOfAReversion(t *testing.T) {
+	t.Parallel()
+	f := NewPlain(t, "a", "1\n", "b", "1\n")
+	n := typingIn(t, f, "a", "typed")
+	sendEvent(t, f, "UserPromptSubmit", "", nil)
+	Equal(t, "the answer to a plain edit", ownEdit(t, f, "b", "2\n"), "")
+	Contains(t, "the answer", ownEdit(t, f, "a", "agent\n"), "additionalContext", "unsaved")
+	n.WantText(t, "a", "typed\n")
+	f.Want("a", "agent\n")
+
+	Equal(t, "the exit code", f.Run("revert", "b").Code, 0)
+	Contains(t, "the next prompt", sendEvent(t, f, "UserPromptSubmit", "", nil), "reverted")
+	Equal(t, "told again", strings.Contains(sendEvent(t, f, "UserPromptSubmit", "", nil), "reverted"), false)
+}
+
+func TestSaveOnPrompt(t *testing.T) {
+	t.Parallel()
+	f := NewPlain(t, "a", "1\n")
+	f.Write(f.Home+"/config.json", fenced(t, "docs/agents.md", "json")[0])
+	typingIn(t, f, "a", "typed")
+	Eventually(t, "the save", func() bool {
+		sendEvent(t, f, "UserPromptSubmit", "", nil)
+		return f.Read("a") == "typed\n"
+	})
+}
+
+func TestASandboxThatHidesTheEditorsStopsWrites(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", "1\n")
+	typingIn(t, f, "a", "typed")
+	f.Env = append(f.Env, "SANDBOX=gemini-cli-sandbox-0", "EMEND_HOME="+f.Path("../inside"))
+	for _, caller := range []Caller{f.Workspace, f.Agent(AgentOptions{})} {
+		Contains(t, "the refusal", caller.Call("multi_edit", Batch("a", "1", "2")).Message, "sandbox")
+	}
+	f.Want("a", "1\n")
+}
+
+func TestSetUpAndDoctor(t *testing.T) {
+	t.Parallel()
+	f := NewPlain(t, "a", "1\n", "../.claude/settings.json", "{}")
+	says := func(code int, arguments string, phrases ...string) {
+		t.Helper()
+		out := f.Run(strings.Fields(arguments)...)
+		Contains(t, "emend "+arguments, out.Stdout+out.Stderr, phrases...)
+		Equal(t, "the exit code of "+out.String(), out.Code, code)
+	}
+	says(0, "setup", "Claude Code  not set up: run `emend setup claude`")
+	says(1, "doctor", "No editor", "No agent is set up")
+	says(2, "setup emacs", "emacs")
+	says(0, "setup claude codex", ".claude/skills/emend", "/hooks")
+	typingIn(t, f, "a", "typed")
+	says(0, "setup", "Neovim       set up\n", "Codex        set up\n")
+	sendEvent(t, f, "UserPromptSubmit", "", nil)
+	says(0, "doctor", "Claude Code's hook reaches Neovim", "Claude Code's MCP server reaches Neovim",
+		"Claude Code last ran", "Codex has not run its hooks yet", "not in a git repository")
+
+	f.Write("../.claude/skills/emend/hooks/hooks.json", "{}")
+	says(1, "doctor", "run `emend setup claude`")
+	says(0, "setup claude codex nvim --remove", "Removed")
+	says(0, "setup claude --remove", "Nothing was installed")
+	f.Want("../.claude/settings.json", "{}")
+}
