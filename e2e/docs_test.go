@@ -50,6 +50,7 @@ func argumentRows(schema *jsonschema.Schema, prefix string, chosen func(name str
 		if property.Items != nil {
 			rows += argumentRows(property.Items, prefix+name+"[].", chosen)
 		}
+		rows += argumentRows(property, prefix+name+".", chosen)
 	}
 	return rows
 }

@@ -32,6 +32,7 @@ func main() {
 		(*bench).changes,
 		(*bench).hooks,
 		(*bench).diffs,
+		(*bench).characters,
 		(*bench).growth,
 		(*bench).costs, (*bench).neovim,
 	} {

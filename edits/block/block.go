@@ -30,7 +30,8 @@ const (
 type Op struct {
 	Action Action
 	match.Spec
-	Index int
+	Index    int
+	Exported bool // of a cut: its clip is for another file
 }
 
 // A Span is the bytes [Start, End) of a text.
@@ -41,7 +42,9 @@ type Result struct {
 	Edits    []edits.Edit
 	Outcomes []match.Outcome
 	Unquoted []Span // the lines of the text that blocks took without the ops quoting them
-	Clip     Clip   // the last one
+	Exported []Clip // in the order of their cuts
+
+	clip Clip // the last one
 }
 
 // maxWork bounds the ops of a list times the size of its text, since each block is found anew.
@@ -50,7 +53,7 @@ const maxWork = 1 << 30
 // Apply makes the ops in order, each in the result of the one before. A Paste that no Cut comes
 // before takes the given clip. Every error is an *edits.Failure.
 func Apply(text string, ops []Op, clip Clip, options match.Options) (Result, error) {
-	result, current := Result{Clip: clip}, text
+	result, current := Result{clip: clip}, text
 	for work := 0; len(ops) > 0; {
 		run := 1
 		for run < len(ops) && ops[0].Action == Match && ops[run].Action == Match {
@@ -103,6 +106,9 @@ func (r *Result) apply(original, text string, ops []Op, options match.Options) (
 	if err != nil {
 		return nil, err
 	}
+	if op.Exported {
+		r.Exported = append(r.Exported, r.clip)
+	}
 	if !options.Exact {
 		change.New = edits.WithLineEnding(change.New, ending)
 	}
@@ -115,7 +121,7 @@ func (r *Result) apply(original, text string, ops []Op, options match.Options) (
 
 func (r *Result) applyToLines(original string, s *source, op Op, options match.Options) (edits.Edit, error) {
 	if op.Action == Paste {
-		return s.paste(r.Clip, op.Old, options)
+		return s.paste(r.clip, op.Old, options)
 	}
 	from, to, outcome, err := match.Locate(s.text, op.Spec, "old_string", options)
 	if err != nil {
@@ -124,7 +130,7 @@ func (r *Result) applyToLines(original string, s *source, op Op, options match.O
 	r.Outcomes = append(r.Outcomes, outcome)
 	if op.Action == CutText {
 		start, end, err := s.wholeLines(from, to)
-		r.Clip = s.clip(start, end, s.shallowest(start, end))
+		r.clip = s.clip(start, end, s.shallowest(start, end))
 		return edits.Edit{Start: start, End: end}, err
 	}
 	e, err := s.extentAt(from, to)
@@ -132,7 +138,7 @@ func (r *Result) applyToLines(original string, s *source, op Op, options match.O
 		return edits.Edit{}, err
 	}
 	if !isBlank(s.text[min(to, e.end):e.end]) {
-		r.Unquoted = append(r.Unquoted, spanIn(original, s.text, Span{e.start, e.end}))
+		r.Unquoted = append(r.Unquoted, Span{e.start, e.end}.In(original, s.text))
 	}
 	indent := s.lineAt(e.start).indent
 	if op.Action == Replace && op.New != "" {
@@ -143,14 +149,14 @@ func (r *Result) applyToLines(original string, s *source, op Op, options match.O
 		return edits.Edit{Start: e.start, End: e.end, New: withFinalEnding(replacement, edits.LineEnding(s.text))}, err
 	}
 	if op.Action == Cut {
-		r.Clip = s.clip(e.lead, e.tail, indent)
-		r.Clip.isBlock = true
+		r.clip = s.clip(e.lead, e.tail, indent)
+		r.clip.isBlock = true
 	}
 	return s.removal(e.lead, e.tail), nil
 }
 
-// spanIn returns the part of original that has become a span of text.
-func spanIn(original, text string, span Span) Span {
+// In returns the part of original that has become this span of text.
+func (span Span) In(original, text string) Span {
 	found := span
 	for _, hunk := range diff.Lines(text, original) {
 		if hunk.End <= span.Start {

@@ -128,13 +128,14 @@ func TestARepeatedInsertionSaysSo(t *testing.T) {
 }
 
 func TestAClipTakesTheOtherFilesIndentation(t *testing.T) {
-	cut, err := block.Apply("class A:\n\tdef f():\n\t\tx()\n", []block.Op{op(block.Cut, "def f", "")}, block.Clip{},
-		match.Options{Path: "a.py"})
+	ops := []block.Op{{Action: block.Cut, Spec: match.Spec{Old: "def f"}, Exported: true}}
+	cut, err := block.Apply("class A:\n\tdef f():\n\t\tx()\n", ops, block.Clip{}, match.Options{Path: "a.py"})
 	if err != nil {
 		t.Fatal(err)
 	}
 	const target = "class B:\r\n  y = 1\r\n"
-	pasted, err := block.Apply(target, []block.Op{op(block.Paste, "y = 1", "")}, cut.Clip, match.Options{Path: "b.py"})
+	ops = []block.Op{op(block.Paste, "y = 1", "")}
+	pasted, err := block.Apply(target, ops, cut.Exported[0], match.Options{Path: "b.py"})
 	if got := edits.Apply(target, pasted.Edits); err != nil || got != target+"\r\n  def f():\r\n    x()\r\n" {
 		t.Errorf("got %q, %v", got, err)
 	}

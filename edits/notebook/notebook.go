@@ -5,6 +5,7 @@ package notebook
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"path/filepath"
 	"strings"
 
@@ -83,6 +84,17 @@ func (n *Notebook) Carry(changes []edits.Edit) ([]edits.Edit, error) {
 		}
 	}
 	return carried, nil
+}
+
+// Sources returns where the JSON holds the sources of the cells for whose lines in the view chosen holds.
+func (n *Notebook) Sources(chosen func(start, end int) bool) iter.Seq2[int, int] {
+	return func(yield func(start, end int) bool) {
+		for _, c := range n.cells {
+			if chosen(c.start, c.end) && !yield(c.source.start, c.source.end) {
+				return
+			}
+		}
+	}
 }
 
 func markersIn(text string) int { return strings.Count("\n"+text, "\n"+markerStart) }

@@ -6,8 +6,6 @@ import (
 	"cmp"
 	"fmt"
 
-	"emend/edits"
-	"emend/edits/match"
 	"emend/edits/patch"
 )
 
@@ -84,40 +82,6 @@ func (f fileArgument) add(request *Request, where string, step Step) error {
 	return nil
 }
 
-type editArgument struct {
-	OldString  string  `json:"old_string" jsonschema:"Text to find"`
-	NewString  *string `json:"new_string" jsonschema:"Its replacement"`
-	ReplaceAll bool    `json:"replace_all,omitempty" jsonschema:"Replace every occurrence"`
-}
-
-// findAndReplace makes a step of edits. where gives the path of the argument that holds each.
-func findAndReplace(items []editArgument, where func(index int) string) (Step, error) {
-	specs := make([]match.Spec, len(items))
-	for i, edit := range items {
-		var failure *edits.Failure
-		switch {
-		case edit.OldString == "":
-			failure = invalid("%sold_string is missing or empty", where(i)).
-				Hint("To insert, put a neighbouring line in both strings. To create a file, use replace_file_contents.")
-		case edit.NewString == nil:
-			failure = invalid(`%snew_string is missing; send "" to delete old_string`, where(i))
-		default:
-			specs[i] = match.Spec{Old: edit.OldString, New: *edit.NewString, All: edit.ReplaceAll}
-			continue
-		}
-		failure.EditIndex = &i
-		return Step{}, failure
-	}
-	return Step{Count: len(specs), Specs: specs}, nil
-}
-
-func batch(items []editArgument, where string) (Step, error) {
-	if len(items) == 0 {
-		return Step{}, invalid("%sedits is missing or empty", where)
-	}
-	return findAndReplace(items, func(index int) string { return fmt.Sprintf("%sedits[%d].", where, index) })
-}
-
 type readArguments struct {
 	fileArgument
 	Offset int `json:"offset,omitempty" jsonschema:"First line to return, from 1"`
@@ -141,7 +105,7 @@ type editFileArguments struct {
 }
 
 func (a *editFileArguments) fill(request *Request) error {
-	step, err := findAndReplace([]editArgument{a.editArgument}, func(int) string { return "" })
+	step, err := editStep(a.FilePath, []editArgument{a.editArgument}, func(int) string { return "" })
 	return cmp.Or(a.add(request, "", step), err, a.Options.fill(request))
 }
 
@@ -152,7 +116,7 @@ type multiEditArguments struct {
 }
 
 func (a *multiEditArguments) fill(request *Request) error {
-	step, err := batch(a.Edits, "")
+	step, err := batch(a.FilePath, a.Edits, "")
 	return cmp.Or(a.add(request, "", step), err, a.Options.fill(request))
 }
 
@@ -171,7 +135,7 @@ func (entry filesEntry) step(where string) (Step, error) {
 	case entry.NewContent != nil && *entry.NewContent != "":
 		return Step{}, invalid("%s has both edits and new_content; send one", where[:len(where)-1])
 	}
-	return batch(entry.Edits, where)
+	return batch(entry.FilePath, entry.Edits, where)
 }
 
 type multiEditFilesArguments struct {

@@ -26,6 +26,7 @@ var decoding = json.JoinOptions(
 		json.UnmarshalFromFunc(unquoted[bool]),
 		json.UnmarshalFromFunc(unquoted[*bool]),
 		json.UnmarshalFromFunc(unquoted[int]),
+		json.UnmarshalFromFunc(unquoted[*moveTarget]),
 	)),
 )
 

@@ -7,6 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"emend/edits"
+	"emend/edits/block"
 	"emend/edits/match"
 	"emend/lsp/policy"
 )
@@ -38,12 +39,20 @@ type Step struct {
 	Count       int // of edits
 
 	Specs      []match.Spec // a batch of edits
-	Find       Finder       // in place of Specs; with neither, the text is not read
+	Ops        []block.Op   // in place of Specs, where some edit is more than a find-and-replace
+	Pastes     []Paste      // one for each op whose clip is exported
+	Find       Finder       // in place of either; with none, the text is not read
 	Content    *string      // the whole text, in place of edits
 	Creates    bool         // the file must not exist
 	MayCreate  bool         // the file need not exist
 	Deletes    bool
 	Executable *bool
+}
+
+// A Paste is the second half of a move to another file.
+type Paste struct {
+	Path string
+	Op   block.Op
 }
 
 // A Finder works out a step's edits of a text.
@@ -99,15 +108,18 @@ func Unknown(name string) error {
 }
 
 func (r *Request) checkLimits() error {
-	count := 0
+	count, destinations := 0, map[string]bool{}
 	for _, step := range r.Steps {
 		count += step.Count
+		for _, paste := range step.Pastes {
+			destinations[paste.Path] = true
+		}
 	}
 	if count > r.limits.Edits {
 		return edits.Fail(edits.LimitExceeded, "the call has %d edits; the limit is %d", count, r.limits.Edits)
 	}
-	if len(r.Steps) > r.limits.Files {
-		return edits.Fail(edits.LimitExceeded, "the call has %d files; the limit is %d", len(r.Steps), r.limits.Files)
+	if files := len(r.Steps) + len(destinations); files > r.limits.Files {
+		return edits.Fail(edits.LimitExceeded, "the call has %d files; the limit is %d", files, r.limits.Files)
 	}
 	return nil
 }
@@ -117,6 +129,9 @@ func (r *Request) Paths() []string {
 	var paths []string
 	for _, step := range r.Steps {
 		paths = append(paths, step.Path, step.Source)
+		for _, paste := range step.Pastes {
+			paths = append(paths, paste.Path)
+		}
 	}
 	for _, lines := range r.Selection.Files {
 		paths = append(paths, lines.FilePath)

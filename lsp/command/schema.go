@@ -9,22 +9,33 @@ import (
 )
 
 // Schema returns the schema of the command's arguments. Agents pay for every byte of the tool
-// list, so the options that all writing commands share are described on multi_edit alone.
+// list, so the fields of an edit, and the options that all writing commands share, are described
+// on multi_edit alone.
 func (c Command) Schema() *jsonschema.Schema {
 	schema := schemaOf(reflect.TypeOf(c.arguments()).Elem())
 	if c.Name != "multi_edit" {
-		for name := range schemaOf(reflect.TypeFor[Options]()).Properties {
-			if property := schema.Properties[name]; property != nil {
-				property.Description = ""
-			}
-		}
+		shared := schemaOf(reflect.TypeFor[Options]()).PropertyOrder
+		dropDescriptions(schema, append(shared, schemaOf(reflect.TypeFor[editArgument]()).PropertyOrder...))
 	}
 	return schema
+}
+
+// dropDescriptions removes those of the named properties, and of all that they hold.
+func dropDescriptions(schema *jsonschema.Schema, names []string) {
+	for name, property := range schema.Properties {
+		if slices.Contains(names, name) {
+			property.Description = ""
+			dropDescriptions(property, property.PropertyOrder)
+		} else if property.Items != nil {
+			dropDescriptions(property.Items, names)
+		}
+	}
 }
 
 func schemaOf(arguments reflect.Type) *jsonschema.Schema {
 	schema, err := jsonschema.ForType(arguments, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[MatchMode](): {Type: "string", Enum: []any{Tolerant, Exact}},
+		reflect.TypeFor[end]():       {Type: "string", Enum: []any{atStart, atEnd}},
 		reflect.TypeFor[SaveMode]():  {Type: "string", Enum: []any{IfClean, Never}},
 	}})
 	if err != nil {

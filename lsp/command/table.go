@@ -54,7 +54,8 @@ var Table = []Command{
 	{
 		Name: "multi_edit", Title: "Edit file", arguments: newArguments[multiEditArguments],
 		Description: "The everyday edit tool. Makes one or more find-and-replace edits in a file, in order, all or none. " +
-			"Copy each old_string verbatim from the file, with enough lines to be unique.",
+			"Copy each old_string verbatim from the file, with enough lines to be unique. " +
+			`To replace, delete or move a function that you have read, give only "func Name(" and block:true.`,
 	},
 	{
 		Name: "multi_edit_files", Title: "Edit files", arguments: newArguments[multiEditFilesArguments],

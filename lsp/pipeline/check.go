@@ -47,7 +47,7 @@ func (c *call) checkFile(p *proposal) error {
 	if strings.EqualFold(filepath.Ext(name), ".ipynb") {
 		if broken := p.syntaxError(); broken != nil {
 			return invalid("the edit would break the notebook %s at line %d: %s", name, broken.Line, broken.Message).
-				Hint("A notebook is JSON: escape quotes and line breaks in new_string.")
+				Hint("Edit the text of its cells as read_file shows it. In JSON, escape quotes and line breaks.")
 		}
 	}
 	change := c.route(p).disk

@@ -15,7 +15,8 @@ import (
 // A target gives the files of one step, as indexes of the call's places.
 type target struct {
 	file   int
-	source int // the same as file, unless the step copies or moves
+	source int   // the same as file, unless the step copies or moves
+	pastes []int // where it moves text to
 }
 
 func (c *call) scope() policy.Scope {
@@ -69,6 +70,10 @@ func (c *call) locateSteps() ([]policy.Place, []target, error) {
 		if step.Source != "" {
 			names = []string{step.Source, step.Path}
 		}
+		own := len(names)
+		for _, paste := range step.Pastes {
+			names = append(names, paste.Path)
+		}
 		indexes := make([]int, len(names))
 		for n, name := range names {
 			place, err := c.locate(scope, name)
@@ -77,7 +82,7 @@ func (c *call) locateSteps() ([]policy.Place, []target, error) {
 			}
 			indexes[n] = list.add(place)
 		}
-		targets[i] = target{source: indexes[0], file: indexes[len(indexes)-1]}
+		targets[i] = target{source: indexes[0], file: indexes[own-1], pastes: indexes[own:]}
 	}
 	return list.places, targets, nil
 }

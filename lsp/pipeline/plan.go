@@ -10,8 +10,8 @@ import (
 	"emend/buffers/disk"
 	"emend/buffers/history"
 	"emend/edits"
+	"emend/edits/block"
 	"emend/edits/diff"
-	"emend/edits/match"
 	"emend/lsp/command"
 	"emend/lsp/policy"
 )
@@ -29,6 +29,7 @@ type planner struct {
 	plan   plan
 	drafts map[*proposal]string // the text so far, of a file whose hunks are worked out at the end
 	reread int
+	clips  []block.Clip // that the present step has cut for other files
 }
 
 // planSteps works out what each file is to become.
@@ -38,11 +39,17 @@ func planSteps(
 	p := planner{request: request, known: known, limits: limits, plan: unchanged(files), drafts: map[*proposal]string{}}
 	for i, t := range slices.Backward(targets) {
 		p.plan[t.source].step, p.plan[t.file].step = i, i
+		for _, destination := range t.pastes {
+			p.plan[destination].step = i
+		}
 	}
 	for _, group := range groupSteps(request.Steps, targets) {
 		step, t := joinSteps(request.Steps, group), targets[group[0]]
 		if err := p.planStep(step, p.plan[t.source], p.plan[t.file]); err != nil {
 			return nil, blameStep(request.Steps, group, err)
+		}
+		if err := p.planPastes(group[0], t); err != nil {
+			return nil, err
 		}
 	}
 	for file := range p.drafts {
@@ -61,6 +68,9 @@ func groupSteps(steps []command.Step, targets []target) [][]int {
 		if isPlain := steps[i].Specs != nil && steps[i].BaseVersion == ""; !isPlain {
 			delete(open, t.file)
 			delete(open, t.source)
+			for _, destination := range t.pastes {
+				delete(open, destination)
+			}
 		} else if joins {
 			groups[group] = append(groups[group], i)
 			continue
@@ -153,7 +163,7 @@ func (p *planner) finishDraft(file *proposal) {
 
 // planEdits finds the step's edits in the text that the caller saw, and moves them to the present.
 func (p *planner) planEdits(step command.Step, file *proposal) error {
-	if step.Specs == nil && step.Find == nil {
+	if step.Specs == nil && step.Ops == nil && step.Find == nil {
 		return nil
 	}
 	text, err := p.textSoFar(file)
@@ -164,31 +174,21 @@ func (p *planner) planEdits(step command.Step, file *proposal) error {
 	if err != nil {
 		return err
 	}
-	changes, outcomes, err := p.find(step, file, base)
+	result, err := p.find(step, file, base)
 	if err != nil && base != text { // the caller may have seen more than it says
-		base = text
-		changes, outcomes, err = p.find(step, file, text)
+		base, step.BaseVersion = text, ""
+		result, err = p.find(step, file, text)
 	}
 	if err != nil {
 		return err
 	}
-	hunks, ok := diff.Move(base, diff.Align(base, changes), text)
+	hunks, ok := diff.Move(base, diff.Align(base, result.changes), text)
 	if !ok {
 		return changedSinceRead(file)
 	}
-	file.outcomes, file.merged = append(file.outcomes, outcomes...), file.merged || base != text
+	file.outcomes, file.merged = append(file.outcomes, result.outcomes...), file.merged || base != text
 	p.add(file, text, hunks)
 	return nil
-}
-
-func (p *planner) find(step command.Step, file *proposal, text string) ([]edits.Edit, []match.Outcome, error) {
-	options := match.Options{
-		Path: file.file.name(), Exact: p.request.Match == command.Exact, MaxSize: int(p.limits.FileBytes),
-	}
-	if step.Find != nil {
-		return step.Find(text, options)
-	}
-	return match.Batch(text, step.Specs, options)
 }
 
 // baseText returns the text that a base_version names. Without one it is the text so far.

@@ -12,6 +12,7 @@ import (
 	"emend/buffers/disk"
 	"emend/buffers/history"
 	"emend/edits"
+	"emend/edits/match"
 	"emend/lsp/command"
 	"emend/lsp/policy"
 )
@@ -45,14 +46,18 @@ func (c *call) readFile(ctx context.Context) (*command.Result, error) {
 		return result, err
 	}
 	result.Version = history.VersionOf(file.text)
-	page, err := c.page(file.text, file.name())
+	shown := documentOf(file.text, match.Options{Path: file.name()})
+	page, err := c.page(shown.text, file.name())
 	if err != nil {
 		return result, err
 	}
 	result.Source, result.Dirty, result.Message = where(file.buffer != nil), &file.dirty, c.readingNote(file)
-	result.Content, result.TotalLines = new(file.text[page.Start:page.End]), &page.totalLines
+	result.Content, result.TotalLines = new(shown.text[page.Start:page.End]), &page.totalLines
 	result.FirstLine, result.NextOffset, result.NextColumn = c.Offset, page.nextOffset, page.nextColumn
-	c.noteShown(file, page.span)
+	if shown.notebook != nil {
+		result.Message = sentences(result.Message, "These are the notebook's cells, without outputs. Edit inside a cell.")
+	}
+	c.noteShown(file, shown.shownBy(page.span)...)
 	return result, nil
 }
 

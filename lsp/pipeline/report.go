@@ -217,6 +217,8 @@ func (c *call) describeRefusal(files []*snapshot, err error) *command.Result {
 	if overwrite, ok := errors.AsType[overwriteError](err); ok {
 		result.KeptChanges = keptChanges(file, overwrite.content, file.text)
 		c.noteView(file.place.Path, view{text: file.text, Refused: history.VersionOf(overwrite.content)})
+	} else if unseen, ok := errors.AsType[unseenError](err); ok {
+		c.noteShown(unseen.file, unseen.shown...)
 	} else if context := edits.AsFailure(err, "").Context; context != nil {
 		c.noteSnippet(file, context.Snippet)
 	}

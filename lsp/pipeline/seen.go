@@ -24,7 +24,7 @@ func (c *call) knowledge(targets []target, files []*snapshot) knowledge {
 	known := knowledge{views: map[*snapshot]view{}, versions: map[string]string{}, shared: c.caller.Shared}
 	for i, step := range c.Steps {
 		file, named := files[targets[i].source], []string{step.BaseVersion}
-		if _, loaded := known.views[file]; !loaded && step.Content != nil && file.exists {
+		if _, loaded := known.views[file]; !loaded && (step.Content != nil || step.Ops != nil) && file.exists {
 			if seen, ok := c.view(file.place.Path, file.text); ok {
 				known.views[file], named = seen, append(named, seen.Shown)
 			}
@@ -100,9 +100,9 @@ func (c *call) noteView(path string, seen view) {
 	}
 }
 
-// noteShown adds a span of a file's text to what the caller has seen.
-func (c *call) noteShown(file *snapshot, shown span) {
-	if shown == (span{0, len(file.text)}) {
+// noteShown adds spans of a file's text to what the caller has seen.
+func (c *call) noteShown(file *snapshot, shown ...span) {
+	if len(shown) == 1 && shown[0] == (span{0, len(file.text)}) {
 		c.noteView(file.place.Path, view{text: file.text})
 		return
 	}
@@ -113,7 +113,7 @@ func (c *call) noteShown(file *snapshot, shown span) {
 	if seen.text != file.text {
 		c.keepVersion(file.text)
 	}
-	c.noteView(file.place.Path, seen.show(file.text, []span{shown}))
+	c.noteView(file.place.Path, seen.show(file.text, shown))
 }
 
 // noteSnippet adds the lines that a refusal quotes to the view of a caller that has one.
