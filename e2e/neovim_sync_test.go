@@ -45,7 +45,7 @@ func TestTheServersCopyNeverDrifts(t *testing.T) {
 	n := f.Neovim(NeovimOptions{Plugin: true, Init: countSent + "vim.o.fixeol, vim.o.report = false, 9999"})
 	rapid.Check(t, func(rt *rapid.T) {
 		f.Write("a", rapid.SampledFrom([]string{"", "a", numbered(6), numbered(6) + "bare", "a\r\nb\r\n"}).Draw(rt, "text"))
-		Must(rt, n.Lua(nil, "vim.cmd('silent! %bwipeout! | silent edit a')"))
+		Must(rt, n.Lua(nil, "resent = 0 vim.cmd('silent! %bwipeout! | silent edit a')"))
 		for _, keys := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(textChangingKeys), 1, 4), 1, 8).Draw(rt, "keys") {
 			for _, key := range keys {
 				Must(rt, n.Lua(nil, `pcall(vim.cmd, 'silent! call feedkeys(' .. vim.fn.string(vim.keycode(...)) .. ', "ntx")')`, key))
