@@ -95,7 +95,8 @@ func (c *call) currents(files []*snapshot) []changes.Current {
 	isMidway := c.committing.Load() > 0 // a buffer may show an edit that the history does not have yet
 	now := make([]changes.Current, len(files))
 	for i, file := range files {
-		now[i] = changes.Current{Text: changes.TextOf(file.text), Exists: file.exists, Typed: file.typed}
+		exists := file.exists && !isPlaceholder(file.place, file.buffer)
+		now[i] = changes.Current{Text: changes.TextOf(file.text), Exists: exists, Typed: file.typed}
 		now[i].Unsure = isMidway || file.problem != nil || file.isBehindItsFile() ||
 			file.buffer == nil && slices.Contains(elsewhere, file.place.Path)
 	}

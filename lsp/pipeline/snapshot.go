@@ -5,6 +5,9 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
+	"io/fs"
+	"os"
 	"slices"
 	"sync"
 
@@ -117,6 +120,16 @@ func needsDisk(place policy.Place, buffer *Buffer, always bool) bool {
 	return !isUntitled(place.Path) && (always || !isClean)
 }
 
+// isPlaceholder reports whether the buffer is only what an editor shows for a name that has no file,
+// as after a jump to a deleted file.
+func isPlaceholder(place policy.Place, buffer *Buffer) bool {
+	if buffer == nil || buffer.Text != "" || needsDisk(place, buffer, false) || isUntitled(place.Path) {
+		return false
+	}
+	_, err := os.Lstat(place.Path)
+	return errors.Is(err, fs.ErrNotExist)
+}
+
 func (e *Engine) snapshots(places []policy.Place, buffers []*Buffer, readsDisk bool) []*snapshot {
 	files := make([]*snapshot, len(places))
 	for i, place := range places {
@@ -126,6 +139,9 @@ func (e *Engine) snapshots(places []policy.Place, buffers []*Buffer, readsDisk b
 }
 
 func (e *Engine) snapshot(place policy.Place, buffer *Buffer, readsDisk bool) *snapshot {
+	if readsDisk && isPlaceholder(place, buffer) {
+		buffer = nil
+	}
 	s := &snapshot{place: place, buffer: buffer}
 	var unreadable error
 	if needsDisk(place, buffer, readsDisk) {
