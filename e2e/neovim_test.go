@@ -95,7 +95,8 @@ func TestEachCommandKeepsTypingAndIsOneUndoStep(t *testing.T) {
 			} {
 				Equal(t, "the read", n.Call("read_file", Args{"file_path": "a.txt"}).OK(t).Content, typed)
 				wait := n.Begin(name, arguments)
-				if name == "edit_file" && options.Plugin {
+				// A caller without a name has seen nothing, so its rewrite of typing is reviewed.
+				if (name == "edit_file" || name == "replace_file_contents") && options.Plugin {
 					openReview(t, n)
 					ex(t, n, "Emend accept")
 				}
