@@ -7,23 +7,18 @@ local M = {}
 local namespace = api.nvim_create_namespace('emend.changed')
 local most_places = 1000
 
----A background with a little of a group's colour, so that the syntax colours stay readable.
----@param group string
----@param fallback string the group whose background serves where colours cannot be mixed
----@return vim.api.keyset.highlight
-local function tint(group, fallback)
-  local colour = api.nvim_get_hl(0, { name = group, link = false }).fg
-  if not colour then
-    return { link = fallback }
-  end
+---The background with a little of a colour in it, so that the syntax colours stay readable.
+---@param colour integer
+---@return integer
+local function tint(colour)
   local plain = api.nvim_get_hl(0, { name = 'Normal', link = false }).bg
     or (vim.o.background == 'dark' and 0 or 0xFFFFFF)
   local mixed = 0
   for _, unit in ipairs({ 0x10000, 0x100, 1 }) do
     local part, rest = math.floor(colour / unit) % 256, math.floor(plain / unit) % 256
-    mixed = mixed + math.floor(0.16 * part + 0.84 * rest) * unit
+    mixed = mixed + math.floor(0.2 * part + 0.8 * rest) * unit
   end
-  return { bg = mixed }
+  return mixed
 end
 
 local function define_groups()
@@ -32,9 +27,9 @@ local function define_groups()
     EmendAddSign = { link = 'Added' },
     EmendChangeSign = { link = 'Changed' },
     EmendDeleteSign = { link = 'Removed' },
-    EmendNewLine = tint('Added', 'DiffAdd'),
-    EmendRemovedLine = tint('Removed', 'DiffDelete'),
-    EmendNote = { link = 'Comment' },
+    EmendNewLine = { bg = tint(0x2EC050) },
+    EmendRemovedLine = { bg = tint(0xF85149), ctermfg = 'Red' },
+    EmendNote = { link = 'DiagnosticInfo' },
     EmendTitle = { link = 'Title' },
     EmendWarning = { link = 'WarningMsg' },
     EmendKey = { link = 'Special' },
@@ -44,6 +39,9 @@ local function define_groups()
     api.nvim_set_hl(0, name, vim.tbl_extend('error', look, { default = true }))
   end
 end
+
+---For the older side of a diff, where Neovim colours removed lines as added ones.
+M.older_side = 'DiffAdd:EmendRemovedLine'
 
 define_groups()
 api.nvim_create_autocmd('ColorScheme', {

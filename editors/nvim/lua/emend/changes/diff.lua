@@ -28,6 +28,7 @@ local function show(file, win)
   bases[path], vim.bo[base].bufhidden, vim.b[base].emend_base_of = base, 'wipe', path
   scratch.imitate(base, path, not file.deleted and api.nvim_win_get_buf(win) or nil)
   local base_win = api.nvim_open_win(base, false, { split = 'left', win = win })
+  vim.wo[base_win][0].winhighlight = require('emend.highlight').older_side
   vim.keymap.set('n', 'q', '<C-w>c', { buffer = base, desc = 'emend: close the diff' })
   vim.fn.win_execute(base_win, 'diffthis')
   vim.fn.win_execute(win, 'diffthis')

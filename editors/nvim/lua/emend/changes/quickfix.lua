@@ -16,7 +16,8 @@ local list_id
 ---@return string first the first that is not blank
 local function summarize(lines)
   local count = (lines or '') ~= '' and #text.to_lines(lines) or 0
-  return count, message.fit(message.one_line((lines or ''):match('%S[^\n]*')), 48)
+  local first = ((lines or ''):match('%S[^\n]*') or ''):sub(1, 200):gsub('%s+', ' ')
+  return count, message.fit(message.one_line(first), 40)
 end
 
 ---@param file emend.ChangedFile

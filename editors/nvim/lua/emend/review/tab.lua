@@ -1,11 +1,10 @@
 ---The tab that shows a review: a header, a list if there are several files, and the diff.
 local api = vim.api
+local highlight = require('emend.highlight')
 local keys = require('emend.review.keys')
 local labels = require('emend.review.labels')
 local proposal = require('emend.review.proposal')
 local scratch = require('emend.scratch')
-
-require('emend.highlight')
 
 local M = {}
 
@@ -107,6 +106,7 @@ function M.show_file(index)
     vim.fn.win_execute(win, 'diffthis')
     set_options(win, side_options)
   end
+  set_options(windows.before, { winhighlight = highlight.older_side })
   draw_progress(tab)
   -- To the first change, even if it is on the first line.
   for _, win in ipairs({ windows.before, windows.after }) do
