@@ -140,6 +140,16 @@ function M.track(buf)
   return by_buffer[buf]
 end
 
+---Tells the server afresh how the buffer stands to its file.
+---@param buf integer
+function M.reopen(buf)
+  local document = M.track(buf)
+  if document then
+    document.mirror:close()
+    open(buf, document.uri)
+  end
+end
+
 ---@param uri string
 ---@return emend.Document?
 function M.find(uri)

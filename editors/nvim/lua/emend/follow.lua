@@ -70,7 +70,7 @@ local function move(buf, path, hash)
   for _, server in ipairs(vim.bo[buf].filetype == filetype and servers or {}) do
     vim.lsp.buf_attach_client(buf, server.id)
   end
-  documents.track(buf)
+  documents.reopen(buf)
 end
 
 ---@param change emend.FileChange
