@@ -18,8 +18,8 @@ const (
 
 var theEdit = Batch("a", "target", "result")
 
-// typingIn starts Neovim with an unsaved line at the top of the file "a".
-func typingIn(t *testing.T, f *Fixture, init string) *Neovim {
+// neovimWithTyping starts Neovim with an unsaved line at the top of the file "a".
+func neovimWithTyping(t *testing.T, f *Fixture, init string) *Neovim {
 	t.Helper()
 	n := neovimOn(t, f, NeovimOptions{Plugin: true, Init: init}, "a")
 	Must(t, n.Keys("ggOtyped<Esc>"))
@@ -90,7 +90,7 @@ func TestAnEditReachesTheFileOfADirtyBufferInAnyEncoding(t *testing.T) {
 		"UTF-16":          func(text string) string { return utf16(text, false) },
 	}, func(t *testing.T, encode func(string) string) {
 		f := New(t, "a", encode(beforeEdit))
-		n := typingIn(t, f, "")
+		n := neovimWithTyping(t, f, "")
 		Equal(t, "on_disk", f.Call("multi_edit", theEdit).OK(t).Field("on_disk"), true)
 		f.Want("a", encode(afterEdit))
 		f.Call("undo", Args{}).OK(t)
@@ -106,7 +106,7 @@ func TestAnEditReachesTheFileOfADirtyBufferInAnyEncoding(t *testing.T) {
 func TestDroppingTheTypingKeepsTheEdit(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", beforeEdit)
-	n := typingIn(t, f, "")
+	n := neovimWithTyping(t, f, "")
 	f.Call("multi_edit", theEdit).OK(t)
 	ex(t, n, "silent edit!")
 	n.WantText(t, "", afterEdit)
@@ -116,7 +116,7 @@ func TestDroppingTheTypingKeepsTheEdit(t *testing.T) {
 func TestUndoingToTheLoadedTextLeavesTheBufferDirty(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", beforeEdit)
-	n := typingIn(t, f, "")
+	n := neovimWithTyping(t, f, "")
 	f.Call("multi_edit", theEdit).OK(t)
 	Must(t, n.Keys("uu"))
 	Equal(t, "the read", f.Call("read_file", Args{"file_path": "a"}).OK(t).Content, beforeEdit)
@@ -139,7 +139,7 @@ func TestTheNextSaveAsksNothingHoweverItIsMade(t *testing.T) {
 		},
 	}, func(t *testing.T, c way) {
 		f := New(t, "a", beforeEdit)
-		n := typingIn(t, f, c.init)
+		n := neovimWithTyping(t, f, c.init)
 		f.Call("multi_edit", theEdit).OK(t)
 		f.Want("a", afterEdit)
 		saveUnasked(t, n, c.command)
@@ -157,7 +157,7 @@ func TestTypingIsNeverSavedWhereAutocommandsAreUnusual(t *testing.T) {
 		"another's writer": `vim.cmd([[autocmd BufWriteCmd * call writefile(getline(1, '$'), expand('%'))]])`,
 	}, func(t *testing.T, init string) {
 		f := New(t, "a", beforeEdit)
-		n := typingIn(t, f, init)
+		n := neovimWithTyping(t, f, init)
 		f.Call("multi_edit", theEdit).OK(t)
 		wantDirty(t, n, "typed\n"+afterEdit)
 		f.Want("a", afterEdit)
@@ -202,7 +202,7 @@ func TestAFailedDiskWriteLeavesTheBufferToo(t *testing.T) {
 	}, func(t *testing.T, init string) {
 		text := beforeEdit + numbered(2000)
 		f := New(t, "a", text)
-		n := typingIn(t, f, init)
+		n := neovimWithTyping(t, f, init)
 		f.Call("multi_edit", theEdit).Refused(t, "WRITE_FAILED")
 		wantDirty(t, n, "typed\n"+text)
 		Equal(t, "the disk", f.Tree(), map[string]string{"a": text})
@@ -212,7 +212,7 @@ func TestAFailedDiskWriteLeavesTheBufferToo(t *testing.T) {
 func TestAnOutsideWriteIsMergedIntoADirtyBuffer(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", beforeEdit)
-	n := typingIn(t, f, "")
+	n := neovimWithTyping(t, f, "")
 	Must(t, n.Keys("G3|ma5|"))
 	outside := strings.Replace(beforeEdit, "target", "target\nfrom outside", 1)
 	f.Write("a", outside)
@@ -245,7 +245,7 @@ func TestAnOutsideWriteToTheSameLinesKeepsNeovimsQuestion(t *testing.T) {
 func TestAWriteAfterTheMergeStillGetsNeovimsQuestion(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", beforeEdit)
-	n := typingIn(t, f, "")
+	n := neovimWithTyping(t, f, "")
 	f.Call("multi_edit", theEdit).OK(t)
 	f.Write("a", "never merged\n")
 	// The hash is that of other bytes, as when this write overtakes the server's message.
