@@ -4,7 +4,7 @@ export VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 FUZZTIME ?= 10m
 NODE_MODULES := e2e/node_modules editors/vscode/node_modules
 
-.PHONY: build demo test tools lint test-go test-vscode bench fuzz vsix dist clean
+.PHONY: build demo test tools lint test-go test-vscode test-windows bench fuzz vsix dist clean
 
 build: ## Build bin/emend
 	go build -ldflags "-X main.version=$(VERSION)" -o bin/emend ./cmd/emend
@@ -40,6 +40,9 @@ test-go: e2e/node_modules e2e/agents/node_modules tools
 
 test-vscode: editors/vscode/node_modules e2e/agents/node_modules tools
 	cd editors/vscode && npm test
+
+test-windows: ## Test the Windows build under Wine; not part of `make test`
+	scripts/test-windows
 
 bench: $(NODE_MODULES) tools ## Time every command through every interface; ONLY=regexp picks rows
 	go run ./e2e/bench -only '$(ONLY)'

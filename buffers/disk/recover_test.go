@@ -52,7 +52,9 @@ func TestACrashAtAnyStepIsRolledBack(t *testing.T) {
 func TestACrashAfterTheLastStepStands(t *testing.T) {
 	f, transaction, _, after := mixedTransaction(t)
 	f.crash(transaction, 6)
-	must(t, os.Remove(transaction.changes[4].temporary))
+	for _, c := range transaction.changes {
+		must(t, remove(c.temporary)) // of those that were written in place
+	}
 	must(t, f.Recover())
 	f.want(after)
 	equal(t, "the texts", f.texts(f.entries()[0])["linked"], [2]string{"one\n", "second\n"})

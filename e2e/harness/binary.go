@@ -14,7 +14,6 @@ import (
 	"runtime"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 
 	"github.com/gofrs/flock"
@@ -40,9 +39,11 @@ func PlainBinary() (string, error) { return plainBuild() }
 
 // Checkout returns the root of the source tree that holds the current folder.
 var Checkout = sync.OnceValues(func() (string, error) {
-	out, err := exec.Command("go", "env", "GOMOD").Output()
-	if path := strings.TrimSpace(string(out)); err == nil && filepath.Base(path) == "go.mod" {
-		return filepath.Dir(path), nil
+	folder, err := os.Getwd()
+	for ; folder != filepath.Dir(folder); folder = filepath.Dir(folder) {
+		if _, missing := os.Stat(filepath.Join(folder, "go.mod")); missing == nil {
+			return folder, nil
+		}
 	}
 	return "", errors.Join(errors.New("run this inside emend's checkout"), err)
 })

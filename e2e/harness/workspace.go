@@ -43,7 +43,7 @@ func NewWorkspace(binary string) (*Workspace, error) {
 	w.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		return slices.ContainsFunc(foreign, func(prefix string) bool { return strings.HasPrefix(entry, prefix) })
 	})
-	w.Env = append(w.Env, "HOME="+scratch, "EMEND_HOME="+w.Home,
+	w.Env = append(w.Env, "HOME="+scratch, "USERPROFILE="+scratch, "EMEND_HOME="+w.Home,
 		"PATH="+filepath.Dir(binary)+string(os.PathListSeparator)+os.Getenv("PATH"),
 		"GORACE=atexit_sleep_ms=0 log_path="+filepath.Join(scratch, "race"))
 	return w, errors.Join(os.Mkdir(w.Root, 0o755), os.Mkdir(w.Home, 0o700))
@@ -86,12 +86,16 @@ func (w *Workspace) URI(name string) string {
 	if strings.HasPrefix(name, "untitled:") {
 		return name
 	}
-	return (&url.URL{Scheme: "file", Path: filepath.ToSlash(w.Path(name))}).String()
+	path := strings.TrimPrefix(filepath.ToSlash(w.Path(name)), "/")
+	return (&url.URL{Scheme: "file", Path: "/" + path}).String()
 }
 
 // pathOf undoes URI, whatever the spelling of the escapes.
 func pathOf(uri string) string {
 	if parsed, err := url.Parse(uri); err == nil && parsed.Scheme == "file" {
+		if path := strings.TrimPrefix(parsed.Path, "/"); filepath.VolumeName(path) != "" {
+			return strings.ToUpper(path[:1]) + filepath.FromSlash(path[1:])
+		}
 		return filepath.FromSlash(parsed.Path)
 	}
 	return uri

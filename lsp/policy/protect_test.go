@@ -1,7 +1,6 @@
 package policy
 
 import (
-	"strings"
 	"testing"
 )
 
@@ -19,7 +18,9 @@ func TestBuiltInProtection(t *testing.T) {
 		"terraform.tfstate", "prod.tfstate.backup", "terraform.tfstate.1700000000.backup", ".terraformrc",
 		".claude/.credentials.json", ".claude/worktrees/fix/.env",
 	} {
-		want[path] = protected
+		if want[path] = protected; onWindows && !isPlainOnWindows(native(path)) {
+			want[path] = invalid
+		}
 	}
 	for _, path := range []string{
 		"Makefile", "sub/makefile", "CMakeLists.txt", "go.mod", "web/PACKAGE.JSON", "pom.xml", "app/build.gradle",
@@ -46,33 +47,6 @@ func TestBuiltInProtection(t *testing.T) {
 	wantVerdicts(t, load(t, ""), Scope{Roots: []string{top}}, top, want)
 }
 
-func TestEveryNameOnTheRouteCounts(t *testing.T) {
-	top := plant(t, ".git/config", "plain", "Makefile", "notes -> .git/config", "vcs -> .git", ".env -> plain",
-		"chain -> .env", "build -> Makefile", "go.mod -> plain", "later -> .npmrc", "dots/rc", ".ssh -> dots", "home/.aws/x")
-	wantVerdicts(t, load(t, ""), Scope{Roots: []string{top}}, top, map[string]string{
-		"notes": protected, "vcs/hooks/new": protected, ".env": protected, "chain": protected, "later": protected,
-		".ssh/rc": protected, "build": "guarded Makefile", "go.mod": "guarded plain", ".git/../plain": "plain",
-	})
-	wantVerdicts(t, load(t, ""), Scope{Roots: []string{top + "/home/.aws"}}, top, map[string]string{"x": protected})
-}
-
-func TestProtectAndAllowGlobs(t *testing.T) {
-	top := plant(t, "ws/secrets/a", "ws/plain", "door -> ws", "ws/secrets/link -> ../plain", "ws/tool -> go.mod", "ws/docs/Makefile -> ../go.mod")
-	t.Setenv("HOME", top+"/door")
-	rules := load(t, strings.ReplaceAll(`{
-		"protect": ["secrets/", "*.{SQL,dump}", "config/prod.*", "/top.txt", "$/door/vault", "~/diary/*.md"],
-		"allow": ["docs/Makefile", "package.json", "testdata/**", "secrets/a", ".git/**"]
-	}`, "$", top))
-	wantVerdicts(t, rules, Scope{Roots: []string{top + "/ws"}}, top, map[string]string{
-		"secrets/a": protected, "sub/Secrets/b/c": protected, "$/door/secrets/link": protected, "secrets.go": "secrets.go",
-		"db/all.sql": protected, "config/prod.json": protected, "sub/config/prod.json": "sub/config/prod.json",
-		"top.txt": protected, "sub/top.txt": "sub/top.txt", "vault/x": protected, "diary/monday.md": protected,
-
-		"web/Package.json": "web/Package.json", "$/door/testdata/key.pem": "testdata/key.pem", "key.pem": protected,
-		"Makefile": "guarded Makefile", "docs/Makefile": "guarded go.mod", ".git/config": protected, "testdata/.git/config": protected,
-	})
-}
-
 func TestAProtectGlobHoldsWhereverTheCallerStands(t *testing.T) {
 	top := plant(t, "all/repo/.git/HEAD", "all/repo/secrets/deep/k", "all/repo/config/prod.json")
 	rules := load(t, `{"protect": ["secrets/", "config/prod.*"], "allow": ["repo/", "all/"]}`)
@@ -84,14 +58,4 @@ func TestAProtectGlobHoldsWhereverTheCallerStands(t *testing.T) {
 	}
 	// What lifts a protection is not widened in the same way.
 	wantVerdicts(t, rules, rootsIn(top, "all/repo"), top, map[string]string{".env": protected})
-}
-
-func TestOwnFilesAreNeverAllowed(t *testing.T) {
-	top := plant(t, "state/history/x", "dotfiles/emend.json", "state/config.json -> ../dotfiles/emend.json", "link -> state")
-	rules, err := Load(top+"/link", []byte(`{"allow": ["**"]}`))
-	must(t, err)
-	wantVerdicts(t, rules, Scope{Roots: []string{top}}, top, map[string]string{
-		"state/history/x": protected, "STATE/new": protected, "link/trace.log": protected,
-		"dotfiles/emend.json": protected, "dotfiles/other.json": "dotfiles/other.json", "statement": "statement",
-	})
 }

@@ -63,8 +63,10 @@ func TestBadSettingsAreNamed(t *testing.T) {
 }
 
 func TestHome(t *testing.T) {
-	t.Setenv("HOME", "/users/me")
-	for value, want := range map[string]string{"": "/users/me/.emend", "/state/": "/state", "relative": ""} {
+	user := t.TempDir()
+	t.Setenv("HOME", user)
+	t.Setenv("USERPROFILE", user)
+	for value, want := range map[string]string{"": native(user + "/.emend"), user + "/": user, "relative": ""} {
 		t.Setenv("EMEND_HOME", value)
 		if got, err := Home(); got != want || (err != nil) != (want == "") {
 			t.Errorf("EMEND_HOME=%q gives %q, %v; want %q", value, got, err, want)
