@@ -89,7 +89,7 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transac
 	t.id = staged.ID()
 	next := 0
 	for i, l := range t.files {
-		if c.noteUntyped(l.file, l.change); l.disk != nil {
+		if c.noteUntyped(l.buffer, l.change); l.disk != nil {
 			t.files[i].backupPath, next = staged.BackupPath(next), next+1
 		}
 	}
