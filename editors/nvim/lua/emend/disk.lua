@@ -141,8 +141,8 @@ end
 
 ---Opens a file as a listed buffer, in no window.
 ---@param path string
----@return integer? buf
----@return emend.Refusal?
+---@return integer buf
+---@return emend.Refusal? refusal why it is closed again
 function M.load(path)
   local existed = vim.fn.bufexists(path) == 1
   local buf = vim.fn.bufadd(path)
@@ -158,7 +158,7 @@ function M.load(path)
   api.nvim_buf_delete(buf, { force = true, unload = existed })
   local cause = 'the swap file %s holds unsaved changes, from a crash or another Vim. '
     .. 'Ask the user to open the file in Neovim, and to recover or delete them'
-  return nil, { code = 'EDITOR_REFUSED', message = cause:format(swap_file) }
+  return buf, { code = 'EDITOR_REFUSED', message = cause:format(swap_file) }
 end
 
 ---Saves as :write does, with the user's formatter.

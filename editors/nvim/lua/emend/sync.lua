@@ -66,10 +66,10 @@ local function sync_one(asked)
   local document = documents.find(asked.uri)
   if not document and asked.load then
     local buf, refusal = disk.load(vim.uri_to_fname(asked.uri))
-    if not buf then
+    document = documents.track(buf)
+    if refusal then
       return { uri = asked.uri, refusal = refusal }
     end
-    document = documents.track(buf)
   end
   return document and describe(document, asked)
 end
