@@ -1,6 +1,10 @@
 export PATH := $(CURDIR)/.tools/bin:$(PATH)
 export VERSION ?= $(shell git describe --tags --always --dirty 2>/dev/null)
 
+# Property tests take the same inputs in every run; RAPID_SEED=0 draws new ones.
+export RAPID_SEED ?= 1
+export RAPID_NOFAILFILE ?= true
+
 FUZZTIME ?= 10m
 NODE_MODULES := e2e/node_modules editors/vscode/node_modules
 

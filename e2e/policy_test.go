@@ -93,7 +93,8 @@ func TestInputPastALimitIsRefusedAndTheServerGoesOn(t *testing.T) {
 		caller.Call("multi_edit", growth).Refused(t, "LIMIT_EXCEEDED", "grow")
 		caller.Call("replace_file_contents", rewrite("a", strings.Repeat("x", 65<<20))).Refused(t, "LIMIT_EXCEEDED", "67108864")
 		caller.Call("replace_file_contents", rewrite("a", strings.Repeat("x", 129<<20))).Refused(t, "LIMIT_EXCEEDED", "134217728")
-		Equal(t, "the size afterwards", len(caller.Call("read_file", Args{"file_path": "a"}).OK(t).Content), 1<<20)
+		Equal(t, "the size afterwards", len(f.Read("a")), 1<<20)
+		caller.Call("read_file", Args{"file_path": "a"}).OK(t)
 		if peak := caller.(interface{ Memory(string) int }).Memory("VmHWM"); peak > 1<<30 {
 			t.Errorf("%s took %d MB", name, peak>>20)
 		}

@@ -16,6 +16,19 @@ import (
 // VersionOf names a text by its hash.
 func VersionOf(text string) string { return fmt.Sprintf("%016x", xxh3.HashString(text)) }
 
+// VersionAfter is the version of the text that the changes make of text. It does not build that
+// text, which the speed row "1 edit, 10 MB" would feel.
+func VersionAfter(text string, changes []edits.Edit) string {
+	hasher, done := xxh3.New(), 0
+	for _, change := range changes {
+		_, _ = hasher.WriteString(text[done:change.Start]) // hashing cannot fail
+		_, _ = hasher.WriteString(change.New)
+		done = change.End
+	}
+	_, _ = hasher.WriteString(text[done:])
+	return fmt.Sprintf("%016x", hasher.Sum64())
+}
+
 const versionLength = 16
 
 func isVersion(name string) bool {

@@ -101,7 +101,7 @@ func clusters(hunks []Hunk, changes []edits.Edit, byAgent bool) []cluster {
 			continue
 		}
 		for {
-			if len(hunks) > 0 && overlap(hunks[0], c.edits[len(c.edits)-1], byAgent) {
+			if len(hunks) > 0 && (hunks[0].Start < c.end || overlap(hunks[0], c.edits[len(c.edits)-1], byAgent)) {
 				c.hunks, c.end, hunks = append(c.hunks, hunks[0]), max(c.end, hunks[0].End), hunks[1:]
 			} else if len(changes) > 0 && overlap(c.hunks[len(c.hunks)-1], changes[0], byAgent) {
 				c.edits, c.end, changes = append(c.edits, changes[0]), max(c.end, changes[0].End), changes[1:]

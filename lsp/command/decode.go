@@ -99,7 +99,7 @@ var (
 		reflect.Slice: "an array", reflect.Struct: "an object",
 	}
 	givenKinds = map[jsontext.Kind]string{
-		'"': "this string", '0': "this number", 't': "true", 'f': "false", '[': "an array", '{': "an object",
+		'"': "a string", '0': "this number", 't': "true", 'f': "false", '[': "an array", '{': "an object",
 	}
 )
 

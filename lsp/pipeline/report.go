@@ -125,12 +125,16 @@ func (c *call) describeLanding(l landing) command.FileResult {
 	if !l.present || l.isBinary() {
 		return row
 	}
-	final := l.finalText()
-	if row.Version = history.VersionOf(final); l.formatted != nil {
-		c.keepVersion(final) // the transaction's entry has any other
+	switch {
+	case l.formatted != nil:
+		row.Version = c.keepVersion(*l.formatted) // the transaction's entry has any other text
+	case l.buffer != nil:
+		row.Version = history.VersionOf(l.landedText())
+	default:
+		row.Version = history.VersionAfter(l.base(), l.hunks)
 	}
 	if c.IncludeContent {
-		row.FinalContent = &final
+		row.FinalContent = new(l.finalText())
 	}
 	if l.sent != nil && row.Merged {
 		row.KeptChanges = keptChanges(l.file, *l.sent, l.landedText())

@@ -72,7 +72,7 @@ func (c *call) write(ctx context.Context, j job) (result *command.Result, err er
 	for attempt := 1; isOvertaken(err) && attempt < mostAttempts; attempt++ {
 		unlock()
 		if p, unlock, err = c.catchUp(ctx, j, p); err != nil {
-			return nil, err
+			return c.describeRollback(landed), err
 		}
 		landed, err = c.commit(ctx, j.entry, p)
 	}
