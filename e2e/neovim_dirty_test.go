@@ -169,12 +169,14 @@ func TestAMovedDirtyBufferKeepsItsTypingAndItsUndo(t *testing.T) {
 	f := New(t, "a.x", beforeEdit)
 	n := neovimOn(t, f, NeovimOptions{Plugin: true, Init: otherServer}, "a.x")
 	Must(t, n.Keys("ggOtyped<Esc>Gma"))
-	move := envelope("*** Update File: a.x", "*** Move to: dir/b.x", "-the é target", "+the é result")
 	agent := f.Agent(AgentOptions{})
-	call := agent.Begin("apply_patch", move)
-	openReview(t, n)
-	ex(t, n, "Emend accept")
-	call.Wait().OK(t)
+	accepted := func(name string, arguments Args) {
+		call := agent.Begin(name, arguments)
+		openReview(t, n)
+		ex(t, n, "Emend accept")
+		call.Wait().OK(t)
+	}
+	accepted("apply_patch", envelope("*** Update File: a.x", "*** Move to: dir/b.x", "-the é target", "+the é result"))
 	Equal(t, "the disk", f.Tree(), map[string]string{"dir/b.x": afterEdit})
 	Equal(t, "the name and the mark", Eval[string](t, n, `vim.fn.expand('%:.') .. ':' .. vim.fn.line("'a")`), "dir/b.x:6")
 	Equal(t, "the other server's document", Eval[string](t, n, "opened"), f.URI("dir/b.x"))
@@ -183,7 +185,7 @@ func TestAMovedDirtyBufferKeepsItsTypingAndItsUndo(t *testing.T) {
 	wantDirty(t, n, "typed\n"+beforeEdit)
 	Must(t, n.Keys("<C-r>"))
 
-	agent.Call("undo", Args{}).OK(t)
+	accepted("undo", Args{})
 	Equal(t, "the disk after the undo", f.Tree(), map[string]string{"a.x": beforeEdit})
 	wantDirty(t, n, "typed\n"+beforeEdit)
 	saveUnasked(t, n, "write")
