@@ -21,12 +21,14 @@ type repository string
 // repositoryOf finds the repository around a path without running git. It returns "" for none, and for one
 // that is the user's whole home.
 func repositoryOf(path string) repository {
-	for folder := path; !isTooWide(folder); folder = filepath.Dir(folder) {
-		if exists(filepath.Join(folder, ".git")) {
-			return repository(folder)
-		}
+	folder := path
+	for folder != filepath.Dir(folder) && !exists(filepath.Join(folder, ".git")) {
+		folder = filepath.Dir(folder)
 	}
-	return ""
+	if isTooWide(folder) {
+		return ""
+	}
+	return repository(folder)
 }
 
 func isTooWide(folder string) bool {
