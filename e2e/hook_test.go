@@ -51,7 +51,9 @@ func TestAHookSucceedsWhateverItIsGiven(t *testing.T) {
 			t.Fatal(out)
 		}
 	}
-	for _, input := range []string{"", "\x00\xff", `{"hook_event_name": "Later"}`, `{"hook_event_name": "Stop", "cwd": 4}`} {
+	for _, input := range []string{
+		"", "\x00\xff", `{"hook_event_name": "Later"}`, `{"hook_event_name": "Stop", "cwd": 4}`,
+	} {
 		quiet(Run(f.Command("hook", "claude", "--later"), input))
 	}
 	quiet(f.Run("hook", "later"))
@@ -134,7 +136,10 @@ func TestSetUpAndDoctor(t *testing.T) {
 	says(2, "setup emacs", "emacs")
 	says(0, "setup claude codex", ".claude/skills/emend", "/hooks")
 	typingIn(t, f, "a", "typed")
-	says(0, "setup", "Neovim       set up\n", "Codex        set up\n")
+	says(0, "setup", "Neovim       set up\n", "Claude Code  set up\n", "Codex        set up, with a step left")
+	says(1, "doctor", "/hooks")
+	trust := "[hooks.state.'" + f.Path("../.codex/hooks.json") + ":user_prompt_submit:0:0']\ntrusted_hash = 'h'\n"
+	f.Write("../.codex/config.toml", f.Read("../.codex/config.toml")+trust)
 	sendEvent(t, f, "UserPromptSubmit", "", nil)
 	says(0, "doctor", "Claude Code's hook reaches Neovim", "Claude Code's MCP server reaches Neovim",
 		"Claude Code last ran", "Codex has not run its hooks yet", "not in a git repository")

@@ -97,7 +97,7 @@ func (d *doctor) checkEditors(ctx context.Context) {
 		case !editor.Concerns:
 			continue
 		case editor.Problem != nil:
-			d.fix("%s cannot be asked: %v. Look whether it is suspended or waits for a key.", editor.Title, editor.Problem)
+			d.fix("%s: %v. Look at it, or restart it.", editor.Title, editor.Problem)
 		default:
 			d.editorAnswers = true
 			d.checkBuffers(editor.Title, editor.Result.Buffers)
@@ -166,10 +166,13 @@ func (d *doctor) checkAgent(ctx context.Context, host *agents.Host) {
 	}
 
 	prompt, failure := host.Activity(d.rules.Home)
-	if prompt.Time.IsZero() {
-		d.note("%s has not run its hooks yet. %s", host.Title, host.FirstRun())
-	} else {
+	switch {
+	case !prompt.Time.IsZero():
 		d.ok("%s last ran its hooks at %s.", host.Title, prompt.Time.Local().Format(time.DateTime))
+	case host.Untrusted() != "":
+		d.fix("%s", host.Untrusted())
+	default:
+		d.note("%s has not run its hooks yet. Start it anew and send a prompt.", host.Title)
 	}
 	if !failure.Time.IsZero() && time.Since(failure.Time) < 24*time.Hour {
 		d.note("One of them failed at %s: %s", failure.Time.Local().Format(time.DateTime), failure.Message)

@@ -17,7 +17,7 @@ func hookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "hook AGENT",
 		Short: "Handle one of an agent's events; the hooks that set-up installs run this",
-		Long: `Handle the event on standard input. This always succeeds, and within five seconds, since an
+		Long: `Handle the event on standard input. This always succeeds, and within eight seconds, since an
 agent would take a failure for a veto. ` + "`emend doctor`" + ` shows the last error.`,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		ValidArgsFunction:  cobra.NoFileCompletions,
@@ -27,7 +27,7 @@ agent would take a failure for a veto. ` + "`emend doctor`" + ` shows the last e
 				return
 			}
 			host := agents.Find(args[0])
-			if err := runHookInTime(cmd.Context(), host); err != nil {
+			if err := runHook(cmd.Context(), host); err != nil {
 				fmt.Fprintf(os.Stderr, "emend: %v\n", err)
 				if home, homeErr := policy.Home(); homeErr == nil {
 					_ = host.NoteFailure(home, err) // there is nowhere else to keep it
@@ -37,11 +37,8 @@ agent would take a failure for a veto. ` + "`emend doctor`" + ` shows the last e
 	}
 }
 
-// runHookInTime leaves behind a hook that is stuck where it cannot be cancelled, as in a read of its input.
-func runHookInTime(ctx context.Context, host *agents.Host) error {
-	const grace = 500 * time.Millisecond
-	ctx, cancel := context.WithTimeout(ctx, agents.Deadline-grace)
-	defer cancel()
+// within runs work, and leaves it behind if it takes too long: a read of a pipe or a file cannot be cancelled.
+func within(limit time.Duration, what string, work func() error) error {
 	done := make(chan error, 1)
 	go func() {
 		defer func() {
@@ -49,30 +46,41 @@ func runHookInTime(ctx context.Context, host *agents.Host) error {
 				done <- fmt.Errorf("internal error: %v", cause)
 			}
 		}()
-		done <- runHook(ctx, host)
+		done <- work()
 	}()
 	select {
 	case err := <-done:
 		return err
-	case <-time.After(agents.Deadline):
-		return fmt.Errorf("the hook gave up after %v", agents.Deadline)
+	case <-time.After(limit):
+		return fmt.Errorf("%s took over %v", what, limit)
 	}
 }
 
-// maxEventBytes bounds a hook's memory. An event holds a tool's arguments and result.
-const maxEventBytes = 256 << 20
+const (
+	// maxEventBytes bounds a hook's memory. An event holds a tool's arguments and result.
+	maxEventBytes = 256 << 20
+	inputWait     = 2 * time.Second
+)
 
 func runHook(ctx context.Context, host *agents.Host) error {
-	input, err := io.ReadAll(io.LimitReader(os.Stdin, maxEventBytes))
-	if err != nil {
+	return within(agents.Deadline, "the hook", func() error {
+		// What can be cancelled ends in order, just before the rest is left behind.
+		ctx, cancel := context.WithTimeout(ctx, agents.Deadline-500*time.Millisecond)
+		defer cancel()
+		var input []byte
+		if err := within(inputWait, "reading the event", func() (err error) {
+			input, err = io.ReadAll(io.LimitReader(os.Stdin, maxEventBytes))
+			return err
+		}); err != nil {
+			return err
+		}
+		s, err := newSession(nil)
+		if err != nil {
+			return err
+		}
+		hooks := agents.Hooks{Host: host, Rules: s.rules, Router: s.router, Sandboxed: s.caller.ReadOnly}
+		answer, err := hooks.Run(ctx, input)
+		_, _ = os.Stdout.Write(answer) // a host that has gone needs none
 		return err
-	}
-	s, err := newSession(nil)
-	if err != nil {
-		return err
-	}
-	hooks := agents.Hooks{Host: host, Rules: s.rules, Router: s.router, Sandboxed: s.caller.ReadOnly}
-	answer, err := hooks.Run(ctx, input)
-	_, _ = os.Stdout.Write(answer) // a host that has gone needs none
-	return err
+	})
 }

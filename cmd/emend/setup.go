@@ -151,6 +151,10 @@ func listInstallations(out *screen, binary string) {
 	}
 	out.line("Agents")
 	for _, host := range agents.Hosts {
-		out.line("  %-12s %s", host.Title, describeInstallation(agentInstallation(host, binary)))
+		state := describeInstallation(agentInstallation(host, binary))
+		if host.State(binary) == agents.SetUp && (host.Untrusted() != "" || len(host.Problems()) > 0) {
+			state += ", with a step left for you: see `emend doctor`"
+		}
+		out.line("  %-12s %s", host.Title, state)
 	}
 }

@@ -106,7 +106,7 @@ func (p project) changes(flags ...string) (lines, turns []string) {
 		}
 		for _, hunk := range file.Hunks {
 			if hunk.Old != hunk.New {
-				lines = append(lines, fmt.Sprintf("%s: %s>%s", name, strings.TrimSpace(hunk.Old), strings.TrimSpace(hunk.New)))
+				lines = append(lines, name+": "+strings.TrimSpace(hunk.Old)+">"+strings.TrimSpace(hunk.New))
 				turns = append(turns, hunk.Turn)
 			}
 		}
@@ -166,7 +166,8 @@ func TestOwnToolsMakeOneTurn(t *testing.T) {
 			{Read: "a.txt"},
 			{Edit: "a.txt", Old: "three", New: "THREE", Before: p.lua(n, `vim.fn.setline(5, 'five TYPED')`)},
 			{Edit: "a.txt", Old: "no such line", New: "fails"},
-			{Shell: "sed -i s/beta/BETA/ b.txt; mv old.txt new.txt; echo made >made.txt; echo x >x.log; echo A=2 >b.env"},
+			{Shell: "sed -i s/beta/BETA/ b.txt; mv old.txt new.txt; echo made >made.txt; " +
+				"echo x >x.log; echo A=2 >b.env"},
 			{Shell: "sed -i s/gamma/GAMMA/ c.txt; exit 3", Before: p.lua(n, `
 				vim.fn.setbufline('notes.txt', 1, 'mine SAVED')
 				vim.api.nvim_buf_call(vim.fn.bufnr('notes.txt'), function() vim.cmd.write() end)`)},
@@ -253,7 +254,9 @@ func TestPlanModeWritesNothing(t *testing.T) {
 			{Emend: "replace_file_contents", Args: Args{"file_path": "new.txt", "new_content": "written\n"}},
 		}})
 		Contains(t, "the read", transcript.Results[0], "readable")
-		reason := map[string]string{"claude": "plan mode", "codex": "read-only", "gemini": "policy", "opencode": "plan agent"}
+		reason := map[string]string{
+			"claude": "plan mode", "codex": "read-only", "gemini": "policy", "opencode": "plan agent",
+		}
 		Contains(t, "the refusal", transcript.Results[1], reason[agent])
 		Equal(t, "the changed files", p.shell("git status --short"), "")
 	})
@@ -324,7 +327,9 @@ func TestCommandLineInCodexsSandboxWritesNothing(t *testing.T) {
 	Must(t, n.Open("a.txt"))
 	Must(t, n.Lua(nil, `vim.fn.setline(1, 'one UNSAVED')`))
 	const call = `emend call multi_edit '{"file_path": "a.txt", "edits": [{"old_string": "one", "new_string": "1"}]}'`
-	transcript := p.run(agents.Script{Agent: "codex", Steps: steps{{Shell: call}, {Shell: "EMEND_HOME=$TMPDIR/own " + call}}})
+	transcript := p.run(agents.Script{Agent: "codex", Steps: steps{
+		{Shell: call}, {Shell: "EMEND_HOME=$TMPDIR/own " + call},
+	}})
 	for _, result := range transcript.Results {
 		Contains(t, "the refusal", result, "sandbox")
 	}

@@ -16,7 +16,11 @@ const isolatedVariable = "EMEND_TEST_ISOLATED"
 // returns inside that namespace, or where the system allows none.
 func Isolate() error {
 	if os.Getenv(isolatedVariable) != "" {
-		return raiseLoopback()
+		err := raiseLoopback()
+		if errors.Is(err, unix.EPERM) {
+			os.Exit(exitNoLoopback)
+		}
+		return err
 	}
 	cmd := exec.Command("/proc/self/exe", os.Args[1:]...)
 	cmd.Env = append(os.Environ(), isolatedVariable+"=1")
@@ -49,8 +53,5 @@ func raiseLoopback() error {
 		return err
 	}
 	request.SetUint16(unix.IFF_UP)
-	if err = unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request); errors.Is(err, unix.EPERM) {
-		os.Exit(exitNoLoopback)
-	}
-	return err
+	return unix.IoctlIfreq(socket, unix.SIOCSIFFLAGS, request)
 }

@@ -146,7 +146,9 @@ func messagesStream(id string, call *toolCall) []object {
 		delta, reason = object{"type": "input_json_delta", "partial_json": encode(call.arguments)}, "tool_use"
 	}
 	usage := object{"input_tokens": 1, "output_tokens": 1}
-	message := object{"id": id, "type": "message", "role": "assistant", "model": "m", "content": []any{}, "usage": usage}
+	message := object{
+		"id": id, "type": "message", "role": "assistant", "model": "m", "content": []any{}, "usage": usage,
+	}
 	return []object{
 		{"type": "message_start", "message": message},
 		{"type": "content_block_start", "index": 0, "content_block": start},
@@ -159,7 +161,8 @@ func messagesStream(id string, call *toolCall) []object {
 
 // responsesStream is OpenAI's Responses API.
 func responsesStream(id string, call *toolCall) []object {
-	item := object{"type": "message", "role": "assistant", "content": []object{{"type": "output_text", "text": lastWord}}}
+	content := []object{{"type": "output_text", "text": lastWord}}
+	item := object{"type": "message", "role": "assistant", "content": content}
 	if call != nil {
 		item = object{"type": "custom_tool_call", "call_id": id, "name": call.name, "input": call.script}
 	}

@@ -68,7 +68,8 @@ func spellClaude(w *harness.Workspace, step Step) toolCall {
 // launchCodex gives its settings as flags, since config.toml is set-up's to write.
 func launchCodex(url string, script Script) launch {
 	settings := []string{
-		`model_provider="scripted"`, "check_for_update_on_startup=false", "analytics.enabled=false", "features.apps=false",
+		`model_provider="scripted"`, "check_for_update_on_startup=false", "analytics.enabled=false",
+		"features.apps=false", "sandbox_workspace_write.exclude_slash_tmp=true",
 		fmt.Sprintf(`model_providers.scripted={name="scripted",base_url="%s/v1",env_key="MODEL_KEY"}`, url),
 		`mcp_servers.emend.default_tools_approval_mode="approve"`,
 	}
@@ -115,8 +116,8 @@ func launchGemini(url string, script Script) launch {
 	}
 	policy := "[[rule]]\nmcpName = 'emend'\ntoolName = '*'\ndecision = 'allow'\npriority = 100\n"
 	if script.Deny != "" {
-		policy += fmt.Sprintf("[[rule]]\ntoolName = 'read_file'\nargsPattern = '%s'\ndecision = 'deny'\npriority = 200\n",
-			script.Deny)
+		const rule = "[[rule]]\ntoolName = 'read_file'\nargsPattern = '%s'\ndecision = 'deny'\npriority = 200\n"
+		policy += fmt.Sprintf(rule, script.Deny)
 	}
 	return launch{
 		arguments: []string{
@@ -136,7 +137,8 @@ func spellGemini(w *harness.Workspace, step Step) toolCall {
 		return toolCall{name: "read_file", arguments: object{"file_path": w.Path(step.Read)}}
 	case step.Edit != "":
 		return toolCall{name: "replace", arguments: object{
-			"file_path": w.Path(step.Edit), "instruction": "Change a line", "old_string": step.Old, "new_string": step.New,
+			"file_path": w.Path(step.Edit), "instruction": "Change a line",
+			"old_string": step.Old, "new_string": step.New,
 		}}
 	case step.Shell != "":
 		return toolCall{name: "run_shell_command", arguments: object{"command": step.Shell}}

@@ -9,6 +9,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -81,11 +82,11 @@ func Run(w *harness.Workspace, script Script) (Transcript, error) {
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
 	cmd := exec.CommandContext(ctx, program, launch.arguments...)
-	cmd.Dir, cmd.Env, cmd.WaitDelay = w.Root, append(environment, launch.environment...), 5*time.Second
+	cmd.Dir, cmd.Env, cmd.WaitDelay = w.Root, slices.Concat(environment, launch.environment), 5*time.Second
 	output, err := cmd.CombinedOutput()
 	news := m.news()
 	if err != nil || len(news) != len(script.Steps)+1 {
-		failure := fmt.Errorf("%s made %d requests for %d steps:\n%.6000s", script.Agent, len(news), len(script.Steps), output)
+		failure := fmt.Errorf("%d requests came for %d steps:\n%.6000s", len(news), len(script.Steps), output)
 		return Transcript{}, errors.Join(failure, err)
 	}
 	return Transcript{news[0], news[1:], string(output)}, nil
@@ -105,8 +106,8 @@ func locate(w *harness.Workspace, name string) (program string, environment []st
 	temporary := filepath.Join(w.Scratch, "tmp")
 	path := []string{filepath.Dir(w.Binary), filepath.Dir(node), os.Getenv("PATH")}
 	environment = []string{
-		"HOME=" + w.Scratch, "EMEND_HOME=" + w.Home, "PWD=" + w.Root, "TMPDIR=" + temporary, "LANG=C.UTF-8", "TERM=xterm",
-		"PATH=" + strings.Join(path, string(os.PathListSeparator)),
+		"HOME=" + w.Scratch, "EMEND_HOME=" + w.Home, "PWD=" + w.Root, "TMPDIR=" + temporary,
+		"LANG=C.UTF-8", "TERM=xterm", "PATH=" + strings.Join(path, string(os.PathListSeparator)),
 	}
 	return program, environment, errors.Join(err, os.MkdirAll(temporary, 0o700))
 }

@@ -33,7 +33,8 @@ func (b *bench) hooks() {
 			check(b.WriteFile(fmt.Sprintf("%d/%d.txt", i/100, i), fmt.Sprintln(i%100)))
 		}
 		time.Sleep(2 * time.Second) // git reads a file again while it is as new as the index
-		run(Run(b.Program("sh", "-c", "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a"), ""))
+		const commit = "git init -q && git add . && git -c user.name=a -c user.email=a@b commit -qm a"
+		run(Run(b.Program("sh", "-c", commit), ""))
 		for i := range 20 {
 			check(b.WriteFile(fmt.Sprintf("%d/%d.txt", i, i*100), fmt.Sprint(i, text.String())))
 		}

@@ -65,7 +65,7 @@ func claudeProblems(folder string) []string {
 	path := filepath.Join(folder, "settings.json")
 	settings := readClaudeSettings(path)
 	if settings.replacesOwnTools() {
-		problems = append(problems, `Take "Edit" and "Write" out of "deny" in `+path+": Claude Code needs its own tools.")
+		problems = append(problems, `Take "Edit" and "Write" out of "deny" in `+path+": the agent needs them.")
 	}
 	if settings.DisableAllHooks {
 		problems = append(problems, `Take "disableAllHooks" out of `+path+": it turns off emend's hooks too.")

@@ -3,6 +3,8 @@ package agents
 import (
 	"bytes"
 	"cmp"
+	"errors"
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -27,12 +29,25 @@ var codex = &Host{
 			codexServer{filepath.Join(folder, "config.toml"), binary},
 		}
 	},
-	steps:       []string{"In Codex, run /hooks and trust emend's four hooks. Until then it skips them without a word."},
+	trust:       "In Codex, run /hooks and trust emend's four hooks. Until then it skips them without a word.",
+	trusted:     codexTrusts,
 	problems:    codexProblems,
 	editTools:   []string{"apply_patch"},
 	ownTools:    []string{"mcp__emend__"},
 	permissions: codexPermissions,
 	addsContext: true,
+}
+
+// codexTrusts reports whether Codex has a mark of trust at the place of emend's hook for prompts.
+func codexTrusts(folder string) bool {
+	var config struct {
+		Hooks struct{ State map[string]any }
+	}
+	readTOML(filepath.Join(folder, "config.toml"), &config)
+	file, _ := sharedHooks{path: filepath.Join(folder, "hooks.json")}.read() // a damaged one has no hook of ours
+	place := fmt.Sprintf("hooks.json:user_prompt_submit:%d:0", slices.IndexFunc(file.Hooks["UserPromptSubmit"], isOurs))
+	return config.Hooks.State[filepath.Join(folder, place)] != nil ||
+		config.Hooks.State[filepath.Join(canonical(folder), place)] != nil
 }
 
 func codexProblems(folder string) []string {
@@ -157,7 +172,7 @@ func readTail(path string, size int64) []byte {
 	}
 	defer func() { _ = file.Close() }()
 	tail := make([]byte, min(size, info.Size()))
-	if _, err := file.ReadAt(tail, info.Size()-int64(len(tail))); err != nil && err != io.EOF {
+	if _, err := file.ReadAt(tail, info.Size()-int64(len(tail))); err != nil && !errors.Is(err, io.EOF) {
 		return nil
 	}
 	return tail

@@ -46,8 +46,9 @@ func geminiPlanPolicy() string {
 			writers = append(writers, tool.Name)
 		}
 	}
-	return fmt.Sprintf(`# In plan mode emend's tools write nothing. A rule here would lose to the user's approval of a tool,
-# but a safety checker runs after every rule, and one that does not exist denies the call.
+	return fmt.Sprintf(`# In plan mode emend's tools write nothing.
+# A rule here would lose to the user's approval of a tool. A safety checker runs after every rule,
+# and one that does not exist denies the call.
 [[safety_checker]]
 mcpName = "emend"
 toolName = %s

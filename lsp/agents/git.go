@@ -8,11 +8,13 @@ import (
 	"fmt"
 	"io"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 )
 
 // A repository is the top folder of a git working tree.
@@ -22,13 +24,19 @@ type repository string
 // that is the user's whole home.
 func repositoryOf(path string) repository {
 	folder := path
-	for folder != filepath.Dir(folder) && !exists(filepath.Join(folder, ".git")) {
+	for folder != filepath.Dir(folder) && !isWorkingTree(folder) {
 		folder = filepath.Dir(folder)
 	}
 	if isTooWide(folder) {
 		return ""
 	}
 	return repository(folder)
+}
+
+// isWorkingTree is not misled by the empty .git that Codex's sandbox puts in each folder that it may write.
+func isWorkingTree(folder string) bool {
+	info, err := os.Stat(filepath.Join(folder, ".git"))
+	return err == nil && (!info.IsDir() && info.Size() > 0 || exists(filepath.Join(folder, ".git", "HEAD")))
 }
 
 func isTooWide(folder string) bool {
@@ -45,14 +53,19 @@ func rootOf(cwd string) string {
 
 func (r repository) path(name string) string { return filepath.Join(string(r), name) }
 
+// gitWait is how long a hook waits for one git command.
+const gitWait = 3 * time.Second
+
 func (r repository) command(ctx context.Context, args ...string) *exec.Cmd {
 	// Without the flag, status would take the index's lock from under the agent's own git commands.
 	cmd := exec.CommandContext(ctx, "git", append([]string{"--no-optional-locks"}, args...)...)
-	cmd.Dir = string(r)
+	cmd.Dir, cmd.WaitDelay = string(r), 100*time.Millisecond // a filter may hold the output open
 	return cmd
 }
 
 func (r repository) run(ctx context.Context, input string, args ...string) (string, error) {
+	ctx, cancel := context.WithTimeout(ctx, gitWait)
+	defer cancel()
 	cmd := r.command(ctx, args...)
 	if input != "" {
 		cmd.Stdin = strings.NewReader(input)
@@ -185,7 +198,7 @@ func (r repository) contents(ctx context.Context, wanted []checkout, limit int64
 	}
 	// With filters the size that git announces is that of the unfiltered blob, so a boundary parts them.
 	boundary := rand.Text()
-	ctx, stop := context.WithCancel(ctx)
+	ctx, stop := context.WithTimeout(ctx, gitWait)
 	defer stop()
 	cmd := r.command(ctx, "cat-file", "--filters", "--buffer", "--batch="+boundary+"%(objectname)")
 	cmd.Stdin = strings.NewReader(input.String())

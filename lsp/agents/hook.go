@@ -23,13 +23,14 @@ const (
 	noteKind     = "agent-note"     // by session and tool call
 	saveKind     = "agent-save"     // by time
 	callKind     = "agent-call"     // by host and the call's arguments
+	filesKind    = "agent-files"    // by root
 	heldKind     = "agent-held"     // by session and time
 	activityKind = "agent-activity" // by host
 )
 
 const (
-	// Deadline is how long a hook may take in all.
-	Deadline = 5 * time.Second
+	// Deadline is how long a hook may take in all. Only recording thousands of files comes near it.
+	Deadline = 8 * time.Second
 	// editorWait is how long a hook waits for an editor before it does without.
 	editorWait = time.Second
 )

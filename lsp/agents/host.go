@@ -16,7 +16,9 @@ type Host struct {
 
 	folder func() string // of the user's settings
 	parts  func(folder, binary string) []part
-	steps  []string // what set-up has to leave to the user
+	// trust is the step with which the user lets the hooks run, if there is one, and trusted whether it was taken.
+	trust   string
+	trusted func(folder string) bool
 	// problems finds the user's settings that work against emend, and words what to do about each.
 	problems func(folder string) []string
 

@@ -73,14 +73,14 @@ func stampOf(path string) stamp {
 
 func (h *hook) noteKey() string { return h.session() + " " + h.event.toolKey() }
 
-func (h *hook) putNote(key string, n *note) error {
+func (h *hook) putNote(kind, key string, n *note) error {
 	var versions []string
 	for _, file := range n.Files {
 		if file.Version != "" {
 			versions = append(versions, file.Version)
 		}
 	}
-	return h.history.Put(noteKind, key, n, versions...)
+	return h.history.Put(kind, key, n, versions...)
 }
 
 func (h *hook) takeNote(ctx context.Context) (err error) {
@@ -103,7 +103,7 @@ func (h *hook) takeNote(ctx context.Context) (err error) {
 	if err != nil || len(n.Files) == 0 && n.Git == nil {
 		return err
 	}
-	return h.putNote(h.noteKey(), n)
+	return h.putNote(noteKind, h.noteKey(), n)
 }
 
 // noteNamed notes the files that an edit tool names, if they lie in a project. An agent's own plans and memory do not.
@@ -146,15 +146,41 @@ func (h *hook) noteAll(ctx context.Context, n *note) error {
 	unknown := slices.DeleteFunc(open, func(path string) bool {
 		return n.Git != nil && repositoryOf(filepath.Dir(path)) == repo
 	})
-	return h.noteFiles(n, slices.Concat(unknown, changed), ignored(ctx, unknown), commandFileBytes)
+	if len(changed) < manyFiles {
+		return h.noteFiles(n, slices.Concat(unknown, changed), ignored(ctx, unknown), commandFileBytes)
+	}
+
+	var last note
+	_, _ = h.history.Get(filesKind, root, &last) // without it every file is read
+	unread := slices.DeleteFunc(changed, func(path string) bool {
+		if noted := last.Files[path]; noted.Version != "" && last.isUntouched(path) {
+			n.Files[path] = noted
+		}
+		return n.Files[path].Version != ""
+	})
+	if err := h.noteFiles(n, slices.Concat(unknown, unread), ignored(ctx, unknown), commandFileBytes); err != nil {
+		return err
+	}
+	return h.putNote(filesKind, root, n)
+}
+
+// manyFiles is the number of uncommitted files from which reading them all before each command would show
+// in the benchmark's rows for a shell command.
+const manyFiles = 50
+
+// isUntouched reports whether the file is as it was noted, for certain and without reading it.
+func (n *note) isUntouched(path string) bool {
+	noted := n.Files[path].Stamp
+	return stampOf(path) == noted && n.Time.Sub(time.Unix(0, noted.Modified)) > clockTick
 }
 
 // noteFiles keeps the texts of the files, except of the ignored ones and of those past a limit.
 func (h *hook) noteFiles(n *note, paths, ignored []string, fileBytes int64) error {
 	room := max(noteBytes, fileBytes)
-	for i, path := range paths {
+	for _, path := range paths {
 		noted := notedFile{Stamp: stampOf(path)}
-		if i < h.Rules.Limits.Files && !slices.Contains(ignored, path) && reachable(h.Rules, n.Roots, path) {
+		isWanted := len(n.Files) < h.Rules.Limits.Files && !slices.Contains(ignored, path)
+		if isWanted && reachable(h.Rules, n.Roots, path) {
 			if file, err := disk.ReadAny(path, min(fileBytes, room)); err == nil {
 				room -= int64(len(file.Text))
 				noted.Missing, noted.Encoding, noted.Mode = !file.Exists, file.Encoding, file.Mode

@@ -37,7 +37,7 @@ func opencodeProblems(folder string) []string {
 		file := filepath.Join(folder, name)
 		readJSON(file, &config)
 		if config.Servers["emend"] != nil && config.Permission["edit"] == "deny" {
-			return []string{`Take "edit": "deny" out of ` + file + ": it now stops emend's tools as well as opencode's."}
+			return []string{`Take "edit": "deny" out of ` + file + ": it stops emend's tools too."}
 		}
 	}
 	return nil

@@ -27,7 +27,12 @@ export const Emend = async ({ client, directory, worktree }) => {
 
   /** A subagent's work belongs to the turn that started it. */
   const topSession = (id) => (parents.has(id) ? topSession(parents.get(id)) : id);
-  const event = (name, id, fields) => ({ hook_event_name: name, session_id: topSession(id), cwd: directory, ...fields });
+  const event = (name, id, fields) => ({
+    hook_event_name: name,
+    session_id: topSession(id),
+    cwd: directory,
+    ...fields,
+  });
 
   async function permissions(id) {
     const [all, session] = await Promise.all([client.app.agents(), client.session.get({ path: { id } })]);
@@ -55,7 +60,8 @@ export const Emend = async ({ client, directory, worktree }) => {
       // Parts are ordered by their ids.
       const id = `${parts.at(-1).id}emend`;
       if (text) parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true });
-      if (answer.systemMessage) await client.tui.showToast({ body: { message: answer.systemMessage, variant: "info" } });
+      const body = { message: answer.systemMessage, variant: "info" };
+      if (body.message) await client.tui.showToast({ body });
     }),
 
     // Leaving the plan agent starts another one without a prompt.

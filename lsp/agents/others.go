@@ -58,8 +58,10 @@ func (w *write) leaveOut(change otherChange) {
 		w.before = nil
 		return
 	}
-	text := edits.Apply(w.before.Text, moved)
-	w.before = &disk.File{Path: w.before.Path, Text: text, Exists: true, Encoding: w.before.Encoding, Mode: w.before.Mode}
+	w.before = &disk.File{
+		Path: w.before.Path, Text: edits.Apply(w.before.Text, moved), Exists: true,
+		Encoding: w.before.Encoding, Mode: w.before.Mode,
+	}
 }
 
 func (h *hook) leaveOutOthers(n *note, writes map[string]*write) error {

@@ -28,11 +28,6 @@ func Coverage(ctx context.Context, folder string) string {
 	return ""
 }
 
-// FirstRun says what the user must do before the host runs its hooks.
-func (h *Host) FirstRun() string {
-	return strings.Join(append([]string{"Start it anew and send a prompt."}, h.steps...), " ")
-}
-
 // ProbeHook runs the installed hook's command line in a folder, and returns the status that it sees.
 func (h *Host) ProbeHook(ctx context.Context, binary, folder string) (*command.Result, error) {
 	ctx, cancel := context.WithTimeout(ctx, hostTimeout)

@@ -38,7 +38,7 @@ func (h *hook) record(ctx context.Context, key string, keep bool) error {
 	defer unlock()
 	// The note is put away first, so that one that takes too long does not hold up every later hook.
 	if n.Checked = true; keep {
-		err = h.putNote(key, n)
+		err = h.putNote(noteKind, key, n)
 	} else {
 		err = h.history.Delete(noteKind, key)
 	}
@@ -59,14 +59,13 @@ func (h *hook) record(ctx context.Context, key string, keep bool) error {
 func (h *hook) findWrites(ctx context.Context, n *note) (map[string]*write, error) {
 	writes := map[string]*write{}
 	for path, noted := range n.Files {
-		sameStamp := stampOf(path) == noted.Stamp
-		if noted.Version == "" && !noted.Missing {
-			if !sameStamp && n.Command == "" {
-				writes[path] = new(write)
-			}
+		if n.isUntouched(path) {
 			continue
 		}
-		if sameStamp && n.Time.Sub(time.Unix(0, noted.Stamp.Modified)) > clockTick {
+		if noted.Version == "" && !noted.Missing {
+			if n.Command == "" {
+				writes[path] = new(write)
+			}
 			continue
 		}
 		now, err := disk.ReadAny(path, h.Rules.Limits.FileBytes)
@@ -176,7 +175,7 @@ func (h *hook) newlyChanged(n *note, status *gitStatus) []string {
 		return cmp.Compare(len(status.changed[b].id), len(status.changed[a].id))
 	})
 	if most := h.Rules.Limits.Files; len(paths) > most {
-		h.forUser = append(h.forUser, fmt.Sprintf("A command changed %d files; only %d are recorded.", len(paths), most))
+		h.forUser = append(h.forUser, fmt.Sprintf("Of %d changed files only %d are recorded.", len(paths), most))
 		return paths[:most]
 	}
 	return paths

@@ -17,22 +17,26 @@ import (
 const five = "1\n2\n3\n4\n5\n"
 
 func TestShellCommands(t *testing.T) {
-	const onSide = "git checkout -qb side; sed -i s/1/side/ a; echo s >s; git add .; git commit -qm s; git checkout -q main"
+	const onSide = "git checkout -qb side; sed -i s/1/side/ a; echo s >s; git add .; git commit -qm s; " +
+		"git checkout -q main"
 	changed := func(before, after string) string { return fmt.Sprintf("a %q to %q", before, after) }
 	const userEdited = "1\n2\n3\n4\nuser\n"
 	for name, c := range map[string]struct {
 		before, command string
 		want            []string
 	}{
-		"a clean file":       {"", "sed -i s/3/x/ a", []string{changed(five, "1\n2\nx\n4\n5\n")}},
-		"an uncommitted one": {"sed -i s/5/user/ a", "sed -i s/3/x/ a", []string{changed(userEdited, "1\n2\nx\n4\nuser\n")}},
+		"a clean file": {"", "sed -i s/3/x/ a", []string{changed(five, "1\n2\nx\n4\n5\n")}},
+		"an uncommitted one": {
+			"sed -i s/5/user/ a", "sed -i s/3/x/ a", []string{changed(userEdited, "1\n2\nx\n4\nuser\n")},
+		},
 		"a staged one": {
 			"sed -i s/5/user/ a; git add a", "sed -i s/3/x/ a", []string{changed(userEdited, "1\n2\nx\n4\nuser\n")},
 		},
 		"same size and time": {"echo u >u", "cp -p u ../u; echo v >u; touch -r ../u u", []string{`u "u\n" to "v\n"`}},
 		"nothing":            {"sed -i s/5/user/ a; echo u >u", "touch a u; git add u; git rm -q --cached b", nil},
 		"a generator": {
-			"", `mkdir gen; echo g >'gen/a b'; printf '\0' >gen/é`, []string{`gen/a b created "g\n"`, `gen/é created "\x00"`},
+			"", `mkdir gen; echo g >'gen/a b'; printf '\0' >gen/é`,
+			[]string{`gen/a b created "g\n"`, `gen/é created "\x00"`},
 		},
 		"a deletion": {"echo u >u", "rm b u", []string{`b deleted "b\n"`, `u deleted "u\n"`}},
 		"mv":         {"", "mv b c", []string{"b moved to c", `c created "b\n"`}},
@@ -50,7 +54,8 @@ func TestShellCommands(t *testing.T) {
 		"a soft reset":    {onSide + "; git merge -q side", "git reset -q HEAD~", nil},
 		"a stopped merge": {onSide + "; sed -i s/1/main/ a; git commit -qam m", "! git merge -q side", nil},
 		"a checkout and an edit": {
-			onSide, "git checkout -q side; sed -i s/5/x/ a", []string{changed("side\n2\n3\n4\n5\n", "side\n2\n3\n4\nx\n")},
+			onSide, "git checkout -q side; sed -i s/5/x/ a",
+			[]string{changed("side\n2\n3\n4\n5\n", "side\n2\n3\n4\nx\n")},
 		},
 		"a pull under the user's work": {onSide + "; sed -i s/5/user/ a", "git merge -q --autostash side", nil},
 		"line endings that git converts": {
@@ -84,7 +89,8 @@ func TestEditTools(t *testing.T) {
 		end()
 	}
 	end := f.session(codex, "t").begin("apply_patch", object{
-		"command": "*** Begin Patch\r\n*** Add File: d/n\r\n+n\r\n*** Update File: old\r\n*** Move to: new\r\n*** End Patch",
+		"command": "*** Begin Patch\r\n*** Add File: d/n\r\n+n\r\n" +
+			"*** Update File: old\r\n*** Move to: new\r\n*** End Patch",
 	})
 	f.shell("mkdir d; echo n >d/n; rm old; echo other >new")
 	end()
@@ -104,6 +110,7 @@ func TestEditTools(t *testing.T) {
 
 func TestOutsideGit(t *testing.T) {
 	f := newFixture(t, "open", "1\n", "closed", "1\n")
+	f.shell("mkdir .git")
 	f.open = []string{"open"}
 	s := f.session(claude, "s")
 	first := s.prompt()
@@ -171,7 +178,8 @@ func TestWritesOfEmendAndOfOtherAgentsAreLeftOut(t *testing.T) {
 	endCommand := f.session(gemini, "third").begin("run_shell_command", object{"command": "sed -i s/d/D/ d"})
 	f.shell("sed -i s/5/x/ a; echo C >c; echo D >d")
 	end()
-	equal(t, "what the first agent took", f.recorded()[2:], []string{`a "emend\n2\n3\n4\n5\n" to "emend\n2\n3\n4\nx\n"`})
+	equal(t, "what the first agent took", f.recorded()[2:],
+		[]string{`a "emend\n2\n3\n4\n5\n" to "emend\n2\n3\n4\nx\n"`})
 	endEdit()
 	endCommand()
 	equal(t, "what the others took", f.recorded()[3:], []string{`c "c\n" to "C\n"`, `d "d\n" to "D\n"`})
@@ -188,10 +196,20 @@ func TestGitIsNotAskedAboutARepositoryThatWouldRunAProgram(t *testing.T) {
 	equal(t, "the program ran", exists(f.path("../ran")), false)
 }
 
+func TestManyUncommittedFilesAreNotedRightEachTime(t *testing.T) {
+	f := newRepository(t)
+	f.shell(fmt.Sprintf("for i in $(seq %d); do echo $i >$i; done; touch -t 202001010000 *", manyFiles))
+	s := f.session(claude, "s")
+	s.run("echo x >1")
+	f.shell("echo user >2")
+	s.run("echo y >1; echo y >2; echo y >3")
+	f.wantRecorded(`1 "1\n" to "x\n"`, `1 "x\n" to "y\n"`, `2 "user\n" to "y\n"`, `3 "3\n" to "y\n"`)
+}
+
 func TestTooManyFilesAreTold(t *testing.T) {
 	f := newRepository(t, "z", "1\n")
 	f.rules.Limits.Files = 2
-	contains(t, f.session(claude, "s").run("touch a b; echo 2 >z").Message, "3 files; only 2")
+	contains(t, f.session(claude, "s").run("touch a b; echo 2 >z").Message, "3 changed files only 2")
 	f.wantRecorded(`z "1\n" to "2\n"`, `a created ""`)
 }
 

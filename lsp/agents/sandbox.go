@@ -37,5 +37,5 @@ func Sandboxed(editorsFolder string) string {
 			return ""
 		}
 	}
-	return owner + "'s sandbox keeps emend from " + editorsFolder + ", so it cannot see the editors or their unsaved text"
+	return owner + "'s sandbox keeps emend from " + editorsFolder + ", so it cannot see the editors"
 }

@@ -90,7 +90,20 @@ func (h *Host) Remove() (locations []string, err error) {
 }
 
 // Steps returns what is left for the user to do after Install.
-func (h *Host) Steps() []string { return slices.Concat(h.steps, h.Problems()) }
+func (h *Host) Steps() []string {
+	if h.trust == "" {
+		return h.Problems()
+	}
+	return append(h.Problems(), h.trust) // a changed hook must be trusted again
+}
+
+// Untrusted returns the step that the user has yet to take before the hooks run at all, or "".
+func (h *Host) Untrusted() string {
+	if h.trusted == nil || h.trusted(h.folder()) {
+		return ""
+	}
+	return h.trust
+}
 
 // Problems returns what to do about the user's settings that work against emend.
 func (h *Host) Problems() []string { return h.problems(h.folder()) }
