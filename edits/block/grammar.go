@@ -12,7 +12,8 @@ type grammar struct {
 	clauses    []string // words that carry on the statement above, at its depth
 	openers    []string // words that start a statement which needs one of closers
 	closers    []string
-	decorator  string // what starts one
+	pairs      []string // words that always take one of closers, so that the two can be counted
+	decorator  string   // what starts one
 }
 
 func grammarOf(name string) grammar {
@@ -24,7 +25,9 @@ func grammarOf(name string) grammar {
 		g.braces, g.clauses, g.decorator = true, strings.Fields("else catch finally"), "@"
 	case "c", "css", "csharp", "dart", "java", "php", "rust":
 		g.braces, g.terminated, g.clauses = true, true, strings.Fields("else catch finally elseif")
-		g.decorator = map[string]string{"csharp": "[", "dart": "@", "java": "@", "php": "#[", "rust": "#["}[name]
+		g.decorator = map[string]string{
+			"c": "template", "csharp": "[", "dart": "@", "java": "@", "php": "#[", "rust": "#[",
+		}[name]
 	case "sql":
 		g.terminated = true
 	case "python":
@@ -37,9 +40,11 @@ func grammarOf(name string) grammar {
 	case "lua":
 		g.clauses, g.closers = strings.Fields("then else elseif"), strings.Fields("end until")
 		g.openers = strings.Fields("function if for while do repeat")
+		g.pairs = strings.Fields("function if do repeat")
 	case "shell":
 		g.clauses, g.closers = strings.Fields("then do else elif"), strings.Fields("fi done esac")
 		g.openers = strings.Fields("if for while until case select")
+		g.pairs = strings.Fields("if case do")
 	case "commands":
 		g.brackets, g.clauses, g.closers = false, []string{"else"}, []string{"end"}
 		g.openers = strings.Fields("function if for while switch begin")

@@ -65,6 +65,8 @@ func (s *source) decoratorEnd(first line) (int, bool) {
 		return last.end, true
 	case s.name == "elixir":
 		return last.end, slices.Contains(strings.Fields("doc spec impl deprecated tag"), firstWord(code[1:]))
+	case s.name == "c":
+		return last.end, strings.HasSuffix(code, ">")
 	case s.decorator != "@":
 		return last.end, strings.HasSuffix(code, "]")
 	}

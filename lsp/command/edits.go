@@ -24,7 +24,7 @@ type editArgument struct {
 	NewString  *string     `json:"new_string,omitempty" jsonschema:"Its replacement; empty deletes"`
 	ReplaceAll bool        `json:"replace_all,omitempty" jsonschema:"Replace every occurrence"`
 	WholeWord  bool        `json:"whole_word,omitempty" jsonschema:"Whole identifiers only, to rename"`
-	Block      bool        `json:"block,omitempty" jsonschema:"Edit the whole function or section that old_string starts"`
+	Block      bool        `json:"block,omitempty" jsonschema:"Take the whole function or block that old_string starts"`
 	MoveTo     *moveTarget `json:"move_to,omitzero" jsonschema:"In place of new_string"`
 	At         end         `json:"at,omitempty" jsonschema:"In place of old_string: insert there"`
 }
@@ -49,8 +49,9 @@ func (e editArgument) check(where string) *edits.Failure {
 		return invalid("%sat takes a new_string, and no old_string, block or move_to", where)
 	case e.At != "":
 	case e.OldString == "":
-		return invalid("%sold_string is missing or empty", where).Hint(`To insert, give at:"start" or "end", or put a ` +
-			"neighbouring line in both strings. To create a file, use replace_file_contents.")
+		return invalid("%sold_string is missing or empty", where).
+			Hint(`To insert, give at:"start" or "end", or put a neighbouring line in both strings. ` +
+				"To create a file, use replace_file_contents.")
 	case e.ReplaceAll && (e.Block || e.moves()):
 		return invalid("%sreplace_all cannot go with block or move_to", where)
 	case e.moves() && hasText:

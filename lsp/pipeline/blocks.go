@@ -111,7 +111,8 @@ func (p *planner) unseen(file *proposal, in document, lines span) error {
 	if lines.End-lines.Start > mostShownBytes {
 		return failure.Hint("Read those lines. If the edit is still right, " + again)
 	}
-	failure.Context = &edits.Context{Line: first, Snippet: strings.ToValidUTF8(in.text[lines.Start:lines.End], "\uFFFD")}
+	snippet := strings.ToValidUTF8(in.text[lines.Start:lines.End], "\uFFFD")
+	failure.Context = &edits.Context{Line: first, Snippet: snippet}
 	failure.Hint("context.snippet shows it. If the edit is still right, " + again)
 	return unseenError{failure, file.source(), inFile(file, in, lines)}
 }
