@@ -1,6 +1,7 @@
 package lsp_test
 
 import (
+	"errors"
 	"fmt"
 	"strings"
 	"testing"
@@ -108,6 +109,40 @@ func TestAnEditToADirtyBufferReachesItsFileAndTheNextSaveAsksNothing(t *testing.
 	agent.Call("multi_edit", Batch("b", "three", "four")).OK(t)
 	Equal(t, "the state after a move", []any{f.Tree(), editor.Buffer("b").Text(), editor.Buffer("b").SaveWouldAsk()},
 		[]any{map[string]string{"b": "four\n\nend\n"}, "four\n\nend\n\ntyped\n", false})
+}
+
+func TestASaveInTheMiddleOfACommitLeavesTheEditInBothPlaces(t *testing.T) {
+	for _, savesFirst := range []bool{true, false} {
+		f, editor := start(t, withPlugin, "a", "one\n\nend\n")
+		buffer, apply := editor.Open("a"), editor.Handler("workspace/applyEdit")
+		buffer.Append("\ntyped\n")
+		editor.On("workspace/applyEdit", func(request *Message) (any, error) {
+			if savesFirst {
+				err := buffer.Save()
+				answer, _ := apply(request)
+				return answer, err
+			}
+			answer, _ := apply(request)
+			return answer, buffer.Save()
+		})
+		result := editor.Call("multi_edit", With(Batch("a", "one", "two"), "save", "if_clean")).OK(t)
+		const want = "two\n\nend\n\ntyped\n"
+		Equal(t, "the state", []any{result.OnDisk, f.Read("a"), buffer.Text(), buffer.SaveWouldAsk()},
+			[]any{true, want, want, false})
+		Equal(t, "the edits that were sent", len(editor.Received("workspace/applyEdit")), 1)
+	}
+}
+
+func TestARollbackAfterTheUsersSaveDoesNotClaimThatNothingChanged(t *testing.T) {
+	f, editor := start(t, withPlugin, "open", "one\n", "closed", "one\n")
+	buffer, apply := editor.Open("open"), editor.Handler("workspace/applyEdit")
+	editor.On("workspace/applyEdit", func(request *Message) (any, error) {
+		editor.On("workspace/applyEdit", apply)
+		answer, _ := apply(request)
+		return answer, errors.Join(buffer.Save(), f.WriteFile("closed", "other\n"))
+	})
+	editor.Call("multi_edit_files", Args{"files": []Args{Batch("open", "one", "two"), Batch("closed", "one", "two")}}).
+		Refused(t, "OUTCOME_UNKNOWN", "may stand in "+f.Path("open"))
 }
 
 func TestAMoveKeepsWhatWasWrittenBehindADirtyBuffer(t *testing.T) {

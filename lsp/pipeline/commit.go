@@ -5,6 +5,7 @@ package pipeline
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 
 	"emend/buffers/disk"
@@ -69,19 +70,20 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transac
 	c.committing.Add(1)
 	defer c.committing.Add(-1)
 
-	var onDisk []disk.Change
-	for _, l := range t.files {
-		if l.disk != nil {
-			onDisk = append(onDisk, *l.disk)
-		}
-	}
-	staged, err := c.disk.Stage(c.entry(entry, p), onDisk)
+	entry = c.entry(entry, p)
+	staged, err := c.stage(entry, t.files)
 	if err != nil {
 		return transaction{}, blameFile(p, err)
 	}
 	defer staged.Abort()
 	if err = c.applyBuffers(ctx, t.files); err == nil {
-		err = blameFile(p, staged.Commit(bufferRecords(t.files)))
+		err = staged.Commit(bufferRecords(t.files))
+		for attempt := 1; attempt < mostAttempts && c.reroute(ctx, t.files, err); attempt++ {
+			if staged, err = c.stage(entry, t.files); err == nil {
+				err = staged.Commit(bufferRecords(t.files))
+			}
+		}
+		err = blameFile(p, err)
 	}
 	if err != nil {
 		return c.rollBack(ctx, t, err)
@@ -95,6 +97,40 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transac
 	}
 	c.trace("commit", "transaction_id", t.id)
 	return t, nil
+}
+
+func (c *call) stage(entry history.Entry, files []landing) (*disk.Transaction, error) {
+	var onDisk []disk.Change
+	for _, l := range files {
+		if l.disk != nil {
+			onDisk = append(onDisk, *l.disk)
+		}
+	}
+	return c.disk.Stage(entry, onDisk)
+}
+
+// reroute reports whether a commit failed only because the file of a buffer that already has its
+// edit was written meanwhile, and if so moves the file's part to its new text. That is most often
+// the user's save, which may include the edit: taking the edit back would leave it in the file.
+func (c *call) reroute(ctx context.Context, files []landing, cause error) bool {
+	if !errors.Is(cause, disk.ErrChanged) {
+		return false
+	}
+	path := edits.AsFailure(cause, "").Path
+	i := slices.IndexFunc(files, func(l landing) bool { return l.file.place.Path == path })
+	if i < 0 || !files[i].besideTyping || files[i].moved || files[i].mode != 0 {
+		return false
+	}
+	l := &files[i]
+	looked, err := c.look(ctx, []policy.Place{l.file.place}, true)
+	if err != nil || looked[0].buffer == nil || !looked[0].hasPlainFile() {
+		return false
+	}
+	now, backup := looked[0], l.disk.Backup
+	if l.route = routeBesideTyping(l.proposal, now); l.disk != nil {
+		l.disk.Backup = backup
+	}
+	return true
 }
 
 func (l landing) isWritten() bool {

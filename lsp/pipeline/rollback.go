@@ -38,6 +38,9 @@ func (c *call) rollBack(ctx context.Context, t transaction, cause error) (transa
 		case answering:
 			l.state = c.takeBack(ctx, l.buffer, l.change)
 			answering = l.state != stateUnknown
+			if l.state == stateRolledBack && c.wasSavedSince(ctx, l.buffer) {
+				l.state = stateUnknown // the file may have the edit
+			}
 		default:
 			l.state = stateApplied
 		}
@@ -86,6 +89,19 @@ func (c *call) takeBack(ctx context.Context, file *snapshot, applied *BufferChan
 		}
 	}
 	return stateApplied
+}
+
+// wasSavedSince reports whether a buffer has been saved as another text than that of its snapshot.
+func (c *call) wasSavedSince(ctx context.Context, file *snapshot) bool {
+	if file.buffer.Saved == nil {
+		return false
+	}
+	buffers, err := c.editor.Buffers(ctx, []policy.Place{file.place})
+	if err != nil || buffers[0] == nil || buffers[0].Saved == nil {
+		return false
+	}
+	saved := *buffers[0].Saved
+	return saved != *file.buffer.Saved && saved != file.text
 }
 
 // describeRollback returns the details of the refusal of a commit that failed.

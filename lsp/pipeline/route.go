@@ -17,6 +17,8 @@ type route struct {
 	disk   *disk.Change // or nil
 	// besideTyping: the buffer keeps the user's typing unsaved, and disk is the file without it.
 	besideTyping bool
+	// holder is the buffer as of when it was known to hold all of that file, or nil.
+	holder *Buffer
 	// notOnDisk says why the file does not get the change. Where it is nil and the buffer is not
 	// besideTyping, the editor is asked to save.
 	notOnDisk error
@@ -39,8 +41,9 @@ func (c *call) route(p *proposal) route {
 	case !p.present:
 		r.disk = deletion(p.file)
 	case p.moved && c.can().Follow && c.canWriteBesideTyping(p.from):
-		r = route{buffer: p.from, besideTyping: true, disk: &disk.Change{File: p.file.disk, From: p.from.disk}}
-		r.disk.Edits, r.notOnDisk = besideTyping(p)
+		r = route{buffer: p.from, besideTyping: true, holder: p.from.buffer}
+		r.disk = &disk.Change{File: p.file.disk, From: p.from.disk}
+		r.disk.Edits, r.notOnDisk = besideTyping(p, p.from.disk)
 	default:
 		r.disk = closedChange(p)
 	}
@@ -61,14 +64,23 @@ func (c *call) routeBuffer(p *proposal) route {
 	case !c.canWriteBesideTyping(p.file) || len(p.hunks) == 0:
 		r.notOnDisk = errHoldsTyping
 	default:
-		var hunks []edits.Edit
-		if hunks, r.notOnDisk = besideTyping(p); len(hunks) > 0 {
-			r.disk = &disk.Change{File: p.file.disk, Edits: hunks}
-		}
-		r.besideTyping = r.notOnDisk == nil
+		r = routeBesideTyping(p, p.file)
 	}
 	if p.mode != 0 && r.disk == nil && p.file.hasFile() {
 		r.disk = &disk.Change{File: p.file.disk}
+	}
+	return r
+}
+
+// routeBesideTyping sends an edit to its buffer, and to its file as that is in a snapshot.
+func routeBesideTyping(p *proposal, now *snapshot) route {
+	hunks, err := besideTyping(p, now.disk)
+	r := route{buffer: p.file, besideTyping: err == nil, notOnDisk: err}
+	if len(hunks) > 0 {
+		r.disk = &disk.Change{File: now.disk, Edits: hunks}
+	}
+	if now.buffer.Saved != nil && !now.isBehindItsFile() {
+		r.holder = now.buffer
 	}
 	return r
 }
@@ -78,8 +90,8 @@ func (c *call) canWriteBesideTyping(file *snapshot) bool {
 }
 
 // besideTyping moves a proposal's hunks from the buffer's text to its file's.
-func besideTyping(p *proposal) ([]edits.Edit, error) {
-	hunks, ok := diff.Move(p.base(), p.hunks, p.source().disk.Text)
+func besideTyping(p *proposal, file *disk.File) ([]edits.Edit, error) {
+	hunks, ok := diff.Move(p.base(), p.hunks, file.Text)
 	if !ok {
 		return nil, errTouchesTyping
 	}

@@ -3,6 +3,7 @@ package pipeline
 // This file holds what the editor does after a commit: it follows the disk, and saves.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -27,7 +28,7 @@ func (c *call) follow(ctx context.Context, t transaction) transaction {
 		case !l.isShown() || !l.changes():
 		case l.kind() != command.Edit:
 			operations, affectsBuffer = append(operations, l.operation()), affectsBuffer || l.source().buffer != nil
-		case l.besideTyping && l.disk != nil && l.file.buffer.Saved != nil:
+		case l.besideTyping && l.disk != nil && l.holder != nil:
 			merges = append(merges, l.merge())
 		}
 	}
@@ -46,8 +47,8 @@ func (c *call) follow(ctx context.Context, t transaction) transaction {
 
 // merge describes the file of a buffer that is besideTyping.
 func (l landing) merge() Merge {
-	saved := l.source().disk.Text
-	return Merge{Buffer: l.buffer.buffer, Text: edits.Apply(saved, l.disk.Edits), Digest: l.disk.Digest()}
+	saved := cmp.Or(l.disk.From, l.disk.File).Text
+	return Merge{Buffer: l.holder, Text: edits.Apply(saved, l.disk.Edits), Digest: l.disk.Digest()}
 }
 
 // operation describes a creation, a move or a deletion.
