@@ -6,6 +6,7 @@ package e2e_test
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"maps"
 	"math/rand/v2"
@@ -83,6 +84,8 @@ type model struct {
 
 	live    map[string]int  // the lines that nobody has meant to remove, and their files
 	unsaved map[string]bool // the lines that the user has typed and never saved
+	// removedOutside holds the lines that may go at the next merge, even if an undo brings them back.
+	removedOutside map[string]bool
 }
 
 func TestRandomStepsLoseNothingAndEveryResultIsTrue(t *testing.T) {
@@ -117,6 +120,7 @@ func newModel(t *testing.T, seed uint64) *model {
 	m := &model{
 		t: t, f: NewPlain(t), random: rand.New(rand.NewPCG(seed, 13)),
 		landed: map[string]int{}, live: map[string]int{}, unsaved: map[string]bool{},
+		removedOutside: map[string]bool{},
 	}
 	for file := range modelFiles {
 		text := header(file)
@@ -223,7 +227,7 @@ func (m *model) pick(text, author string) (old, replacement string, change lineC
 // mean notes a change that someone has made on purpose.
 func (m *model) mean(file int, change lineChange) {
 	delete(m.live, change.removed)
-	if change.added != "" {
+	if change.added != "" && !m.removedOutside[change.added] {
 		m.live[change.added] = file
 	}
 }
@@ -242,10 +246,14 @@ func (m *model) typeLine(index int, file modelFile) {
 func (m *model) writeOutside(index int, file modelFile) {
 	old, replacement, change := m.pick(file.disk, "outside")
 	m.note("another program writes %q over %q in %s", replacement, old, file.name)
-	// By a rename, so that the server's look at the changes never meets half a file.
-	written := m.f.Write("../written", strings.Replace(file.disk, old, replacement, 1))
-	Must(m.t, os.Rename(written, m.f.Path(file.name)))
+	Must(m.t, replaceFile(m.f, file.name, strings.Replace(file.disk, old, replacement, 1)))
 	m.mean(index, change)
+	m.removedOutside[change.removed] = true
+}
+
+// replaceFile writes by a rename, so that no buffer is ever reloaded from half a file.
+func replaceFile(f *Fixture, name, text string) error {
+	return errors.Join(f.WriteFile("../written", text), os.Rename(f.Path("../written"), f.Path(name)))
 }
 
 // giveUp notes that the user has knowingly dropped the lines of one text that another lacks.

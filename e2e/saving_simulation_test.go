@@ -166,7 +166,7 @@ func (s *session) writeOutside() {
 	word, anchor := s.word("outside"), s.anchor("outside")
 	s.note("another program writes %s at %q", word, anchor)
 	text, err := s.f.ReadFile(sessionFile)
-	if err == nil && s.f.WriteFile(sessionFile, strings.Replace(text, anchor, word+"\n"+anchor, 1)) == nil {
+	if err == nil && replaceFile(s.f, sessionFile, strings.Replace(text, anchor, word+"\n"+anchor, 1)) == nil {
 		s.counts.outsideWrites.Add(1)
 		s.onDisk[word] = true
 	}
