@@ -12,7 +12,7 @@ import (
 // A Change is what a transaction does to one file.
 type Change struct {
 	File   *File        // as it was read; it need not exist
-	Edits  []edits.Edit // of a deleted file: to its buffer's text, for undo
+	Edits  []edits.Edit
 	Delete bool
 	From   *File       // gives the file its identity and its encoding, and the text that Edits refer to
 	Mode   fs.FileMode // unless 0

@@ -30,9 +30,6 @@ func describe(files []history.File, changes []*staged) {
 			if file.MovedTo == 0 {
 				file.Removed = c.File.lines()
 			}
-			if c.keepsBackup {
-				file.Delta.SetEdits(c.Edits)
-			}
 		case c.From == nil:
 			describeEdits(file, c, c.Edits)
 		case source == 0 || c.File.Exists:

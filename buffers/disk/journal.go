@@ -22,9 +22,18 @@ type journal struct {
 	spared []int // the slots of the files whose backups outlive a rollback
 }
 
-// written returns the files that the transaction writes, as opposed to those that it changes only in a buffer.
+// written returns the files that the transaction writes on disk, in the order in which it does. Deletions come first,
+// since on a disk that ignores case a new name may be a deleted one in other letters.
 func (j *journal) written() []history.File {
-	return slices.DeleteFunc(slices.Clone(j.Files), func(file history.File) bool { return !file.Disk.Written })
+	var deleted, others []history.File
+	for _, file := range j.Files {
+		if file.Disk.Written && file.Deleted {
+			deleted = append(deleted, file)
+		} else if file.Disk.Written {
+			others = append(others, file)
+		}
+	}
+	return append(deleted, others...)
 }
 
 // temporary is where a file's new bytes are staged.
@@ -53,19 +62,25 @@ func (j *journal) finish(backupBytes int64) (err error) {
 	return j.Publish(backupBytes)
 }
 
-// discard removes all that the transaction made, and the journal last.
+// discard removes all that the transaction made. The journal goes after the temporary files, which nothing else
+// names, and before the backups, which a second rollback would need.
 func (j *journal) discard() (err error) {
-	for _, file := range j.written() {
+	files := j.written()
+	for _, file := range files {
 		err = errors.Join(err, remove(j.temporary(file)), remove(j.rollbackTemporary(file)))
+	}
+	if removeFolders(files); err == nil {
+		err = j.Remove()
+	}
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
 		if !slices.Contains(j.spared, file.Disk.Slot) {
-			err = errors.Join(err, remove(j.backup(file)))
+			_ = os.Remove(j.backup(file)) // pruning removes it otherwise
 		}
 	}
-	removeFolders(j.Files)
-	if err != nil {
-		return errors.Join(err, j.Close())
-	}
-	return j.Remove()
+	return nil
 }
 
 // remove takes a file that is not there as removed, even where it could not have been.

@@ -14,8 +14,8 @@ import (
 func (f *fixture) crash(transaction *Transaction, placed int) {
 	transaction.Committed = true
 	must(f.t, transaction.writeCommit())
-	for _, c := range transaction.changes[:placed] {
-		must(f.t, c.place())
+	for _, file := range transaction.written()[:placed] {
+		must(f.t, transaction.changes[file.Disk.Slot].place())
 	}
 	transaction.end()
 	f.restart()
@@ -62,7 +62,7 @@ func TestACrashAfterTheLastStepStands(t *testing.T) {
 
 func TestALockRecoversItsOwnFilesOnly(t *testing.T) {
 	f, transaction, before, _ := mixedTransaction(t)
-	f.crash(transaction, 2)
+	f.crash(transaction, 3)
 	f.lock("other")()
 	equal(t, "the file", f.read("a").Text, "two\n")
 	f.lock("z")()
@@ -95,7 +95,7 @@ func TestAHarmedJournalLosesNoOlderText(t *testing.T) {
 		"changed": func(data string) string { return strings.Replace(data, `"committed":true`, `"committed":null`, 1) },
 	} {
 		f, transaction, before, _ := mixedTransaction(t)
-		f.crash(transaction, 2)
+		f.crash(transaction, 3)
 		data, err := os.ReadFile(transaction.Path())
 		must(t, err)
 		must(t, os.WriteFile(transaction.Path(), []byte(harm(string(data))), 0o600))
@@ -116,7 +116,7 @@ func TestAHarmedJournalLosesNoOlderText(t *testing.T) {
 
 func TestAFailedRecoveryStandsInTheWayOfItsFiles(t *testing.T) {
 	f, transaction, _, _ := mixedTransaction(t)
-	f.crash(transaction, 1)
+	f.crash(transaction, 3)
 	must(t, os.WriteFile(transaction.BackupPath(0), []byte("damaged"), 0o600))
 	_, err := f.Lock(t.Context(), []string{f.path("z")})
 	refused(t, err, "WRITE_FAILED", "is damaged")

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"emend/buffers/history"
 	"emend/edits"
 )
 
@@ -69,7 +70,7 @@ func (t *Transaction) commitFiles() error {
 	}
 	defer t.end()
 	if touched, err := t.place(); err != nil {
-		if stuck := t.rollBack(t.Files[:touched]); stuck != nil {
+		if stuck := t.rollBack(touched); stuck != nil {
 			return edits.Fail(edits.OutcomeUnknown, "%v; and %v", err, stuck)
 		}
 		return err
@@ -125,27 +126,29 @@ func (t *Transaction) chooseBackups() (size int64) {
 	return size
 }
 
-// place returns how many of the files it may have touched.
-func (t *Transaction) place() (touched int, err error) {
+// place returns the files that it may have touched.
+func (t *Transaction) place() (touched []history.File, err error) {
 	if len(t.linkKeys) > 0 {
 		// The caller's locks go by name, and these files have other names too.
 		unlock, err := t.store.acquire(context.Background(), t.linkKeys...)
 		if err != nil {
-			return 0, err
+			return nil, err
 		}
 		defer unlock()
 	}
-	for i, c := range t.changes {
+	files := t.written()
+	for i, file := range files {
+		c := t.changes[file.Disk.Slot]
 		if !c.File.unchanged() {
-			return i, changed(c.File.Path)
+			return files[:i], changed(file.Path)
 		}
 		if err := c.place(); errors.Is(err, fs.ErrExist) {
-			return i, changed(c.File.Path)
+			return files[:i], changed(file.Path)
 		} else if err != nil {
-			return i + 1, failure(err, "write", c.File.Path)
+			return files[:i+1], failure(err, "write", file.Path)
 		}
 	}
-	return len(t.changes), syncFolders(t.Files[:len(t.changes)])
+	return files, syncFolders(files)
 }
 
 func (c *staged) place() error {

@@ -56,15 +56,33 @@ func (l *placeList) add(place policy.Place) int {
 	if l.index == nil {
 		l.index = map[string]int{}
 	}
+	if respelled, differs := place.AsSpelled(); differs && l.has(respelled.Path) {
+		place = respelled
+	}
 	if _, known := l.index[place.Path]; !known {
 		l.index[place.Path], l.places = len(l.places), append(l.places, place)
 	}
 	return l.index[place.Path]
 }
 
+func (l *placeList) has(path string) bool {
+	_, known := l.index[path]
+	return known
+}
+
+// addSuccessor is add for a name that follows one that is going away. Where the disk takes the two
+// for one name, as when only the case changes, it is a place of its own all the same.
+func (l *placeList) addSuccessor(place policy.Place) int {
+	if respelled, differs := place.AsSpelled(); differs && l.has(place.Path) {
+		place = respelled
+	}
+	return l.add(place)
+}
+
 func (c *call) locateSteps() ([]policy.Place, []target, error) {
 	scope, targets := c.scope(), make([]target, len(c.Steps))
 	var list placeList
+	leaving := map[string]bool{}
 	for i, step := range c.Steps {
 		names := []string{step.Path}
 		if step.Source != "" {
@@ -80,7 +98,13 @@ func (c *call) locateSteps() ([]policy.Place, []target, error) {
 			if err != nil {
 				return nil, nil, command.StepError{Err: err, Index: i, Path: name}
 			}
-			indexes[n] = list.add(place)
+			isNewName := n == own-1 && (step.Creates || step.Source != "")
+			if !isNewName || !leaving[place.Path] {
+				indexes[n] = list.add(place)
+			} else if indexes[n] = list.addSuccessor(place); n > 0 && changesFolderCase(list.places[indexes[0]], place) {
+				return nil, nil, command.StepError{Err: folderCase(place), Index: i, Path: name}
+			}
+			leaving[place.Path] = leaving[place.Path] || n == 0 && step.Deletes
 		}
 		targets[i] = target{source: indexes[0], file: indexes[own-1], pastes: indexes[own:]}
 	}

@@ -64,7 +64,7 @@ func (c *call) reversal(pick changes.Pick, list changeList, places *placeList) (
 		if err != nil {
 			return r, err
 		}
-		r.former = places.add(former)
+		r.former = places.addSuccessor(former)
 	}
 	if pick.Operation && f.Deleted {
 		r.deleted, _, _ = c.textsOf(f.Operation, "") // without it, the text comes back as UTF-8

@@ -95,7 +95,7 @@ func (c *call) read(ctx context.Context, j job) (files []*snapshot, unlock func(
 		}
 	}
 	c.trace("read", "files", len(files))
-	return files, unlock, nil
+	return files, unlock, c.checkNames(files)
 }
 
 // look returns snapshots without taking a lock or changing a buffer. Each may have a problem.
@@ -139,6 +139,9 @@ func (e *Engine) snapshots(places []policy.Place, buffers []*Buffer, readsDisk b
 }
 
 func (e *Engine) snapshot(place policy.Place, buffer *Buffer, readsDisk bool) *snapshot {
+	if place.IsShadowed() {
+		return &snapshot{place: place, disk: &disk.File{Path: place.Path}}
+	}
 	if readsDisk && isPlaceholder(place, buffer) {
 		buffer = nil
 	}

@@ -221,6 +221,9 @@ func (c *call) locateEntry(entry pastEntry) (list placeList, indexes []int, err 
 		if err != nil {
 			return list, nil, command.StepError{Err: err, Path: path}
 		}
+		if place.Path != path && slices.Contains(entry.paths, place.Path) {
+			place, _ = place.AsSpelled() // the entry changed only the case of the name
+		}
 		indexes = append(indexes, list.add(place))
 	}
 	return list, indexes, nil

@@ -22,6 +22,8 @@ type Place struct {
 	Spelled  string // absolute, as the caller named it
 	Relative string // to its root, with slashes
 	Guarded  bool   // writes need review
+
+	respelled bool
 }
 
 // DefaultRoots returns the given folders, or else the current one, in canonical form.
@@ -133,7 +135,8 @@ func (p *Policy) judge(scope Scope, absolute, filePath string) (candidate, *edit
 	if len(found.aliases) > 0 && strings.Contains(absolute, "..") {
 		spelled = found.path // cleaning may have made it another file's name
 	}
-	return candidate{Place{found.path, spelled, filepath.ToSlash(relative), guarded}, found.missing}, nil
+	place := Place{Path: found.path, Spelled: spelled, Relative: filepath.ToSlash(relative), Guarded: guarded}
+	return candidate{place, found.missing}, nil
 }
 
 // meanings returns the absolute paths that path could stand for.

@@ -158,5 +158,10 @@ func (p Place) AsSpelled() (Place, bool) {
 		return p, false
 	}
 	p.Path, p.Relative = strings.TrimSuffix(p.Path, stored)+spelled, strings.TrimSuffix(p.Relative, stored)+spelled
+	p.respelled = true
 	return p, true
 }
+
+// IsShadowed reports whether the place comes from AsSpelled, and the disk still stores its name in other letters. The
+// system then finds a file under the name, but it is not this place's.
+func (p Place) IsShadowed() bool { return p.respelled && asStored(p.Path) != p.Path }

@@ -1,0 +1,50 @@
+package pipeline
+
+// This file refuses names that would create a twin of a file, or rename nothing.
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"emend/edits"
+	"emend/lsp/policy"
+)
+
+// checkNames refuses a step's name that has no file, but looks like a slip for one that has.
+func (c *call) checkNames(files []*snapshot) error {
+	missing := slices.DeleteFunc(slices.Clone(files), func(file *snapshot) bool { return file.exists })
+	if len(missing) == 0 || len(c.Steps) == 0 {
+		return nil
+	}
+	var leaving []string
+	scope, code := c.scope(), edits.FileNotFound
+	for _, step := range c.Steps {
+		if step.Deletes {
+			place, _ := c.locate(scope, cmp.Or(step.Source, step.Path)) // it has been judged already
+			leaving = append(leaving, place.Path)
+		}
+		if step.Content != nil || step.Creates || step.Source != "" {
+			code = edits.ValidationFailed
+		}
+	}
+	check := c.rules.NameCheck(scope, leaving)
+	for _, file := range missing {
+		if failure := check.Refuse(file.place, code); failure != nil {
+			return c.atFile(file, failure)
+		}
+	}
+	return nil
+}
+
+// changesFolderCase reports whether a move stays in a folder, and spells its name in other letters.
+func changesFolderCase(from, to policy.Place) bool {
+	_, changesFileCase := to.AsSpelled()
+	return !changesFileCase && from.Path == to.Path && from.Spelled != to.Spelled &&
+		strings.EqualFold(from.Spelled, to.Spelled)
+}
+
+func folderCase(place policy.Place) error {
+	return invalid("%s is where the file is already, since this disk ignores case and emend renames no folders",
+		place.Spelled).Hint("Rename the folder with `git mv`, by way of a third name.")
+}
