@@ -1,13 +1,14 @@
 version: "2"
 
 linters:
-  enable: [depguard, errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam]
+  enable: [depguard, errorlint, gocritic, lll, misspell, nilerr, nolintlint, revive, unconvert, unparam]
   exclusions:
     presets: [std-error-handling]
     rules:
       - { linters: [revive], path: e2e/, text: dot-imports } # the harness is the tests' vocabulary
       - { linters: [staticcheck], text: "unknown `embed` tag option" } # JSON v2 has it
   settings:
+    lll: { line-length: 120, tab-width: 4 }
     staticcheck:
       dot-import-whitelist: [emend/e2e/harness]
     # The layers of docs/architecture.md: a package imports only from its own and those before it.
