@@ -21,14 +21,17 @@ func TestEditsApplyInOrderAndAreReported(t *testing.T) {
 		f.Want("a.txt", "pink\ngreen\npink\nblue\nblack\n")
 		Equal(t, "final_content", result.FinalContent, f.Read("a.txt"))
 		Equal(t, "edits", result.Edits, []EditOutcome{
-			{Matched: true, OccurrencesReplaced: 2, Line: 1, MatchedBy: "exact"}, {Matched: true, OccurrencesReplaced: 1, Line: 3, MatchedBy: "exact"},
+			{Matched: true, OccurrencesReplaced: 2, Line: 1, MatchedBy: "exact"}, {Matched: true,
+				OccurrencesReplaced: 1, Line: 3, MatchedBy: "exact"},
 		})
 		Equal(t, "summary", result.ChangesSummary, ChangesSummary{LinesAdded: 1, LinesModified: 2})
 		Equal(t, "where", []any{result.AppliedTo, result.Saved, result.EditsApplied}, []any{"disk", true, 2})
 
 		read := caller.Call("read_file", Args{"file_path": f.URI("a.txt"), "offset": 2, "limit": 2}).OK(t)
-		Equal(t, "the read", []any{read.Content, read.TotalLines, read.Version, read.Source}, []any{"green\npink\n", 5, result.Version, "disk"})
-		Equal(t, "the id of no change", caller.Call("multi_edit", Batch("a.txt", "blue", "blue")).OK(t).TransactionID, "")
+		Equal(t, "the read", []any{read.Content, read.TotalLines, read.Version, read.Source},
+			[]any{"green\npink\n", 5, result.Version, "disk"})
+		Equal(t, "the id of no change", caller.Call("multi_edit", Batch("a.txt", "blue", "blue")).OK(t).TransactionID,
+			"")
 	})
 }
 
@@ -64,12 +67,14 @@ func TestAFailureInTheThirdFileChangesNothing(t *testing.T) {
 			return files(Batch("open", "a", "A"), Batch("closed", "b", "B"), Batch("third", "c", "C", third, "D"))
 		}
 		result := editor.Call("multi_edit_files", batch("x")).Refused(t, "MATCH_NOT_FOUND")
-		Equal(t, "the place", []any{*result.FailedFileIndex, *result.EditIndex, result.FilePath}, []any{2, 1, f.Path("third")})
+		Equal(t, "the place", []any{*result.FailedFileIndex, *result.EditIndex, result.FilePath},
+			[]any{2, 1, f.Path("third")})
 		Equal(t, "the disk", f.Tree(), before)
 		Equal(t, "the buffer", buffer.Text(), "a\n")
 
 		result = editor.Call("multi_edit_files", batch("C")).OK(t)
-		Equal(t, "the totals", []any{result.FilesEdited, result.Summary.TotalEdits, result.UnsavedFiles}, []any{3, 4, []string{f.Path("open")}})
+		Equal(t, "the totals", []any{result.FilesEdited, result.Summary.TotalEdits, result.UnsavedFiles},
+			[]any{3, 4, []string{f.Path("open")}})
 		Equal(t, "the disk", f.Tree(), map[string]string{"open": "a\n", "closed": "B\n", "third": "D\n"})
 		Equal(t, "the buffer", buffer.Text(), "A\n")
 	})
@@ -82,7 +87,8 @@ func TestTwoSpellingsAreOneFile(t *testing.T) {
 	editor := f.Editor(EditorOptions{})
 	buffer := editor.Open("link")
 	escaped := strings.Replace(f.URI("dir/a b.txt"), "txt", "%74xt", 1)
-	result := editor.Call("multi_edit_files", files(Batch("dir/../dir/a b.txt", "1", "2"), Batch("link", "2", "3"), Batch(escaped, "3", "4"))).OK(t)
+	result := editor.Call("multi_edit_files",
+		files(Batch("dir/../dir/a b.txt", "1", "2"), Batch("link", "2", "3"), Batch(escaped, "3", "4"))).OK(t)
 	Equal(t, "the outcome", []any{buffer.Text(), result.FilesEdited, f.Read("link")}, []any{"4\n", 1, "1\n"})
 }
 
@@ -113,7 +119,8 @@ func mutated(random *rand.Rand, text, ending string) string {
 	for range 1 + random.IntN(3) {
 		lines := strings.SplitAfter(text, "\n")
 		at := random.IntN(len(lines))
-		lines[at] = []string{"", randomText(random, ending), "x" + lines[at], strings.Replace(lines[at], "😀", "😁", 1)}[random.IntN(4)]
+		lines[at] = []string{"", randomText(random, ending), "x" + lines[at],
+			strings.Replace(lines[at], "😀", "😁", 1)}[random.IntN(4)]
 		text = strings.Join(lines, "")
 	}
 	return text

@@ -29,7 +29,8 @@ func page(t *testing.T, name string) string {
 // fenced returns a page's blocks of code in one language; there must be some.
 func fenced(t *testing.T, name, language string) (blocks []string) {
 	t.Helper()
-	for _, found := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```$").FindAllStringSubmatch(page(t, name), -1) {
+	for _, found := range regexp.MustCompile("(?ms)^```"+language+"\n(.*?)^```$").
+		FindAllStringSubmatch(page(t, name), -1) {
 		blocks = append(blocks, found[1])
 	}
 	if len(blocks) == 0 {
@@ -40,7 +41,8 @@ func fenced(t *testing.T, name, language string) (blocks []string) {
 
 // argumentRows spells the chosen arguments of a schema, and those inside them.
 func argumentRows(schema *jsonschema.Schema, prefix string, chosen func(name string) bool) (rows string) {
-	for _, name := range slices.DeleteFunc(slices.Clone(schema.PropertyOrder), func(name string) bool { return !chosen(prefix + name) }) {
+	for _, name := range slices.DeleteFunc(slices.Clone(schema.PropertyOrder),
+		func(name string) bool { return !chosen(prefix + name) }) {
 		property := schema.Properties[name]
 		kind := property.Type
 		if slices.Contains(schema.Required, name) {
@@ -109,7 +111,8 @@ func TestTheDocsExamplesRun(t *testing.T) {
 
 	f.Write(filepath.Join(f.Home, "config.json"), fenced(t, "docs/safety.md", "json")[0])
 	n.Kill() // its server has read its settings already
-	Eventually(t, "the settings", func() bool { return f.Call("read_file", Args{"file_path": "a.tfstate"}).ErrorCode == "PROTECTED_PATH" })
+	Eventually(t, "the settings",
+		func() bool { return f.Call("read_file", Args{"file_path": "a.tfstate"}).ErrorCode == "PROTECTED_PATH" })
 }
 
 func TestThePluginLoadsFromACheckout(t *testing.T) {
@@ -126,9 +129,11 @@ func TestEveryLinkInTheDocsLeadsSomewhere(t *testing.T) {
 	names, err := filepath.Glob("../docs/*.md")
 	Must(t, err)
 	for _, name := range append(names, "../README.md", "../CONTRIBUTING.md", "../editors/vscode/README.md") {
-		for _, link := range regexp.MustCompile(`\]\(([^)#]+)#?([^)]*)\)`).FindAllStringSubmatch(page(t, name[3:]), -1) {
+		for _, link := range regexp.MustCompile(`\]\(([^)#]+)#?([^)]*)\)`).
+			FindAllStringSubmatch(page(t, name[3:]), -1) {
 			target := page(t, filepath.Join(filepath.Dir(name[3:]), link[1]))
-			if link[2] != "" && !strings.Contains(strings.ToLower(target), "# "+strings.ReplaceAll(link[2], "-", " ")+"\n") {
+			if link[2] != "" &&
+				!strings.Contains(strings.ToLower(target), "# "+strings.ReplaceAll(link[2], "-", " ")+"\n") {
 				t.Errorf("%s: %s has no such heading", name, link[0])
 			}
 		}

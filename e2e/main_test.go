@@ -50,7 +50,8 @@ func single(file, old, replacement string) Args {
 func files(entries ...Args) Args { return Args{"files": entries} }
 
 func envelope(lines ...string) Args {
-	return Args{"patch": "*** Begin Patch\n" + strings.Join(lines, "\n") + "\n*** End Patch\n", "require_confirmation": false}
+	return Args{"patch": "*** Begin Patch\n" + strings.Join(lines, "\n") + "\n*** End Patch\n",
+		"require_confirmation": false}
 }
 
 // each runs a parallel subtest for each case.

@@ -34,7 +34,8 @@ func TestWhichCallsAreReviewed(t *testing.T) {
 		"a waived deletion":  {"apply_patch", waived(deletion), nil, false},
 		"a build file":       {"multi_edit", waived(Batch("go.mod", "1", "2")), nil, true},
 		"an allowed one":     {"multi_edit", Batch("go.mod", "1", "2"), Args{"allow": []string{"go.mod"}}, false},
-		"a placeholder":      {"replace_file_contents", rewrite("long.js", "// ... rest of the code unchanged\n"), nil, true},
+		"a placeholder": {"replace_file_contents", rewrite("long.js", "// ... rest of the code unchanged\n"), nil,
+			true},
 	}, func(t *testing.T, c call) {
 		f := New(t, "a", "1\n", "go.mod", "1\n", "long.js", numbered(30))
 		editor, before := f.Editor(EditorOptions{Settings: c.settings}), f.Tree()
@@ -120,7 +121,8 @@ func TestWholeContentIsMergedWithLaterTyping(t *testing.T) {
 		merged := send("line 8", "agent").OK(t)
 		Equal(t, "merged", merged.Merged && strings.Contains(merged.Message, "those changes were kept"), true)
 		Equal(t, "the buffer", buffer.Text(), strings.NewReplacer("line 2", "typed", "line 8", "agent").Replace(base))
-		editor.Call("replace_file_contents", With(rewrite("a", "x"), "base_version", "0123")).Refused(t, "CONFLICT", "no longer has")
+		editor.Call("replace_file_contents", With(rewrite("a", "x"), "base_version", "0123")).
+			Refused(t, "CONFLICT", "no longer has")
 		Equal(t, "reviews", len(editor.Reviews()), 0)
 	})
 }
@@ -134,7 +136,8 @@ func TestDiscardingUnsavedTypingIsAlwaysReviewed(t *testing.T) {
 		editor := New(t, "a", "old\n").Editor(EditorOptions{Plugin: true})
 		editor.Open("a").Append("typed\n")
 		editor.AnswerReviews(Verdict{Choice: Reject})
-		editor.Call(strings.TrimSuffix(t.Name()[strings.Index(t.Name(), "/")+1:], "_moving"), arguments).Refused(t, "USER_REJECTED")
+		editor.Call(strings.TrimSuffix(t.Name()[strings.Index(t.Name(), "/")+1:], "_moving"), arguments).
+			Refused(t, "USER_REJECTED")
 		Contains(t, "the warning", editor.Reviews()[0].Warnings[0], "unsaved changes")
 	})
 }

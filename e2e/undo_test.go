@@ -14,7 +14,8 @@ func TestUndoSparesLaterWork(t *testing.T) {
 		f := New(t, "open", numbered(9), "closed", numbered(9))
 		editor := f.Editor(options)
 		buffer := editor.Open("open")
-		id := editor.Call("multi_edit_files", files(Batch("open", "line 5", "agent"), Batch("closed", "line 5", "agent"))).OK(t).TransactionID
+		id := editor.Call("multi_edit_files",
+			files(Batch("open", "line 5", "agent"), Batch("closed", "line 5", "agent"))).OK(t).TransactionID
 		buffer.Retype("line 1", "typed\nover")
 		f.Write("closed", "by hand\n"+f.Read("closed"))
 		undo := editor.Call("undo", Args{}).OK(t)
@@ -47,7 +48,8 @@ func TestUndoTakesEachCallersOwn(t *testing.T) {
 	first, second := f.Agent(AgentOptions{}), f.Agent(AgentOptions{})
 	first.Call("multi_edit", Batch("a", "1", "2")).OK(t)
 	second.Call("multi_edit", Batch("b", "1", "2")).OK(t)
-	elsewhere := f.Agent(AgentOptions{Command: f.Command("mcp", "--root", "../other")}).Call("multi_edit", Batch("c", "1", "2")).OK(t)
+	elsewhere := f.Agent(AgentOptions{Command: f.Command("mcp", "--root", "../other")}).
+		Call("multi_edit", Batch("c", "1", "2")).OK(t)
 	first.Call("undo", Args{}).OK(t)
 	Equal(t, "the files", f.Tree(), map[string]string{"a": "1\n", "b": "2\n"})
 	first.Call("undo", Args{"transaction_id": elsewhere.TransactionID}).Refused(t, "OUTSIDE_WORKSPACE")
@@ -59,7 +61,8 @@ func TestUndoReversesFileOperations(t *testing.T) {
 	t.Parallel()
 	f := New(t, "moved", "1\n", "gone", "2\n", "run", "3\n")
 	before := f.Tree()
-	f.Call("apply_patch", envelope("*** Update File: moved", "*** Move to: deep/er/name", "-1", "+one", "*** Delete File: gone", "*** Add File: added", "+4")).OK(t)
+	f.Call("apply_patch", envelope("*** Update File: moved", "*** Move to: deep/er/name", "-1", "+one",
+		"*** Delete File: gone", "*** Add File: added", "+4")).OK(t)
 	f.Call("apply_patch", Args{"patch": "diff --git a/run b/run\nold mode 100644\nnew mode 100755\n"}).OK(t)
 	mode := func() os.FileMode {
 		info, err := os.Stat(f.Path("run"))
@@ -85,13 +88,15 @@ func TestUndoOfAMoveKeepsLaterWork(t *testing.T) {
 	f := New(t, "a", numbered(9))
 	f.Call("apply_patch", envelope("*** Update File: a", "*** Move to: b", "-line 1 of the file", "+first")).OK(t)
 	f.Write("b", f.Read("b")+"later\n")
-	Equal(t, "moved_from", f.Call("undo", Args{}).OK(t).Field("file_results").([]any)[0].(Args)["moved_from"], any(f.Path("b")))
+	Equal(t, "moved_from", f.Call("undo", Args{}).OK(t).Field("file_results").([]any)[0].(Args)["moved_from"],
+		any(f.Path("b")))
 	Equal(t, "the files", f.Tree(), map[string]string{"a": numbered(9) + "later\n"})
 }
 
 func TestUndoBringsBackUnsavedTyping(t *testing.T) {
 	each(t, map[string][]string{
-		"deleted": {"*** Delete File: a"}, "moved": {"*** Update File: a", "*** Move to: b"}, "never saved": {"*** Delete File: a"},
+		"deleted": {"*** Delete File: a"}, "moved": {"*** Update File: a",
+			"*** Move to: b"}, "never saved": {"*** Delete File: a"},
 	}, func(t *testing.T, operation []string) {
 		f := New(t)
 		if !strings.Contains(t.Name(), "never") {

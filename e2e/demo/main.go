@@ -45,17 +45,21 @@ func run() (err error) {
 	s := &show{buffer: buffer, before: saved}
 	s.step("The user types a line in "+name+" and does not save.", nil, "")
 
-	s.step("An agent sends a batch. Its second edit has spaces where the file has tabs.", editor.Call("multi_edit", harness.Batch(name,
-		"attempts = 3", "attempts = 5", "    }\n}\nreturn err", "    }\n    pause()\n}\nreturn err")), "")
+	s.step("An agent sends a batch. Its second edit has spaces where the file has tabs.",
+		editor.Call("multi_edit", harness.Batch(name,
+			"attempts = 3", "attempts = 5", "    }\n}\nreturn err", "    }\n    pause()\n}\nreturn err")), "")
 
 	whole := strings.ReplaceAll(editor.Call("read_file", harness.Args{"file_path": name}).Content, "job", "try")
 	s.step("It rewrites the whole file. The user accepts, and the editor gets only the changed words.",
-		editor.Call("replace_file_contents", harness.Args{"file_path": name, "new_content": whole, "explanation": "Rename job."}), "")
+		editor.Call("replace_file_contents",
+			harness.Args{"file_path": name, "new_content": whole, "explanation": "Rename job."}), "")
 
-	s.step("It quotes text that is out of date.", editor.Call("multi_edit", harness.Batch(name, "const attempts = 3", "const attempts = 9")), "MATCH_NOT_FOUND")
+	s.step("It quotes text that is out of date.",
+		editor.Call("multi_edit", harness.Batch(name, "const attempts = 3", "const attempts = 9")), "MATCH_NOT_FOUND")
 	s.step("It undoes its rewrite.", editor.Call("undo", harness.Args{}), "")
 
-	if onDisk, err := workspace.ReadFile(name); err != nil || onDisk != saved || !strings.HasSuffix(buffer.Text(), typed) || s.err != nil {
+	if onDisk, err := workspace.ReadFile(name); err != nil || onDisk != saved ||
+		!strings.HasSuffix(buffer.Text(), typed) || s.err != nil {
 		return errors.Join(errors.New("the demo did not go as told"), err, s.err)
 	}
 	fmt.Println("\nThe user's line is still there, and the file on disk was never touched.")
@@ -78,7 +82,8 @@ func (s *show) step(story string, result *harness.Result, refusal string) {
 	case refusal != "":
 		fmt.Printf("  %s: %s\n", refusal, result.Message)
 	default:
-		fmt.Printf("  applied to the %s as %d TextEdits, in one undo step\n", result.AppliedTo, len(result.AppliedEdit.DocumentChanges[0].Edits))
+		fmt.Printf("  applied to the %s as %d TextEdits, in one undo step\n", result.AppliedTo,
+			len(result.AppliedEdit.DocumentChanges[0].Edits))
 	}
 	after := s.buffer.Text()
 	for _, side := range [][3]string{{"-", s.before, after}, {"+", after, s.before}} {

@@ -68,7 +68,8 @@ var dependOnSources = sync.OnceValue(func() error {
 		return err
 	}
 	return filepath.WalkDir(checkout, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.IsDir() && path != checkout && (entry.Name()[0] == '.' || entry.Name() == "node_modules") {
+		if err == nil && entry.IsDir() && path != checkout &&
+			(entry.Name()[0] == '.' || entry.Name() == "node_modules") {
 			return fs.SkipDir
 		}
 		return err

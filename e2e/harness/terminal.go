@@ -26,12 +26,14 @@ func (w *Workspace) StartTerminal(program string, args ...string) (*Terminal, er
 	term := &Terminal{w, tmux, folder + "/socket"}
 	w.atClose(func() error { _, err := term.run("kill-server"); return err })
 	script := `trap : INT; "$@"; echo "exit status $?"; exec cat`
-	_, err = term.run(append([]string{"new-session", "-d", "-x", "110", "-y", "30", "sh", "-c", script, "sh", program}, args...)...)
+	_, err = term.run(append([]string{"new-session", "-d", "-x", "110", "-y", "30", "sh", "-c", script, "sh", program},
+		args...)...)
 	return term, err
 }
 
 func (term *Terminal) run(args ...string) (string, error) {
-	out := Run(term.workspace.Program(term.tmux, append([]string{"-u", "-f", os.DevNull, "-S", term.socket}, args...)...), "")
+	out := Run(term.workspace.Program(term.tmux,
+		append([]string{"-u", "-f", os.DevNull, "-S", term.socket}, args...)...), "")
 	if out.Code != 0 {
 		return "", errors.New("tmux: " + out.Stderr)
 	}

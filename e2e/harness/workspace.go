@@ -37,7 +37,8 @@ func NewWorkspace(binary string) (*Workspace, error) {
 	if err != nil {
 		return nil, err
 	}
-	w := &Workspace{Binary: binary, Scratch: scratch, Root: filepath.Join(scratch, "project"), Home: filepath.Join(scratch, ".emend")}
+	w := &Workspace{Binary: binary, Scratch: scratch, Root: filepath.Join(scratch, "project"),
+		Home: filepath.Join(scratch, ".emend")}
 	// These would lead to the settings of the user's own editors and agents.
 	foreign := []string{"XDG_", "NVIM", "VIM", "CLAUDE", "CODEX", "GEMINI", "SANDBOX"}
 	w.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool {

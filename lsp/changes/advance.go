@@ -101,9 +101,10 @@ func clusters(hunks []Hunk, changes []edits.Edit, byAgent bool) []cluster {
 			continue
 		}
 		for {
-			if len(hunks) > 0 && (hunks[0].Start < c.end || overlap(hunks[0], c.edits[len(c.edits)-1], byAgent)) {
+			lastHunk, lastEdit := c.hunks[len(c.hunks)-1], c.edits[len(c.edits)-1]
+			if len(hunks) > 0 && (hunks[0].Start < c.end || overlap(hunks[0], lastEdit, byAgent)) {
 				c.hunks, c.end, hunks = append(c.hunks, hunks[0]), max(c.end, hunks[0].End), hunks[1:]
-			} else if len(changes) > 0 && overlap(c.hunks[len(c.hunks)-1], changes[0], byAgent) {
+			} else if len(changes) > 0 && overlap(lastHunk, changes[0], byAgent) {
 				c.edits, c.end, changes = append(c.edits, changes[0]), max(c.end, changes[0].End), changes[1:]
 			} else {
 				break
@@ -160,8 +161,9 @@ func (c cluster) hunksAt(part edits.Edit) []Hunk {
 		start := h.Start + shift
 		end := start + len(h.Old)
 		sharesLines := start < part.End && part.Start < end
-		addsLinesThere := start <= part.End && part.Start <= end && (part.Start == part.End || h.Old == "" && part.New != "")
-		if sharesLines || addsLinesThere {
+		touches := start <= part.End && part.Start <= end
+		addsLines := part.Start == part.End || h.Old == "" && part.New != ""
+		if sharesLines || touches && addsLines {
 			found = append(found, h)
 		}
 		shift += h.inverse().Growth()

@@ -64,6 +64,14 @@ func (f File) IsEdited(h Hunk) bool {
 	return h.Latest().Edited || h.Latest().Version != history.VersionOf(f.New(h))
 }
 
+// CountLines returns how many lines some hunks add, and how many they remove.
+func (f File) CountLines(hunks []Hunk) (added, removed int) {
+	for _, h := range hunks {
+		added, removed = added+edits.CountLines(f.New(h)), removed+edits.CountLines(string(h.Old))
+	}
+	return added, removed
+}
+
 // Base returns the text without its changes.
 func (f File) Base() string { return edits.Apply(f.Text, Inverse(f.Hunks)) }
 

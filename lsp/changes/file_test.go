@@ -79,7 +79,8 @@ func TestHunksFollowTheText(t *testing.T) {
 		"a reload drops typing too":  {[]string{"a x c", "a x C", "user:a b c"}, "", "a b c"},
 		"typing at a removal":        {[]string{"a b c", "a c", "user:a x c"}, "b>@t1", "a b x c"},
 		"a removal that is refilled": {[]string{"a b c", "a c", "a B c"}, "b>B@t2", "a b c"},
-		"undo among repeated lines":  {[]string{"a y x x b", "a Y x x b", "a Y x b", "user:a Y x x b"}, "y>Y@t1", "a y x x b"},
+		"undo among repeated lines": {[]string{"a y x x b", "a Y x x b", "a Y x b", "user:a Y x x b"}, "y>Y@t1",
+			"a y x x b"},
 	} {
 		f := play(c.texts...)
 		equal(t, name, []string{spell(f), f.Base()}, []string{c.hunks, text(c.base)})

@@ -131,8 +131,9 @@ func (s *Store) replace(ctx context.Context, list List, files []File, checked ma
 		return err
 	}
 	defer unlock()
+	isListed := func(file history.File) bool { return list.records[file.Path].Stamp != 0 }
 	for entry := range s.history.Since(list.cursor) {
-		if slices.ContainsFunc(entry.Files, func(file history.File) bool { return list.records[file.Path].Stamp != 0 }) {
+		if slices.ContainsFunc(entry.Files, isListed) {
 			return ErrOutdated
 		}
 	}
@@ -252,7 +253,10 @@ func (u *update) withText(f File, likely string) File {
 // followTo brings a file up to date with the user's edits and commits, whichever came first.
 func (u *update) followTo(f File, now Current) File {
 	repository := u.repositories.of(filepath.Dir(f.Path))
-	if repository == nil || u.records[f.Path].Checked.Equal(repository.movedAt) || !f.mayBeCommitted(repository.movedAt) {
+	if repository == nil || !f.mayBeCommitted(repository.movedAt) {
+		return f.followTo(now)
+	}
+	if u.records[f.Path].Checked.Equal(repository.movedAt) {
 		return f.followTo(now)
 	}
 	head, err := repository.committed(f.Path)

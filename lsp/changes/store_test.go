@@ -73,7 +73,8 @@ func (p project) move(from, to, words string) {
 }
 
 func (p project) git(command string) {
-	git := exec.Command("git", append([]string{"-c", "user.name=a", "-c", "user.email=a@b"}, strings.Fields(command)...)...)
+	git := exec.Command("git",
+		append([]string{"-c", "user.name=a", "-c", "user.email=a@b"}, strings.Fields(command)...)...)
 	git.Dir, git.Env = p.root, append(os.Environ(), "GIT_CONFIG_GLOBAL="+os.DevNull)
 	if out, err := git.CombinedOutput(); err != nil {
 		p.Fatalf("git %s: %v: %s", command, err, out)
@@ -188,7 +189,8 @@ func TestAKeepOfAnOutdatedListIsRefused(t *testing.T) {
 	equal(t, "an idle stamp", p.store().Stamp(everywhere), stamp)
 	p.agent("f", "A b C")
 	kept := list.Files[0].Keep(list.Files[0].Hunks, true)
-	equal(t, "outdated", errors.Is(p.store().Replace(t.Context(), list, []changes.File{kept}), changes.ErrOutdated), true)
+	equal(t, "outdated", errors.Is(p.store().Replace(t.Context(), list, []changes.File{kept}), changes.ErrOutdated),
+		true)
 
 	list = p.list()
 	stamp, f := p.store().Stamp(everywhere), list.Files[0]

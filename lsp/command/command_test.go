@@ -77,12 +77,15 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 		{"multi_edit", `{"file_path": "f", "edits": [` + edit + `], "dry_run": "1"}`, "dry_run must be true or false"},
 		{"multi_edit", `{"file_path": "f", "edits": [` + edit + `], "backup": "no"}`, "backup must be true or false"},
 		{"multi_edit", `{"file_path": "f", "edits": [` + edit + `], "save": "always"}`, "save must be"},
-		{"multi_edit", `{"file_path": "f", "edits": [{"old_string": "a", "new_string": null}]}`, "new_string is missing"},
+		{"multi_edit", `{"file_path": "f", "edits": [{"old_string": "a", "new_string": null}]}`,
+			"new_string is missing"},
 		{"multi_edit", `{"file_path": "f", "edits": [` + strings.Repeat(edit+",", 4) + edit + `]}`, "the limit is 4"},
 		{"multi_edit", `{"file_path": "f", "edits": [`, "bad JSON"},
 		{"multi_edit_files", `{"files": [` + strings.Repeat(entry+",", 3) + entry + `]}`, "the limit is 3"},
-		{"multi_edit_files", `{"files": [{"file_path": "f", "edits": [` + edit + `], "new_content": "x"}]}`, "files[0] has both"},
-		{"multi_edit_files", `{"files": [` + entry + `, {"file_path": "g", "new_content": ""}], "base_version": "v"}`, "of one file"},
+		{"multi_edit_files", `{"files": [{"file_path": "f", "edits": [` + edit + `], "new_content": "x"}]}`,
+			"files[0] has both"},
+		{"multi_edit_files", `{"files": [` + entry + `, {"file_path": "g", "new_content": ""}], "base_version": "v"}`,
+			"of one file"},
 		{"edit_file", `{"file_path": "f", "new_string": ""}`, "old_string is missing"},
 		{"replace_file_contents", `{"file_path": "f"}`, "new_content is missing"},
 		{"apply_patch", `{"patch": "words"}`, "names no file"},
@@ -94,7 +97,8 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 		{"keep", `{"line": 3}`, "file_path is missing"},
 		{"show", ``, "transaction_id is missing"},
 	} {
-		if _, err := command.Parse(c.name, []byte(c.arguments), limits); err == nil || !strings.Contains(err.Error(), c.says) {
+		if _, err := command.Parse(c.name, []byte(c.arguments), limits); err == nil ||
+			!strings.Contains(err.Error(), c.says) {
 			t.Errorf("%s %s: got %v, want %q", c.name, c.arguments, err, c.says)
 		}
 	}
@@ -140,9 +144,11 @@ func TestAPageNumbersItsLinesAndMarksACut(t *testing.T) {
 func TestARefusalSaysWhatToDo(t *testing.T) {
 	failure := edits.Fail(edits.EditorRefused, "at a prompt")
 	failure.Retryable = true
-	equal(t, "a step's", string(command.Refusal(command.StepError{Err: failure.Hint("Wait."), Index: 2, Path: "f"}).JSON()),
+	equal(t, "a step's",
+		string(command.Refusal(command.StepError{Err: failure.Hint("Wait."), Index: 2, Path: "f"}).JSON()),
 		`{"success":false,"error_code":"EDITOR_REFUSED","message":"at a prompt","retryable":true,`+
 			`"recovery_hints":["Wait."],"failed_file_index":2,"file_path":"f"}`)
 	plain := command.Refusal(errors.New("full"))
-	equal(t, "any other", []any{plain.ErrorCode, *plain.Retryable, len(plain.RecoveryHints)}, []any{edits.WriteFailed, false, 1})
+	equal(t, "any other", []any{plain.ErrorCode, *plain.Retryable, len(plain.RecoveryHints)},
+		[]any{edits.WriteFailed, false, 1})
 }

@@ -33,11 +33,12 @@ func dropDescriptions(schema *jsonschema.Schema, names []string) {
 }
 
 func schemaOf(arguments reflect.Type) *jsonschema.Schema {
-	schema, err := jsonschema.ForType(arguments, &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
+	enums := map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[MatchMode](): {Type: "string", Enum: []any{Tolerant, Exact}},
 		reflect.TypeFor[end]():       {Type: "string", Enum: []any{atStart, atEnd}},
 		reflect.TypeFor[SaveMode]():  {Type: "string", Enum: []any{IfClean, Never}},
-	}})
+	}
+	schema, err := jsonschema.ForType(arguments, &jsonschema.ForOptions{TypeSchemas: enums})
 	if err != nil {
 		panic(fmt.Sprintf("the arguments %v have no schema: %v", arguments, err))
 	}
@@ -56,7 +57,8 @@ func simplify(schema *jsonschema.Schema) {
 		schema.Properties = map[string]*jsonschema.Schema{}
 	}
 	delete(schema.Properties, hostArgument)
-	schema.PropertyOrder = slices.DeleteFunc(schema.PropertyOrder, func(name string) bool { return name == hostArgument })
+	isHosts := func(name string) bool { return name == hostArgument }
+	schema.PropertyOrder = slices.DeleteFunc(schema.PropertyOrder, isHosts)
 	for _, property := range schema.Properties {
 		simplify(property)
 	}

@@ -53,13 +53,13 @@ var Table = []Command{
 	},
 	{
 		Name: "multi_edit", Title: "Edit file", arguments: newArguments[multiEditArguments],
-		Description: "The everyday edit tool. Makes one or more find-and-replace edits in a file, in order, all or none. " +
+		Description: "The everyday edit tool. Makes find-and-replace edits in a file, in order, all or none. " +
 			"Copy each old_string verbatim from the file, with enough lines to be unique. " +
 			`To replace, delete or move a function that you have read, give only "func Name(" and block:true.`,
 	},
 	{
 		Name: "multi_edit_files", Title: "Edit files", arguments: newArguments[multiEditFilesArguments],
-		Description: "Like multi_edit, for several files at once: all change or none. Give each file edits or new_content.",
+		Description: "Like multi_edit, for several files: all change or none. Give each file edits or new_content.",
 	},
 	{
 		Name: "edit_file", Title: "Edit file with approval", Ask: policy.Always,
@@ -68,7 +68,7 @@ var Table = []Command{
 	},
 	{
 		Name: "replace_file_contents", Title: "Write whole file", arguments: newArguments[replaceArguments],
-		Description: "Create a file, or rewrite most of one, which the user reviews. Send the whole text, never a placeholder.",
+		Description: "Create a file, or rewrite most of one, which the user reviews. Never send a placeholder.",
 	},
 	{
 		Name: "apply_patch", Title: "Apply patch", arguments: newArguments[patchArguments],
@@ -89,7 +89,7 @@ var Table = []Command{
 	},
 	{
 		Name: Keep, Title: "Keep changes", Audience: People, arguments: newArguments[keepArguments],
-		Description: "Keep changes: they leave the list, and no file changes. Give one of the arguments that choose them.",
+		Description: "Keep changes: they leave the list, and no file changes. One argument chooses them.",
 	},
 	{
 		Name: Revert, Title: "Revert changes", Audience: People, arguments: newArguments[revertArguments],
@@ -113,7 +113,8 @@ var Table = []Command{
 
 // For returns the commands that are offered to any of the audiences.
 func For(audiences ...Audience) []Command {
-	return slices.DeleteFunc(slices.Clone(Table), func(c Command) bool { return !slices.Contains(audiences, c.Audience) })
+	isForOthers := func(c Command) bool { return !slices.Contains(audiences, c.Audience) }
+	return slices.DeleteFunc(slices.Clone(Table), isForOthers)
 }
 
 // Instructions tells an agent how to use the commands. Some hosts show only the first line.

@@ -10,7 +10,6 @@ import (
 	"slices"
 
 	"emend/edits"
-	"emend/edits/diff"
 	"emend/lsp/changes"
 	"emend/lsp/command"
 	"emend/lsp/policy"
@@ -45,7 +44,7 @@ func (c *call) pendingChanges(ctx context.Context) (changeList, error) {
 		for _, file := range files {
 			list.snapshots[file.place.Path] = file
 		}
-		return c.currents(files), err
+		return c.currents(files, c.openElsewhere(places)), err
 	})
 	if list.turn = c.Selection.Turn; list.turn == command.LastTurn {
 		list.turn = changes.LastTurn(list.Files)
@@ -82,23 +81,14 @@ func (c *call) namedLines() (map[string][]changes.Range, error) {
 	return ranges, nil
 }
 
-func (c *call) currents(files []*snapshot) []changes.Current {
-	var elsewhere []string
-	for _, file := range files {
-		elsewhere = append(elsewhere, file.place.Path)
-	}
-	if c.peers == nil {
-		elsewhere = nil
-	} else {
-		elsewhere = c.peers.Open(elsewhere)
-	}
+func (c *call) currents(files []*snapshot, elsewhere map[string]bool) []changes.Current {
 	isMidway := c.committing.Load() > 0 // a buffer may show an edit that the history does not have yet
 	now := make([]changes.Current, len(files))
 	for i, file := range files {
 		exists := file.exists && !isPlaceholder(file.place, file.buffer)
 		now[i] = changes.Current{Text: changes.TextOf(file.text), Exists: exists, Typed: file.typed}
 		now[i].Unsure = isMidway || file.problem != nil || file.isBehindItsFile() ||
-			file.buffer == nil && slices.Contains(elsewhere, file.place.Path)
+			file.buffer == nil && elsewhere[file.place.Path]
 	}
 	return now
 }
@@ -127,8 +117,8 @@ func (c *call) describeChanges(f changes.File, now *snapshot) command.ChangedFil
 			ID: h.ID, Line: lines.First, Old: string(h.Old), New: f.New(h),
 			Caller: by.Agent, Explanation: by.Explanation, Turn: by.Turn, Edited: f.IsEdited(h),
 		}
-		row.LinesAdded, row.LinesRemoved = row.LinesAdded+lines.Last-lines.First+1, row.LinesRemoved+edits.CountLines(string(h.Old))
 	}
+	row.LinesAdded, row.LinesRemoved = f.CountLines(f.Hunks)
 	return row
 }
 
@@ -149,15 +139,16 @@ func (c *call) picks(list changeList) ([]changes.Pick, error) {
 			picks = append(picks, pick)
 		}
 	}
+	const listHint = "`emend changes` lists them."
 	switch {
 	case len(picks) > 0 || len(c.caller.Skip) > 0: // another editor may have them
 	case c.Selection.HunkID != "":
 		return nil, invalid("there is no change %.60q; it may have been kept or reverted", c.Selection.HunkID).
-			Hint("`emend changes` lists them.")
+			Hint(listHint)
 	case len(c.Selection.Files) > 0:
-		return nil, invalid("there is no change in %s", describeLines(c.Selection.Files[0])).Hint("`emend changes` lists them.")
+		return nil, invalid("there is no change in %s", describeLines(c.Selection.Files[0])).Hint(listHint)
 	case c.Selection.Turn != "" && c.Selection.Turn != command.LastTurn:
-		return nil, invalid("turn %.60q has no changes", c.Selection.Turn).Hint("`emend changes` lists them.")
+		return nil, invalid("turn %.60q has no changes", c.Selection.Turn).Hint(listHint)
 	}
 	return picks, nil
 }
@@ -206,7 +197,8 @@ func (c *call) keep(ctx context.Context) (*command.Result, error) {
 		case !errors.Is(err, changes.ErrOutdated):
 			return nil, err
 		case attempt == mostAttempts:
-			return nil, edits.Fail(edits.Conflict, "%w; nothing was kept", err).Hint("Try again once the agent has stopped.")
+			return nil, edits.Fail(edits.Conflict, "%w; nothing was kept", err).
+				Hint("Try again once the agent has stopped.")
 		}
 	}
 }
@@ -215,21 +207,21 @@ func (c *call) keep(ctx context.Context) (*command.Result, error) {
 func (c *call) endTurn(ctx context.Context) (*command.Result, error) {
 	c.queued()
 	list, err := c.pendingChanges(ctx)
-	files, lines := 0, diff.Summary{}
+	var files, added, removed int
 	for _, f := range list.Files {
 		pick := f.PickTurn(c.caller.Turn)
 		if !pick.IsEmpty() {
 			files++
 		}
-		for _, h := range pick.Hunks {
-			lines.Added, lines.Removed = lines.Added+edits.CountLines(f.New(h)), lines.Removed+edits.CountLines(string(h.Old))
-		}
+		plus, minus := f.CountLines(pick.Hunks)
+		added, removed = added+plus, removed+minus
 	}
 	if err != nil || files == 0 {
 		return nil, err
 	}
 	hint := cmp.Or(c.can().ChangesHint, "`emend changes`")
-	message := fmt.Sprintf("%s changed %s (+%d -%d). To look: %s", c.agentName(), counted(files, "file"), lines.Added, lines.Removed, hint)
+	message := fmt.Sprintf("%s changed %s (+%d -%d). To look: %s",
+		c.agentName(), counted(files, "file"), added, removed, hint)
 	if c.editor != nil {
 		c.editor.Tell(message, false)
 	}

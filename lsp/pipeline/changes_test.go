@@ -21,7 +21,8 @@ func (w *world) wantChanges(want ...string) {
 			got = append(got, filepath.Base(file.MovedFrom)+" to "+filepath.Base(file.FilePath))
 		}
 		for _, h := range file.Hunks {
-			got = append(got, fmt.Sprintf("%s:%d %s>%s", filepath.Base(file.FilePath), h.Line, words(h.Old), words(h.New)))
+			got = append(got,
+				fmt.Sprintf("%s:%d %s>%s", filepath.Base(file.FilePath), h.Line, words(h.Old), words(h.New)))
 		}
 	}
 	w.equal("the changes", got, want)
@@ -53,7 +54,8 @@ func TestRevertingAllBringsTheFilesBack(t *testing.T) {
 	const marked = "\ufeffx\r\n"
 	w := newWorld(t, "moved", "a b c")
 	w.writeBytes("old", marked)
-	w.patch("*** Update File: moved", "*** Move to: renamed", "-c", "+C", "*** Delete File: old", "*** Add File: new", "+n").ok()
+	w.patch("*** Update File: moved", "*** Move to: renamed", "-c", "+C", "*** Delete File: old", "*** Add File: new",
+		"+n").ok()
 	w.write("renamed", "mine a b C")
 	w.wantChanges("new:1 >n", "old:1 x>", "moved to renamed", "renamed:4 c>C")
 	w.callAs(w.user, "revert", args{"all": true}).ok()

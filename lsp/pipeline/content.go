@@ -30,7 +30,8 @@ func (p *planner) planContent(step command.Step, file *proposal) error {
 	}
 	if !file.file.exists && !file.present {
 		if step.BaseVersion != "" {
-			return edits.Fail(edits.Conflict, "%s has been deleted since version %.40s", file.file.name(), step.BaseVersion).
+			return edits.Fail(edits.Conflict, "%s has been deleted since version %.40s",
+				file.file.name(), step.BaseVersion).
 				Hint("To create it again, leave out base_version.")
 		}
 		file.propose(content)

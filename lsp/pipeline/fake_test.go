@@ -221,7 +221,8 @@ func (p peers) Check(_ context.Context, paths []string) error {
 func (*world) Name() string { return "Fake" }
 
 func (*world) Can() pipeline.Abilities {
-	return pipeline.Abilities{Save: true, Merge: true, Follow: true, Diagnostics: true, Active: true, ChangesHint: ":Look"}
+	return pipeline.Abilities{Save: true, Merge: true, Follow: true, Diagnostics: true, Active: true,
+		ChangesHint: ":Look"}
 }
 
 func (w *world) OpenPaths() []string { return slices.Sorted(maps.Keys(w.buffers)) }

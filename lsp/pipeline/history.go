@@ -51,10 +51,8 @@ func (c *call) describeEntries(ctx context.Context, entries []pastEntry) ([]comm
 	}
 	slices.Sort(paths)
 	places := c.reachable(slices.Compact(paths))
-	if c.peers != nil { // what stands in another editor's buffers cannot be told here
-		elsewhere := c.peers.Open(pathsOf(places))
-		places = slices.DeleteFunc(places, func(place policy.Place) bool { return slices.Contains(elsewhere, place.Path) })
-	}
+	elsewhere := c.openElsewhere(places) // what stands in another editor's buffers cannot be told here
+	places = slices.DeleteFunc(places, func(place policy.Place) bool { return elsewhere[place.Path] })
 	files, err := c.look(ctx, places, true)
 	if err != nil {
 		return nil, err

@@ -48,7 +48,7 @@ func planInverse(records []record, files []*snapshot) (plan, error) {
 }
 
 func conflictSince(file *snapshot, what string) *edits.Failure {
-	return edits.Fail(edits.Conflict, "%s %s; nothing was undone", file.name(), what)
+	return conflict(file, what+"; nothing was undone")
 }
 
 func inTheWay(file *snapshot) error {

@@ -34,7 +34,8 @@ func (c *call) locate(scope policy.Scope, name string) (policy.Place, error) {
 	if !isUntitled(name) || !c.caller.InEditor {
 		place, err := c.rules.Locate(scope, name)
 		if err == nil && c.caller.Denies(place.Path) {
-			return policy.Place{}, edits.Fail(edits.ProtectedPath, "%s is denied by the agent's own permission rules", name).
+			return policy.Place{}, edits.Fail(edits.ProtectedPath, "%s is denied by the agent's own permission rules",
+				name).
 				Hint("Use your own tool for this file; it follows those rules, and asks the user where they say so.")
 		}
 		return place, err
@@ -101,7 +102,8 @@ func (c *call) locateSteps() ([]policy.Place, []target, error) {
 			isNewName := n == own-1 && (step.Creates || step.Source != "")
 			if !isNewName || !leaving[place.Path] {
 				indexes[n] = list.add(place)
-			} else if indexes[n] = list.addSuccessor(place); n > 0 && changesFolderCase(list.places[indexes[0]], place) {
+			} else if indexes[n] = list.addSuccessor(place); n > 0 &&
+				changesFolderCase(list.places[indexes[0]], place) {
 				return nil, nil, command.StepError{Err: folderCase(place), Index: i, Path: name}
 			}
 			leaving[place.Path] = leaving[place.Path] || n == 0 && step.Deletes

@@ -139,7 +139,8 @@ func (p *planner) textSoFar(file *proposal) (string, error) {
 		p.reread += len(text)
 	}
 	if p.reread > mostRereadBytes {
-		return "", edits.Fail(edits.LimitExceeded, "the call names %s in too many entries for its size", file.file.name()).
+		return "", edits.Fail(edits.LimitExceeded, "the call names %s in too many entries for its size",
+			file.file.name()).
 			Hint("Put all of a file's edits or hunks in one entry.")
 	}
 	return text, file.source().requireText()

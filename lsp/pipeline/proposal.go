@@ -144,6 +144,14 @@ func (p *proposal) blame(err error) error {
 
 var errOverlap = errors.New("was changed meanwhile, on lines that this call changes too")
 
+func overlapped(file *snapshot) error {
+	return edits.Fail(edits.Conflict, "%s %w; nothing was applied", file.name(), errOverlap)
+}
+
+func conflict(file *snapshot, cause string) *edits.Failure {
+	return edits.Fail(edits.Conflict, "%s %s", file.name(), cause)
+}
+
 // rebase returns the plan that makes the same change to newer snapshots of its files.
 func (p plan) rebase(files []*snapshot) (plan, error) {
 	newer := make(map[*snapshot]*snapshot, len(files))
@@ -156,15 +164,15 @@ func (p plan) rebase(files []*snapshot) (plan, error) {
 		now.file, now.from = newer[earlier.file], newer[earlier.from]
 		switch {
 		case now.file.exists && !earlier.file.exists:
-			return nil, now.blame(edits.Fail(edits.Conflict, "%s was created by someone else meanwhile", now.file.name()))
+			return nil, now.blame(conflict(now.file, "was created by someone else meanwhile"))
 		case !now.file.exists && earlier.file.exists:
-			return nil, now.blame(edits.Fail(edits.Conflict, "%s was deleted or closed unsaved meanwhile", now.file.name()))
+			return nil, now.blame(conflict(now.file, "was deleted or closed unsaved meanwhile"))
 		case now.base() == earlier.base() || now.count == 0 || now.movedAway: // a copy or a new name carries the change
 			continue
 		}
 		hunks, ok := diff.Move(earlier.base(), earlier.hunks, now.base())
 		if !ok || !now.present {
-			return nil, now.blame(edits.Fail(edits.Conflict, "%s %w; nothing was applied", now.source().name(), errOverlap))
+			return nil, now.blame(overlapped(now.source()))
 		}
 		now.hunks, now.overtaken = hunks, true
 	}

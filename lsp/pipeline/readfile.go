@@ -55,7 +55,8 @@ func (c *call) readFile(ctx context.Context) (*command.Result, error) {
 	result.Content, result.TotalLines = new(shown.text[page.Start:page.End]), &page.totalLines
 	result.FirstLine, result.NextOffset, result.NextColumn = c.Offset, page.nextOffset, page.nextColumn
 	if shown.notebook != nil {
-		result.Message = sentences(result.Message, "These are its cells, without outputs. Edit inside a cell.")
+		result.Message = sentences(result.Message,
+			"These are its cells, without outputs. Edit inside a cell.")
 	}
 	c.noteShown(file, shown.shownBy(page.span)...)
 	return result, nil

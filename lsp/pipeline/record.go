@@ -125,7 +125,8 @@ func (c *call) appendWrite(recorded []disk.Write, write outsideWrite, file, form
 		// The changes follow the buffer, so they are told of the write as the buffer got it.
 		if back, ok := diff.Move(after.Text, diff.Lines(after.Text, before.Text), file.text); ok && len(back) > 0 {
 			before.Text = edits.Apply(file.text, back)
-			after = &disk.File{Path: after.Path, Text: file.text, Exists: true, Encoding: after.Encoding, Mode: after.Mode}
+			after = &disk.File{Path: after.Path, Exists: true, Encoding: after.Encoding, Mode: after.Mode}
+			after.Text = file.text
 		}
 	}
 	return append(recorded, disk.Write{Path: before.Path, Before: before, After: after})
@@ -154,7 +155,8 @@ func (c *call) saveAll(ctx context.Context) (*command.Result, error) {
 	for i, err := range c.editor.Save(ctx, buffers) {
 		if err != nil {
 			result.UnsavedFiles = append(result.UnsavedFiles, saving[i].name())
-			result.Message = sentences(result.Message, fmt.Sprintf("%s was not saved: %v.", saving[i].place.Relative, err))
+			result.Message = sentences(result.Message,
+				fmt.Sprintf("%s was not saved: %v.", saving[i].place.Relative, err))
 		}
 	}
 	return result, nil

@@ -100,7 +100,8 @@ func (c *call) summarize(p plan, rows []command.FileResult, notes []string) *com
 
 func describe(p *proposal) command.FileResult {
 	row := command.FileResult{
-		FilePath: p.file.name(), AppliedTo: where(p.inBuffer()), Created: p.kind() == command.Create, Deleted: !p.present,
+		FilePath: p.file.name(), AppliedTo: where(p.inBuffer()),
+		Created: p.kind() == command.Create, Deleted: !p.present,
 		Merged: p.merged || p.sent != nil && p.overtaken, EditsApplied: p.count, SyntaxError: p.syntaxError(),
 		ChangesSummary: new(diff.Summarize(p.difference())),
 	}
@@ -186,10 +187,11 @@ func (c *call) landingNotes(l landing, row command.FileResult) (notes []string) 
 		notes = append(notes, fmt.Sprintf(
 			"A buffer in unsaved_files is not saved, so the disk still holds the older text: %v.", l.notOnDisk))
 	default:
-		notes = append(notes, fmt.Sprintf("The buffer is not saved, so the disk still holds the older text: %v.", l.notOnDisk))
+		notes = append(notes, fmt.Sprintf(
+			"The buffer is not saved, so the disk still holds the older text: %v.", l.notOnDisk))
 	}
 	if row.KeptChanges != "" {
-		notes = append(notes, "The text had changed since you last saw it, and those changes were kept: see kept_changes.")
+		notes = append(notes, "The text had changed since you saw it, and those changes were kept: see kept_changes.")
 	}
 	if _, others := l.formatting(); len(others) > 0 {
 		notes = append(notes, fmt.Sprintf("As %s was saved, a formatter also changed it in %s beyond your edit.",

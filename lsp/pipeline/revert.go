@@ -119,8 +119,8 @@ func (e *Engine) inverseOfTurn(pick changes.Pick, turn string, now snapshot) ([]
 		}
 		hunks, ok := unwound(&now, after, before.Text)
 		if !ok {
-			return nil, edits.Fail(edits.Conflict, "the turn's lines in %s have been changed since; nothing was reverted",
-				now.name()).Hint("Revert those changes one by one.")
+			return nil, conflict(&now, "has been changed since, on lines of that turn; nothing was reverted").
+				Hint("Revert those changes one by one.")
 		}
 		now.text = edits.Apply(now.text, hunks)
 	}
@@ -137,12 +137,12 @@ func planRevert(reversals []reversal, files []*snapshot) (plan, error) {
 		file, former := p[r.file], p[r.former]
 		hunks, ok := diff.Move(r.File.Text, r.inverse, changes.TextOf(file.file.text))
 		if !ok || file.file.exists == r.File.Deleted {
-			return nil, file.blame(edits.Fail(edits.Conflict, "%s %w; nothing was reverted", file.file.name(), errOverlap))
+			return nil, file.blame(overlapped(file.file))
 		}
 		switch {
 		case former != file && former.file.exists:
-			return nil, former.blame(edits.Fail(edits.Conflict, "%s has been created again since it was moved; "+
-				"nothing was reverted", former.file.name()).Hint("Move it away, or revert the hunks one by one."))
+			return nil, former.blame(conflict(former.file, "has been created again; nothing was reverted").
+				Hint("Move it away, or revert the hunks one by one."))
 		case r.File.Deleted && r.deleted != nil && r.deleted.Encoding == disk.Binary:
 			former.propose(r.deleted.Text)
 		case r.File.Deleted:

@@ -6,13 +6,9 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 	"time"
-
-	"go.lsp.dev/uri"
 
 	"emend/edits"
 	"emend/edits/diff"
@@ -37,7 +33,8 @@ func (c *call) needsReview(p plan) (needed bool, warnings []string) {
 			continue
 		}
 		write := policy.Write{
-			Place: file.file.place, RemovesUnseen: file.removesUnseen, Deletes: !file.present && !file.movedAway, Moves: file.movedAway,
+			Place: file.file.place, RemovesUnseen: file.removesUnseen,
+			Deletes: !file.present && !file.movedAway, Moves: file.movedAway,
 			LosesTyping: file.file.typed && (!file.present || file.blind && discardsTyping(file)),
 		}
 		isRestoring := len(c.Steps) == 0 // an undo or a revert, which brings back a text that was there
@@ -165,7 +162,7 @@ func (a approval) finish(result *command.Result, err error) *command.Result {
 	}
 	if err == nil && len(a.dropped) > 0 {
 		result.Message = sentences(result.Message,
-			fmt.Sprintf("The user left out the change to %s. Do not make it another way.", strings.Join(a.dropped, ", ")))
+			"The user left out the change to "+strings.Join(a.dropped, ", "), "Do not make it another way.")
 	}
 	return result
 }
@@ -215,61 +212,3 @@ func (c *call) reviewUnavailable(warnings []string, waivable bool) error {
 }
 
 func (c *call) agentName() string { return cmp.Or(c.caller.Agent, "An agent") }
-
-func (c *call) describeReview(files plan) *command.Review {
-	review := &command.Review{ID: c.id, Agent: c.caller.Agent, Explanation: c.Explanation, Diff: unified(files)}
-	for _, p := range files {
-		shown, named := command.ReviewFile{Kind: p.kind()}, p.file
-		if p.moved {
-			shown.NewLabel, named = c.label(p.file.place), p.from
-		}
-		shown.URI, shown.Label = string(uri.File(named.place.Path)), c.label(named.place)
-		if named.buffer != nil {
-			shown.URI = named.buffer.URI
-		}
-		text, hunks := p.difference()
-		shown.Before, shown.After = text, edits.Apply(text, hunks)
-		review.Files, review.Warnings = append(review.Files, shown), append(review.Warnings, remarks(p, shown.Label)...)
-	}
-	switch first := review.Files[0]; {
-	case len(files) > 1:
-		review.Title = fmt.Sprintf("Change %d files", len(files))
-	case first.Kind == command.Move:
-		review.Title = "Move " + first.Label + " to " + first.NewLabel
-	default:
-		review.Title = strings.ToUpper(string(first.Kind[:1])) + string(first.Kind[1:]) + " " + first.Label
-	}
-	return review
-}
-
-// remarks returns what the user should know of a proposal, and no diff shows.
-func remarks(p *proposal, label string) (warnings []string) {
-	switch before, after := p.sides(); {
-	case !p.present || before.Executable == after.Executable:
-	case after.Executable:
-		warnings = append(warnings, label+" becomes executable.")
-	default:
-		warnings = append(warnings, label+" is no longer executable.")
-	}
-	if p.isBinary() {
-		warnings = append(warnings, label+" is a binary file, so its content is not shown.")
-	}
-	if p.dropsTyping {
-		warnings = append(warnings, "You have edited a change in "+label+", and reverting it takes your edits too.")
-	}
-	return warnings
-}
-
-// label names a file for a person. With several roots it starts with as much of its root's path as
-// tells that root from the others.
-func (c *call) label(place policy.Place) string {
-	root, inRoot := strings.CutSuffix(place.Path, string(filepath.Separator)+filepath.FromSlash(place.Relative))
-	if len(c.caller.Roots) < 2 || !inRoot {
-		return place.Relative
-	}
-	name := filepath.Base(root)
-	if slices.ContainsFunc(c.caller.Roots, func(other string) bool { return other != root && filepath.Base(other) == name }) {
-		name = filepath.ToSlash(root)
-	}
-	return name + "/" + place.Relative
-}

@@ -52,7 +52,8 @@ func (c *call) rollBack(ctx context.Context, t transaction, cause error) (transa
 	if len(standing) == 0 {
 		return t, cause
 	}
-	failure := edits.Fail(edits.OutcomeUnknown, "%v; the edit may stand in %.2000s", cause, strings.Join(standing, ", "))
+	failure := edits.Fail(edits.OutcomeUnknown, "%v; the edit may stand in %.2000s",
+		cause, strings.Join(standing, ", "))
 	if atStep, ok := errors.AsType[command.StepError](cause); ok {
 		atStep.Err = failure
 		return t, atStep

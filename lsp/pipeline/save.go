@@ -77,7 +77,8 @@ func (c *call) save(ctx context.Context, t transaction) transaction {
 		case l.change.Version < 0: // typing came with the edit
 			l.notOnDisk = errHoldsTyping
 		default:
-			saving, buffers = append(saving, l), append(buffers, &Buffer{URI: l.file.buffer.URI, Version: l.change.Version})
+			edited := &Buffer{URI: l.file.buffer.URI, Version: l.change.Version}
+			saving, buffers = append(saving, l), append(buffers, edited)
 		}
 	}
 	if len(saving) > 0 {
@@ -113,7 +114,7 @@ func (c *call) askForSave(t transaction) {
 		}
 	}
 	if len(names) > 0 && !c.caller.Person {
-		c.editor.Tell(fmt.Sprintf("%s changed %.300s among your unsaved changes. Save, so that its builds and tests see that.",
+		c.editor.Tell(fmt.Sprintf("%s changed %.300s among your unsaved changes. Save, so that it can build that.",
 			c.agentName(), strings.Join(names, ", ")), true)
 	}
 }

@@ -59,7 +59,8 @@ func TestTheVersionOfAnEditIsABase(t *testing.T) {
 	w.write("f", "A b c USER")
 	w.call("replace_file_contents", with(content("f", "A B c d"), "base_version", version)).ok()
 	w.wantDisk("f", "A B c USER")
-	w.call("replace_file_contents", with(content("f", "x"), "base_version", "0123")).refused(edits.Conflict, "no longer has")
+	w.call("replace_file_contents", with(content("f", "x"), "base_version", "0123")).
+		refused(edits.Conflict, "no longer has")
 }
 
 func TestWhatWasSeenFollowsAnothersMove(t *testing.T) {

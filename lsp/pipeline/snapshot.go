@@ -49,7 +49,8 @@ func (s *snapshot) savedText() string {
 func (s *snapshot) requireText() error {
 	if s.exists && s.isBinary() {
 		return edits.Fail(edits.InvalidEncoding,
-			"%s holds NUL bytes or is not valid UTF-16: it is binary, UTF-32, or UTF-16 without a byte order mark", s.name())
+			"%s holds NUL bytes or is not valid UTF-16: it is binary, UTF-32, or UTF-16 without a byte order mark",
+			s.name())
 	}
 	return nil
 }
@@ -112,6 +113,17 @@ func (e *Engine) buffers(ctx context.Context, places []policy.Place) ([]*Buffer,
 		return make([]*Buffer, len(places)), nil
 	}
 	return e.editor.Buffers(ctx, places)
+}
+
+// openElsewhere returns the paths of those places that another editor has open.
+func (e *Engine) openElsewhere(places []policy.Place) map[string]bool {
+	open := map[string]bool{}
+	if e.peers != nil {
+		for _, path := range e.peers.Open(pathsOf(places)) {
+			open[path] = true
+		}
+	}
+	return open
 }
 
 // needsDisk is false for a clean buffer, which stands for its file.

@@ -147,7 +147,8 @@ func describeGone(ids []string) string {
 	if len(ids) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Passed over as gone, since something else has taken it back already: %.200s.", strings.Join(ids, ", "))
+	return fmt.Sprintf("Passed over as gone, since something else has taken it back already: %.200s.",
+		strings.Join(ids, ", "))
 }
 
 // nameWayPast adds to a refusal how to undo the transaction before, so that undo is never stuck.
@@ -168,7 +169,8 @@ func (c *call) undoEntry(ctx context.Context, entry pastEntry, ticket *queue.Tic
 	case entry.Damage != nil:
 		return nil, damaged(entry.Entry)
 	case entry.Undone:
-		return nil, invalid("transaction %s is already undone", entry.ID).Hint("To bring the change back, undo the undo.")
+		return nil, invalid("transaction %s is already undone", entry.ID).
+			Hint("To bring the change back, undo the undo.")
 	}
 	list, indexes, err := c.locateEntry(entry)
 	if err != nil {
@@ -181,7 +183,8 @@ func (c *call) undoEntry(ctx context.Context, entry pastEntry, ticket *queue.Tic
 	}
 	// When a person undoes an undo or a revert, the agent's changes come back as changes.
 	bringsBack := entry.Undoes != "" || entry.Command == command.Revert
-	j := job{places: list.places, ticket: ticket, title: "Undo: ", readsDisk: slices.ContainsFunc(entry.Files, needsFile)}
+	j := job{places: list.places, ticket: ticket, title: "Undo: "}
+	j.readsDisk = slices.ContainsFunc(entry.Files, needsFile)
 	j.entry = history.Entry{Undoes: entry.ID, Kept: c.caller.Person && !bringsBack}
 	j.plan = func(files []*snapshot) (plan, error) {
 		records, err := c.records(entry, indexes, files)

@@ -145,7 +145,8 @@ func TestUndoNeverGoesPastADamagedEntry(t *testing.T) {
 
 func TestShowGivesATransactionsDiff(t *testing.T) {
 	w := newWorld(t, "f", "a b c d", "old", "x")
-	id := w.patch("*** Update File: f", "*** Move to: g", "-a", "+A", "*** Delete File: old", "*** Add File: new", "+y").ok().TransactionID
+	id := w.patch("*** Update File: f", "*** Move to: g", "-a", "+A", "*** Delete File: old", "*** Add File: new",
+		"+y").ok().TransactionID
 	shown := w.callAs(w.user, "show", args{"transaction_id": id}).ok()
 	w.contains(shown.DiffPreview, "rename from f\nrename to g", "-a\n+A\n", "-x\n", "+y\n")
 	w.equal("the files", shown.Transactions[0].Files, []command.TransactionFile{

@@ -88,7 +88,8 @@ func TestAFailedWriteLeavesTheBufferAsItWas(t *testing.T) {
 	w := newWorld(t, "f", "a b c")
 	w.typeIn("f", "typed a b c")
 	w.beforeApply = func() { w.write("new", "theirs") }
-	result := w.call("multi_edit_files", args{"files": []args{batch("f", "c", "C"), {"file_path": "new", "new_content": "x"}}})
+	result := w.call("multi_edit_files",
+		args{"files": []args{batch("f", "c", "C"), {"file_path": "new", "new_content": "x"}}})
 	w.equal("rolled back", result.refused(edits.Conflict).Rollback.FilesRolledBack, 1)
 	w.wantBuffer("f", "typed a b c")
 	w.wantDisk("f", "a b c")
@@ -100,7 +101,8 @@ func TestNothingIsWrittenBehindAnotherEditor(t *testing.T) {
 		w.elsewhere = []string{w.path("f")}
 		return command.Verdict{Choice: command.Accept}
 	}
-	w.call("multi_edit", with(batch("f", "a", "b"), "require_confirmation", true)).refused(edits.Conflict, "another editor")
+	w.call("multi_edit", with(batch("f", "a", "b"), "require_confirmation", true)).
+		refused(edits.Conflict, "another editor")
 	w.wantDisk("f", "a")
 }
 
@@ -126,7 +128,8 @@ func TestTheUserMayEditAndDropProposals(t *testing.T) {
 		Choice: command.Accept, Files: []command.EditedFile{{Index: 0, Text: "mine\n"}, {Index: 1, Dropped: true}},
 		Done: func(err error) { outcomes = append(outcomes, err) },
 	})
-	patch := "*** Begin Patch\n*** Update File: f\n-a\n+b\n*** Update File: g\n*** Move to: moved\n*** Delete File: h\n*** End Patch"
+	patch := "*** Begin Patch\n*** Update File: f\n-a\n+b\n" +
+		"*** Update File: g\n*** Move to: moved\n*** Delete File: h\n*** End Patch"
 	result := w.call("apply_patch", args{"patch": patch}).ok()
 	w.equal("the files", []string{w.bytes("f"), w.bytes("g"), w.bytes("moved"), w.bytes("h")},
 		[]string{"mine\n", "a\n", missing, missing})
@@ -200,7 +203,8 @@ func TestAResultMentionsWhatTheCallerWouldNotExpect(t *testing.T) {
 		}
 		return found
 	}
-	w.contains(string(w.call("multi_edit", with(batch("f", "new", "good"), "include_diagnostics", true)).JSON()), `"diagnostics":[]`)
+	w.contains(string(w.call("multi_edit", with(batch("f", "new", "good"), "include_diagnostics", true)).JSON()),
+		`"diagnostics":[]`)
 	result = w.call("multi_edit", with(batch("f", "good", "bad"), "include_diagnostics", true)).ok()
 	w.equal("the new diagnostics", result.Diagnostics, []command.Diagnostic{{Line: 3, Message: "bad"}})
 }

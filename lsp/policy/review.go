@@ -39,8 +39,9 @@ func (p *Policy) NeedsReview(ask Ask, requested *bool, writes []Write) (needed b
 	}
 	for _, write := range writes {
 		if name := write.Place.Relative; write.Place.Guarded {
-			warnings = append(warnings, fmt.Sprintf("%s can run code in a build, an editor or an agent, so each change to "+
-				`it is reviewed, unless %q is under "allow" in %s.`, name, escapeGlob(name), p.configPath()))
+			warnings = append(warnings, fmt.Sprintf(
+				"%s can run code in a build, an editor or an agent, so each change to "+
+					`it is reviewed, unless %q is under "allow" in %s.`, name, escapeGlob(name), p.configPath()))
 		}
 	}
 	if len(warnings) > maxWarnings {
@@ -71,7 +72,8 @@ func (w Write) losses() (warnings []string) {
 		warnings = append(warnings, name+" has unsaved changes that the agent has not read, and this discards them.")
 	}
 	if w.RemovesUnseen {
-		warnings = append(warnings, "The agent has read only part of "+name+", and this removes lines that it has not seen.")
+		warnings = append(warnings,
+			"The agent has read only part of "+name+", and this removes lines that it has not seen.")
 	}
 	if line, found := findPlaceholder(w.Text, w.Hunks); found {
 		warnings = append(warnings,

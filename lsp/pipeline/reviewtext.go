@@ -1,0 +1,75 @@
+package pipeline
+
+// This file words a review for the user.
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"go.lsp.dev/uri"
+
+	"emend/edits"
+	"emend/lsp/command"
+	"emend/lsp/policy"
+)
+
+func (c *call) describeReview(files plan) *command.Review {
+	review := &command.Review{ID: c.id, Agent: c.caller.Agent, Explanation: c.Explanation, Diff: unified(files)}
+	for _, p := range files {
+		shown, named := command.ReviewFile{Kind: p.kind()}, p.file
+		if p.moved {
+			shown.NewLabel, named = c.label(p.file.place), p.from
+		}
+		shown.URI, shown.Label = string(uri.File(named.place.Path)), c.label(named.place)
+		if named.buffer != nil {
+			shown.URI = named.buffer.URI
+		}
+		text, hunks := p.difference()
+		shown.Before, shown.After = text, edits.Apply(text, hunks)
+		review.Files, review.Warnings = append(review.Files, shown), append(review.Warnings, remarks(p, shown.Label)...)
+	}
+	switch first := review.Files[0]; {
+	case len(files) > 1:
+		review.Title = fmt.Sprintf("Change %d files", len(files))
+	case first.Kind == command.Move:
+		review.Title = "Move " + first.Label + " to " + first.NewLabel
+	default:
+		review.Title = strings.ToUpper(string(first.Kind[:1])) + string(first.Kind[1:]) + " " + first.Label
+	}
+	return review
+}
+
+// remarks returns what the user should know of a proposal, and no diff shows.
+func remarks(p *proposal, label string) (warnings []string) {
+	switch before, after := p.sides(); {
+	case !p.present || before.Executable == after.Executable:
+	case after.Executable:
+		warnings = append(warnings, label+" becomes executable.")
+	default:
+		warnings = append(warnings, label+" is no longer executable.")
+	}
+	if p.isBinary() {
+		warnings = append(warnings, label+" is a binary file, so its content is not shown.")
+	}
+	if p.dropsTyping {
+		warnings = append(warnings, "You have edited a change in "+label+", and reverting it takes your edits too.")
+	}
+	return warnings
+}
+
+// label names a file for a person. With several roots it starts with as much of its root's path as
+// tells that root from the others.
+func (c *call) label(place policy.Place) string {
+	root, inRoot := strings.CutSuffix(place.Path, string(filepath.Separator)+filepath.FromSlash(place.Relative))
+	if len(c.caller.Roots) < 2 || !inRoot {
+		return place.Relative
+	}
+	name := filepath.Base(root)
+	isNamesake := func(other string) bool { return other != root && filepath.Base(other) == name }
+	if slices.ContainsFunc(c.caller.Roots, isNamesake) {
+		name = filepath.ToSlash(root)
+	}
+	return name + "/" + place.Relative
+}
