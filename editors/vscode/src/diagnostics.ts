@@ -1,34 +1,37 @@
 // emend/diagnostics: what the window's other language servers say of a document.
 
 import * as vscode from "vscode";
+import type { Mirror, Notify } from "./mirror";
 import type { DiagnosticsRequest, DocumentDiagnostics } from "./protocol";
-import { untilEvent } from "./waiting";
+import { tabsOf } from "./tabs";
 
-/** Servers publish in rounds, syntax before types; this much silence ends them. */
-const settleMs = 400;
 const severities = ["error", "warning", "info", "hint"] as const;
 
-export class Diagnostics implements vscode.Disposable {
-  /** Documents that have changed since their diagnostics were published. */
-  private readonly outdated = new Set<string>();
-  private readonly listeners = vscode.Disposable.from(
-    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
-      if (contentChanges.length > 0) this.outdated.add(document.uri.toString());
-    }),
-    vscode.workspace.onDidCloseTextDocument(({ uri }) => this.outdated.delete(uri.toString())),
-    vscode.languages.onDidChangeDiagnostics(({ uris }) => {
-      for (const uri of uris) this.outdated.delete(uri.toString());
-    }),
-  );
+/** VS Code checks these by itself, in documents that have a tab. */
+const builtInLanguages = /^(jsonc?|(java|type)script(react)?|s?css|less)$/;
 
-  dispose(): void {
-    this.listeners.dispose();
+export class Diagnostics implements vscode.Disposable {
+  /** No API says what checks a language, so these are the ones that have been seen to get diagnostics. */
+  private readonly checkedLanguages = new Set<string>();
+  private watching = false;
+  private readonly listener = vscode.languages.onDidChangeDiagnostics(({ uris }) => this.published(uris));
+
+  constructor(
+    private readonly mirror: Mirror,
+    private readonly notify: Notify,
+  ) {
+    this.published(vscode.languages.getDiagnostics().map(([uri]) => uri));
   }
 
-  async report({ uris, waitMs }: DiagnosticsRequest): Promise<DocumentDiagnostics[]> {
-    if (waitMs > 0) await this.settled(new Set(uris.map((uri) => vscode.Uri.parse(uri).toString())), waitMs);
+  dispose(): void {
+    this.listener.dispose();
+  }
+
+  report({ uris, watch }: DiagnosticsRequest): DocumentDiagnostics[] {
+    this.watching = watch === true;
     return uris.map((uri) => ({
       uri,
+      checked: this.isChecked(vscode.Uri.parse(uri)),
       diagnostics: vscode.languages
         .getDiagnostics(vscode.Uri.parse(uri))
         .map(({ range, severity, message, source }) => ({
@@ -40,20 +43,16 @@ export class Diagnostics implements vscode.Disposable {
     }));
   }
 
-  private async settled(uris: Set<string>, waitMs: number): Promise<void> {
-    const deadline = Date.now() + waitMs;
-    const published: vscode.Event<unknown> = (listener) =>
-      vscode.languages.onDidChangeDiagnostics((event) => {
-        if (event.uris.some((uri) => uris.has(uri.toString()))) listener(event);
-      });
-    await untilEvent(published, () => ![...uris].some((uri) => this.outdated.has(uri)), waitMs);
-    for (let noisy = true; noisy && Date.now() < deadline;) {
-      noisy = await nextEvent(published, Math.min(settleMs, deadline - Date.now()));
-    }
+  private isChecked(uri: vscode.Uri): boolean {
+    const language = this.mirror.document(uri)?.languageId ?? "";
+    return builtInLanguages.test(language) ? tabsOf(uri).length > 0 : this.checkedLanguages.has(language);
   }
-}
 
-function nextEvent(event: vscode.Event<unknown>, timeoutMs: number): Promise<boolean> {
-  let checks = 0;
-  return untilEvent(event, () => checks++ > 0, timeoutMs);
+  private published(uris: readonly vscode.Uri[]): void {
+    for (const uri of uris) {
+      const language = this.mirror.document(uri)?.languageId;
+      if (language && vscode.languages.getDiagnostics(uri).length > 0) this.checkedLanguages.add(language);
+    }
+    if (this.watching) void this.notify("emend/didChangeDiagnostics", { uris: uris.map(String) });
+  }
 }

@@ -32,22 +32,39 @@ export interface Result {
   message?: string;
   retryable?: boolean;
   recovery_hints?: string[];
-  file_path?: string;
-  files_edited?: number;
-  applied_edit?: unknown;
-  workspace_edit?: unknown;
+  undone?: string;
+  page?: string;
+  files?: { base?: string }[];
+  transactions?: Transaction[];
+}
+
+export interface Transaction {
+  id: string;
+  time: string;
+  command: string;
+  agent?: string;
+  explanation?: string;
+  undoes?: string;
+  state?: string;
+  files: { file_path: string; lines_added?: number; lines_removed?: number }[];
+}
+
+export interface Documents<T> {
+  documents: T[];
 }
 
 export interface SyncRequest {
   uri: string;
   load?: boolean;
+  reload?: boolean;
   resend?: boolean;
 }
 
 export interface DocumentState {
   uri: string;
   version: number;
-  hash: string;
+  /** In UTF-16 units. */
+  length: number;
   dirty: boolean;
   readOnly: boolean;
   refusal?: { code: Code; message: string };
@@ -60,6 +77,12 @@ export interface ApplyRequest extends ApplyWorkspaceEditParams {
 
 export interface ApplyAnswer extends ApplyWorkspaceEditResult {
   code?: Code;
+}
+
+export interface Merge {
+  uri: string;
+  /** The SHA-256 of the file's bytes. */
+  hash: string;
 }
 
 export interface SaveRequest {
@@ -75,11 +98,12 @@ export interface SaveAnswer {
 
 export interface DiagnosticsRequest {
   uris: string[];
-  waitMs: number;
+  watch?: boolean;
 }
 
 export interface DocumentDiagnostics {
   uri: string;
+  checked: boolean;
   diagnostics: { line: number; severity: string; message: string; source?: string }[];
 }
 
@@ -88,6 +112,15 @@ export interface FileChange {
   uri: string;
   newUri?: string;
   version?: number;
+  open?: boolean;
+}
+
+/** Lines count from 1. */
+export interface Active {
+  uri: string;
+  line: number;
+  endLine: number;
+  selection: string;
 }
 
 export interface ReviewFile {
@@ -102,8 +135,11 @@ export interface ReviewFile {
 export interface Review {
   id: string;
   title: string;
+  agent?: string;
   explanation?: string;
   warnings?: string[];
+  /** How many more reviews are queued. */
+  waiting?: number;
   files: ReviewFile[];
 }
 
@@ -113,7 +149,35 @@ export interface EditedFile {
 }
 
 export interface Verdict {
-  choice: "accept" | "reject" | "correct";
+  choice: "accept" | "reject" | "correct" | "cancel" | "unavailable";
   feedback?: string;
   files?: EditedFile[];
+}
+
+export interface ReviewOutcome {
+  id: string;
+  outcome: "applied" | "failed" | "withdrawn";
+  message?: string;
+}
+
+export interface Hunk {
+  id: string;
+  /** Counts from 1 in today's text. For a removal it is the line after. */
+  line: number;
+  old: string;
+  new: string;
+  caller?: string;
+  explanation?: string;
+}
+
+export interface ChangedFile {
+  uri: string;
+  file_path: string;
+  label: string;
+  created?: boolean;
+  deleted?: boolean;
+  moved_from?: string;
+  lines_added?: number;
+  lines_removed?: number;
+  hunks: Hunk[];
 }

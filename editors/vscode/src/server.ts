@@ -10,26 +10,42 @@ import {
   type StaticFeature,
 } from "vscode-languageclient/node";
 import { type Code, messageOf, type Result } from "./protocol";
+import { withoutLinks } from "./words";
 
 const settingNames = ["review", "protect", "allow", "limits", "trace"];
 
+export interface Options {
+  executable: string;
+  log: vscode.LogOutputChannel;
+  capabilities: object;
+  /** Answers the requests of one server process, until the result is disposed. */
+  attach(client: LanguageClient): vscode.Disposable;
+  beforeStop(): Promise<void>;
+}
+
 class Client extends LanguageClient {
+  constructor(private readonly options: Options) {
+    super(
+      "emend",
+      "Emend",
+      { command: options.executable, args: ["lsp"] },
+      // No document selector: mirror.ts synchronises the documents.
+      { outputChannel: options.log, initializationOptions: userSettings },
+    );
+  }
+
   // The library would register the server's commands only while it runs, and answer undefined if
-  // it dies during one. commands.ts registers them instead.
+  // it dies during one. tools.ts registers them instead.
   override registerFeature(feature: StaticFeature | DynamicFeature<unknown>): void {
-    if ("registrationType" in feature && feature.registrationType.method === ExecuteCommandRequest.method)
-      return;
+    if ("registrationType" in feature && feature.registrationType.method === ExecuteCommandRequest.method) return;
     super.registerFeature(feature);
   }
 
   protected override fillInitializeParams(params: InitializeParams): void {
     super.fillInitializeParams(params);
-    params.capabilities.experimental = { emend: { version: 1 } };
+    params.capabilities.experimental = { emend: this.options.capabilities };
   }
 }
-
-/** Answers the requests of one server process, until the result is disposed. */
-type Attach = (client: LanguageClient) => vscode.Disposable;
 
 export class Server {
   private readonly stateChanged = new vscode.EventEmitter<State>();
@@ -38,11 +54,7 @@ export class Server {
   private restarted = Promise.resolve();
   private settings = "";
 
-  constructor(
-    private readonly executable: string,
-    private readonly log: vscode.LogOutputChannel,
-    private readonly attach: Attach,
-  ) {}
+  constructor(private readonly options: Options) {}
 
   /** Starts the server with today's settings, in place of any that runs. */
   restart(): Promise<void> {
@@ -62,6 +74,7 @@ export class Server {
   }
 
   async stop(): Promise<void> {
+    await this.options.beforeStop();
     await this.client?.dispose().catch(() => undefined); // It has logged why, and ends the process.
   }
 
@@ -78,14 +91,9 @@ export class Server {
         'Ask the user to look at "Emend: Show Log" and to run "Emend: Restart Server".',
       );
     }
-    if (token?.isCancellationRequested)
-      return failure("CANCELLED", "the call was cancelled; nothing was changed");
+    if (token?.isCancellationRequested) return failure("CANCELLED", "the call was cancelled; nothing was changed");
     try {
-      return (await client.sendRequest(
-        ExecuteCommandRequest.type,
-        { command, arguments: args },
-        token,
-      )) as Result;
+      return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: args }, token)) as Result;
     } catch (error) {
       return failure(
         "OUTCOME_UNKNOWN",
@@ -95,18 +103,22 @@ export class Server {
     }
   }
 
+  /** Runs a command for the user, who is told why if it fails. */
+  async callAsUser(name: string, args: object): Promise<Result> {
+    const result = await this.call(`emend.${name}`, [args, { caller: "user" }]);
+    const declined = result.error_code === "USER_REJECTED" || result.error_code === "USER_CORRECTED";
+    if (!result.success && !declined) {
+      void vscode.window.showWarningMessage(withoutLinks(`Emend: ${result.message ?? `${name} failed`}`));
+    }
+    return result;
+  }
+
   private createClient(): Client {
-    const client = new Client(
-      "emend",
-      "Emend",
-      { command: this.executable, args: ["lsp"] },
-      // No document selector: mirror.ts synchronises the documents.
-      { outputChannel: this.log, initializationOptions: userSettings },
-    );
+    const client = new Client(this.options);
     let attachment: vscode.Disposable | undefined;
     client.onDidChangeState(({ newState }) => {
       attachment?.dispose();
-      attachment = newState === State.Running ? this.attach(client) : undefined;
+      attachment = newState === State.Running ? this.options.attach(client) : undefined;
       this.stateChanged.fire(newState);
     });
     return client;

@@ -13,3 +13,8 @@ export function editedBy({ input }: vscode.Tab): vscode.Uri | undefined {
 export function tabsOf(uri: vscode.Uri): vscode.Tab[] {
   return allTabs().filter((tab) => editedBy(tab)?.toString() === uri.toString());
 }
+
+/** A document that was typed in during its save claims to be clean, and a notebook has none. Their tabs know. */
+export function isDirty(uri: vscode.Uri, document: vscode.TextDocument | undefined): boolean {
+  return document?.isDirty === true || tabsOf(uri).some((tab) => tab.isDirty);
+}

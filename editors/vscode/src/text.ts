@@ -1,18 +1,20 @@
 // What VS Code does to a text on its way between the disk and a document.
 
-import { createHash } from "node:crypto";
 import * as vscode from "vscode";
 
 /** VS Code hands extensions no document that is longer. */
 export const maxDocumentSize = 50 * 1024 * 1024;
 
-export function sha256(content: string | Uint8Array): string {
-  return createHash("sha256").update(content).digest("hex");
-}
+/** Stands for bytes that could not be decoded. */
+export const replacementCharacter = "\uFFFD";
 
 /** A document has one line ending, to which VS Code converts every other. */
 export function withLineEnding(text: string, eol: vscode.EndOfLine): string {
   return text.replace(/\r\n?|\n/g, eol === vscode.EndOfLine.CRLF ? "\r\n" : "\n");
+}
+
+export function lengthOf(document: vscode.TextDocument): number {
+  return document.offsetAt(new vscode.Position(document.lineCount, 0));
 }
 
 export function isUtf8(encoding: string): boolean {

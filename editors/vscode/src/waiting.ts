@@ -1,4 +1,4 @@
-import type * as vscode from "vscode";
+import * as vscode from "vscode";
 
 /** Resolves with true once the condition holds, now or after an event, or with false at the timeout. */
 export function untilEvent(
@@ -18,4 +18,14 @@ export function untilEvent(
       if (condition()) finish(true);
     });
   });
+}
+
+/** Sets a key on which the manifest's buttons and key bindings depend. */
+export function setContext(key: string, value: unknown): Thenable<unknown> {
+  return vscode.commands.executeCommand("setContext", `emend.${key}`, value);
+}
+
+/** Extensions run in a process of their own. Once the window has answered, all its earlier events have arrived. */
+export async function roundTrip(): Promise<void> {
+  await setContext("ping", true);
 }

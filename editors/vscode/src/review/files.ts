@@ -23,16 +23,14 @@ export class ReviewFiles implements vscode.FileSystemProvider {
   readonly onDidChangeFile = new vscode.EventEmitter<vscode.FileChangeEvent[]>().event;
   private readonly entries = new Map<string, Entry>();
 
-  /** Serves a review in place of the one before. The query keeps the path free for the file's name. */
+  /** Serves a review in place of the one before. */
   serve({ id, files }: Review): Pair[] {
     this.clear();
     return files.map((file, index) => {
       const add = (side: string, label: string, text: string, editable: boolean) => {
-        const uri = vscode.Uri.from({
-          scheme,
-          path: `/${label.replace(/^\/+/, "")}`,
-          query: `${id}/${index}/${side}`,
-        });
+        // Not in the query, which the TypeScript server ignores: it would format one side by the other's text.
+        const authority = `${id}-${index}-${side}`.toLowerCase();
+        const uri = vscode.Uri.from({ scheme, authority, path: `/${label.replace(/^\/+/, "")}` });
         // The mark makes VS Code read UTF-8 whatever files.encoding says.
         const bytes = Buffer.from(`\uFEFF${text}`);
         this.entries.set(uri.toString(), {
@@ -45,7 +43,7 @@ export class ReviewFiles implements vscode.FileSystemProvider {
       const editable = file.kind !== "delete" && file.after.length <= maxDocumentSize;
       return {
         file,
-        before: add("before", file.label, file.before, false),
+        before: add("before", file.label, originalOf(file), false),
         after: add("after", file.newLabel ?? file.label, file.after, editable),
       };
     });
@@ -64,8 +62,7 @@ export class ReviewFiles implements vscode.FileSystemProvider {
     const documents = new Map(vscode.workspace.textDocuments.map((each) => [each.uri.toString(), each]));
     const plain = (text: string) => withLineEnding(text, vscode.EndOfLine.LF);
     return pairs.flatMap(({ file, after }, index) => {
-      const shown =
-        documents.get(after.toString())?.getText() ?? new TextDecoder().decode(this.readFile(after));
+      const shown = documents.get(after.toString())?.getText() ?? new TextDecoder().decode(this.readFile(after));
       const text = plain(shown);
       return text === plain(file.after) ? [] : [{ index, text }];
     });
@@ -97,6 +94,11 @@ export class ReviewFiles implements vscode.FileSystemProvider {
   createDirectory = forbidden;
   delete = forbidden;
   rename = forbidden;
+}
+
+/** A diff with no difference is folded away whole, and the note with it. So a plain move gets a line of its own. */
+export function originalOf({ kind, label, before, after }: ReviewFile): string {
+  return kind === "move" && before === after ? `(moved from ${label}, with the same text)\n${before}` : before;
 }
 
 function forbidden(uri: vscode.Uri): never {

@@ -1,34 +1,46 @@
 // The explanation, the warnings and the buttons, pinned in the diff above its first change.
 
 import * as vscode from "vscode";
-import type { Review } from "../protocol";
-import type { Pair } from "./files";
+import type { Review, ReviewFile } from "../protocol";
+import { oneLine } from "../words";
+import { originalOf } from "./files";
 
+/** The note shows below the given line of the proposal, or with -1 above its first. */
 export function pinNote(
   comments: vscode.CommentController,
   review: Review,
-  first: Pair,
+  proposal: vscode.Uri,
+  line: number,
 ): vscode.CommentThread {
-  const paragraphs = [
-    ...(review.warnings ?? []).map((warning) => `⚠ ${warning}`),
-    ...(review.explanation ?? "").split("\n").filter((line) => line.trim() !== ""),
-  ];
-  const line = Math.max(firstChangedLine(first.file.before, first.file.after) - 1, 0);
+  const agent = review.agent ?? "An agent";
+  const explanation = (review.explanation ?? "").split("\n").filter((line) => line.trim() !== "");
+  const paragraphs = [...(review.warnings ?? []).map((warning) => `⚠ ${warning}`), ...explanation];
+  // A thread without comments has a bin icon, which would remove it and its buttons.
+  if (paragraphs.length === 0 || review.files.length > 1) {
+    paragraphs.push(oneLine(`${agent} wants to ${review.files.map(describe).join(", ")}`, 200));
+  }
+
+  const range = line < 0 ? undefined : new vscode.Range(line, 0, line, 0);
   const thread = comments.createCommentThread(
-    first.after,
-    new vscode.Range(line, 0, line, 0),
+    proposal,
+    range as unknown as vscode.Range, // The type of a thread's range has undefined, and that of this argument lacks it.
     // The words stand as authors, which are never read as Markdown. A comment with a body would
     // open the Comments panel, over the terminal in which the user talks to the agent.
     paragraphs.map((name) => ({ author: { name }, body: "", mode: vscode.CommentMode.Preview })),
   );
-  thread.label = review.title;
+  thread.label = review.agent ? `${review.title} (${review.agent})` : review.title;
   thread.canReply = false;
   thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
   return thread;
 }
 
+function describe({ kind, label, newLabel }: ReviewFile): string {
+  return kind === "move" ? `move ${label} to ${newLabel ?? ""}` : `${kind} ${label}`;
+}
+
 /** Counts from 0. */
-function firstChangedLine(before: string, after: string): number {
+export function firstChangedLine(file: ReviewFile): number {
+  const [before, after] = [originalOf(file), file.after];
   let line = 0;
   for (let i = 0; i < after.length && before[i] === after[i]; i++) {
     if (after[i] === "\n") line++;

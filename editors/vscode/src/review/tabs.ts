@@ -4,33 +4,32 @@ import * as vscode from "vscode";
 import { allTabs, editedBy } from "../tabs";
 import { scheme } from "./files";
 
-/** The proposal that a tab shows; for a multi-file diff, its first. */
-export function proposalIn(tab: vscode.Tab): vscode.Uri | undefined {
-  // The input of a multi-file diff has no class in the stable API.
-  const { textDiffs } = (tab.input ?? {}) as { textDiffs?: vscode.TabInputTextDiff[] };
-  const uri = textDiffs?.[0]?.modified ?? editedBy(tab);
-  return uri?.scheme === scheme ? uri : undefined;
+/** The API has no type for the tab of a multi-file diff, so it is known by its label. */
+export const wholeReviewTitle = "Review: all";
+
+export function isWholeReview(tab: vscode.Tab): boolean {
+  return editedBy(tab) === undefined && tab.label.startsWith(wholeReviewTitle);
 }
 
-export function reviewTabs(wanted: (proposal: vscode.Uri) => boolean): vscode.Tab[] {
-  return allTabs().filter((tab) => {
-    const proposal = proposalIn(tab);
-    return proposal !== undefined && wanted(proposal);
-  });
+export function reviewTabs(): vscode.Tab[] {
+  return allTabs().filter((tab) => editedBy(tab)?.scheme === scheme || isWholeReview(tab));
 }
 
 /** Closes tabs without the prompt for an unsaved proposal. */
-export async function closeReviewTabs(unwanted: (proposal: vscode.Uri) => boolean): Promise<void> {
-  for (const tab of reviewTabs(unwanted)) {
+export async function closeReviewTabs(): Promise<void> {
+  for (const tab of reviewTabs()) {
     // After a reload, a dirty tab may not have loaded its document yet.
-    const proposal = proposalIn(tab);
+    const proposal = editedBy(tab);
     if (tab.isDirty && proposal) await vscode.workspace.openTextDocument(proposal);
   }
+  const documents = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === scheme);
   await Promise.all(
-    vscode.workspace.textDocuments
-      .filter(({ uri, isDirty }) => isDirty && uri.scheme === scheme && unwanted(uri))
-      .map(async (document) => document.save()),
+    documents.map(async (document) => {
+      // VS Code keeps a document for minutes after its tab, and language servers would keep its problems listed.
+      if (document.languageId !== "plaintext") await vscode.languages.setTextDocumentLanguage(document, "plaintext");
+      if (document.isDirty) await document.save();
+    }),
   );
-  const tabs = reviewTabs(unwanted);
+  const tabs = reviewTabs();
   if (tabs.length > 0) await vscode.window.tabGroups.close(tabs, true);
 }

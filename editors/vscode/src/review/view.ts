@@ -1,92 +1,103 @@
 // One review on the screen.
 
+import { posix } from "node:path";
 import * as vscode from "vscode";
 import type { Review } from "../protocol";
 import { untilEvent } from "../waiting";
 import type { Pair } from "./files";
-import { pinNote } from "./note";
-import { reviewTabs } from "./tabs";
+import { makeRoom } from "./layout";
+import { firstChangedLine, pinNote } from "./note";
+import { isWholeReview, reviewTabs, wholeReviewTitle } from "./tabs";
 
-const tabPatienceMs = 5000;
+const tabPatienceMs = 10_000;
+const editorPatienceMs = 1000;
 
 /**
- * A review opens beside the user's editor and leaves the keyboard where it is. The multi-file diff
- * cannot: it always takes the focus, and typing in a terminal is invisible to extensions. So while
- * the user is at work in the window, it starts as the diff of its first file and grows on request.
+ * A review opens next to the user's work and leaves the keyboard where it is. The multi-file diff cannot, since it
+ * always takes the focus. So a review of several files starts as the diff of its first, and grows on request.
  */
 export class ReviewView implements vscode.Disposable {
-  /** Whether every file is on show; only then can the review be accepted. */
+  /** Whether every file has been shown; only then can the review be accepted. */
   whole: boolean;
   private readonly first: Pair;
-  private readonly proposals: Set<string>;
-  private readonly note: vscode.CommentThread;
+  /** The line above the first change, or the first line. The diff of the first file opens there. */
+  private readonly noteLine: number;
+  private note: vscode.CommentThread;
+  private disposed = false;
 
   constructor(
     private readonly review: Review,
     readonly pairs: Pair[],
-    comments: vscode.CommentController,
+    private readonly comments: vscode.CommentController,
   ) {
     const [first] = pairs;
     if (!first) throw new Error("the review has no files");
     this.first = first;
     this.whole = pairs.length === 1;
-    this.proposals = new Set(pairs.map(({ after }) => after.toString()));
-    this.note = pinNote(comments, review, first);
+    this.noteLine = Math.max(firstChangedLine(first.file) - 1, 0);
+    this.note = pinNote(comments, review, first.after, this.noteLine);
   }
 
   dispose(): void {
+    this.disposed = true;
     this.note.dispose();
   }
 
-  tabs(): vscode.Tab[] {
-    return reviewTabs((proposal) => this.proposals.has(proposal.toString()));
-  }
-
   async open(): Promise<void> {
-    const { activeTabGroup } = vscode.window.tabGroups;
-    const beside = activeTabGroup.tabs.length > 0 ? vscode.ViewColumn.Beside : vscode.ViewColumn.Active;
-    await this.showFirstFile(beside, true);
-    await untilEvent(vscode.window.tabGroups.onDidChangeTabs, () => this.tabs().length > 0, tabPatienceMs);
-    const { focused, active } = vscode.window.state;
-    if (!this.whole && !(focused && active)) await this.focus();
+    // Without `background` the review's group would become the active one, and Ctrl+W would close it.
+    await this.showFirstFile({ viewColumn: await makeRoom(), preserveFocus: true, background: true });
   }
 
   /** Shows every file and takes the keyboard. */
   async focus(): Promise<void> {
-    const viewColumn = this.tabs()[0]?.group.viewColumn ?? vscode.ViewColumn.Active;
-    if (this.pairs.length === 1) {
-      await this.showFirstFile(viewColumn, false);
-      return;
-    }
+    this.note.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
     // The multi-file diff opens in the active group, which the first file's diff makes this one.
-    await this.showFirstFile(viewColumn, false);
-    await vscode.commands.executeCommand("_workbench.openMultiDiffEditor", {
-      title: "Review",
-      // With a source, a second call finds the same tab.
-      multiDiffSourceUri: this.first.after,
-      resources: this.pairs.map(({ file, before, after }) => ({
-        originalUri: file.kind === "create" ? undefined : before,
-        modifiedUri: file.kind === "delete" ? undefined : after,
-      })),
-    });
+    await this.showFirstFile({ viewColumn: reviewTabs()[0]?.group.viewColumn ?? (await makeRoom()) });
+    if (this.pairs.length === 1 || this.disposed) return;
+    // This view starts at its very top, so the note goes above any lines that are removed there.
+    this.note.dispose();
+    this.note = pinNote(this.comments, this.review, this.first.after, firstChangedLine(this.first.file) - 1);
+    const resources = this.pairs.map(({ file, before, after }, index) => [
+      after,
+      file.kind === "create" ? undefined : before,
+      // The note is pinned to the first proposal, even the empty one of a deletion.
+      file.kind === "delete" && index > 0 ? undefined : after,
+    ]);
+    await vscode.commands.executeCommand("vscode.changes", wholeReviewTitle, resources);
     // It opens as a preview, which the next file that the user opens would replace.
     await vscode.commands.executeCommand("workbench.action.keepEditor");
+    await untilTab((tab) => isWholeReview(tab) && tab.isActive);
     this.whole = true;
     await vscode.window.tabGroups.close(
-      this.tabs().filter((tab) => tab.input instanceof vscode.TabInputTextDiff),
+      reviewTabs().filter((tab) => !tab.isActive && !tab.isDirty),
       true,
     );
+    // It scrolls to the end of the first change, which may be far below the note.
+    const inFirstFile = () => vscode.window.activeTextEditor?.document.uri.toString() === this.first.after.toString();
+    if (await untilEvent(vscode.window.onDidChangeActiveTextEditor, inFirstFile, editorPatienceMs)) {
+      await vscode.commands.executeCommand("editorScroll", { to: "up", by: "editor" });
+    }
   }
 
-  private async showFirstFile(viewColumn: vscode.ViewColumn, preserveFocus: boolean): Promise<void> {
+  private async showFirstFile(options: vscode.TextDocumentShowOptions & { background?: boolean }): Promise<void> {
     const { before, after, file } = this.first;
-    const name = file.label.split("/").at(-1) ?? this.review.title;
-    const title =
-      this.pairs.length === 1 ? `Review: ${name}` : `Review: ${name} (1 of ${this.pairs.length} files)`;
+    const name = posix.basename(file.label);
+    const title = this.pairs.length === 1 ? `Review: ${name}` : `Review: ${name} (1 of ${this.pairs.length} files)`;
+    // Left to itself, the diff would scroll to the end of the first change.
+    const selection = new vscode.Range(this.noteLine, 0, this.noteLine, 0);
     await vscode.commands.executeCommand("vscode.diff", before, after, title, {
-      viewColumn,
-      preserveFocus,
+      ...options,
+      selection,
       preview: false,
     });
+    await untilTab((tab) => !isWholeReview(tab));
+    vscode.window.visibleTextEditors
+      .find(({ document }) => document.uri.toString() === after.toString())
+      ?.revealRange(selection, vscode.TextEditorRevealType.AtTop);
   }
+}
+
+async function untilTab(wanted: (tab: vscode.Tab) => boolean): Promise<void> {
+  if (await untilEvent(vscode.window.tabGroups.onDidChangeTabs, () => reviewTabs().some(wanted), tabPatienceMs)) return;
+  throw new Error("its tab did not open");
 }
