@@ -4,8 +4,9 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { repository } from "../scripts/layout";
-import { fails, succeeds } from "./harness/callers";
+import { asLanguageModel, fails, succeeds } from "./harness/callers";
 import { becomes } from "./harness/eventually";
+import { deleting, moving, patchOf } from "./harness/patch";
 import type { Scene } from "./harness/scene";
 
 export function editing(scene: Scene): void {
@@ -27,8 +28,10 @@ export function editing(scene: Scene): void {
         apply_patch: { patch: `${file_path}\n<<<<<<< SEARCH\none\ntwo\n=======\n1\n2\n>>>>>>> REPLACE\n` },
         edit_file: { file_path, old_string: "one\ntwo", new_string: "1\n2" },
       })) {
-        succeeds(await call("read_file", { file_path }), { content: typed, dirty: true, source: "buffer" });
-        const result = call(name, args);
+        const read = succeeds(await call("read_file", { file_path }), { dirty: true, source: "buffer" });
+        if (route === "extension") assert.equal(read.content, typed);
+        else assert.match(String(read.page), /^ *1\sone\n *2\stwo\n *3\styped/);
+        const result = call(name, { ...args, save: "never" });
         if (name === "edit_file") await review.accept();
         succeeds(await result);
         await review.closed();
@@ -58,13 +61,10 @@ export function editing(scene: Scene): void {
 
   it("runs the example in the docs", async () => {
     await scene.file("retries = 3\n").open();
-    const example =
-      /```js\n([^`]*)```/.exec(readFileSync(join(repository, "docs", "agents.md"), "utf8"))?.[1] ?? "";
+    const example = /```js\n([^`]*)```/.exec(readFileSync(join(repository, "docs", "agents.md"), "utf8"))?.[1] ?? "";
     const text = await window.run(async (vscode, example) => {
       const document = vscode.window.activeTextEditor?.document;
-      const run = (0, eval)(`async (vscode, document) => { ${example} }`) as (
-        ...args: unknown[]
-      ) => Promise<void>;
+      const run = (0, eval)(`async (vscode, document) => { ${example} }`) as (...args: unknown[]) => Promise<void>;
       await run(vscode, document);
       return document?.getText();
     }, example);
@@ -72,14 +72,9 @@ export function editing(scene: Scene): void {
   });
 
   it("declares exactly the server's commands as tools", async () => {
-    const table = JSON.parse(execFileSync(window.binary, ["tools"], { encoding: "utf8" })) as Record<
-      string,
-      string
-    >[];
+    const table = JSON.parse(execFileSync(window.binary, ["tools"], { encoding: "utf8" })) as Record<string, string>[];
     const tools = await window.run((vscode) =>
-      vscode.lm.tools
-        .filter(({ tags }) => tags.includes("emend"))
-        .map(({ name, inputSchema }) => [name, inputSchema]),
+      vscode.lm.tools.filter(({ tags }) => tags.includes("emend")).map(({ name, inputSchema }) => [name, inputSchema]),
     );
     assert.deepEqual(
       tools,
@@ -99,9 +94,7 @@ export function editing(scene: Scene): void {
     // The JSON server may still have been starting.
     await window.page.locator(".squiggly-error").waitFor();
     const next = succeeds(await agent.call("multi_edit", file.replacing('"b": 2', '"b": 2,', options)));
-    assert.deepEqual(next.diagnostics, [
-      { line: 3, severity: "error", message: "Trailing comma", source: "json" },
-    ]);
+    assert.deepEqual(next.diagnostics, [{ line: 3, severity: "error", message: "Trailing comma", source: "json" }]);
   });
 
   it("serves every folder and untitled documents, and nothing outside", async () => {
@@ -114,30 +107,90 @@ export function editing(scene: Scene): void {
       await vscode.window.showTextDocument(document);
       return document.uri.toString();
     });
-    succeeds(
-      await extension("multi_edit", { file_path, edits: [{ old_string: "draft", new_string: "final" }] }),
-    );
+    succeeds(await extension("multi_edit", { file_path, edits: [{ old_string: "draft", new_string: "final" }] }));
     assert.equal(await window.run((vscode) => vscode.window.activeTextEditor?.document.getText()), "final");
   });
 
-  it("opens a closed file for a rewrite, and takes it back with Undo Last Edit", async () => {
+  it("opens a closed file for a rewrite, and takes it back", async () => {
     const file = scene.file("old\n");
     const args = { file_path: file.path, new_content: "new\n", require_confirmation: false };
     succeeds(await agent.call("replace_file_contents", args), { applied_to: "buffer", saved: true });
     assert.equal(file.onDisk(), "new\n");
-    await window.command("emend.undoLastEdit");
+    succeeds(await agent.call("undo"));
     assert.equal(file.onDisk(), "old\n");
   });
 
-  it("moves and closes tabs with their files", async () => {
-    const gone = await scene.file("1\n", "gone.txt").open();
-    const moved = await scene.file("2\n", "old.txt").open();
-    const operations = `*** Delete File: ${gone.path}\n*** Update File: ${moved.path}\n*** Move to: ${moved.path}.new`;
-    const patch = `*** Begin Patch\n${operations}\n*** End Patch`;
-    succeeds(await agent.call("apply_patch", { patch, require_confirmation: false }));
-    await becomes(() => window.tabs(), ["old.txt.new"]);
+  it("moves and closes tabs with their files, and a renamed tab keeps its place", async () => {
+    const [moved, gone] = [await scene.file("2\n", "old.txt").open(), await scene.file("1\n", "gone.txt").open()];
+    await scene.file("", "middle.txt").open();
+    const active = await scene.file("a\nb\nc", "active.txt").open();
+    const operations = [
+      deleting(gone),
+      moving(moved, moved.sibling("new.txt")),
+      moving(active, active.sibling("z.txt")),
+    ];
+    succeeds(await agent.call("apply_patch", patchOf(operations, { require_confirmation: false })));
+    await becomes(() => window.tabs(), ["new.txt", "middle.txt", "z.txt"]);
+    await becomes(() => window.cursor(), "z.txt:3");
     assert.equal(existsSync(gone.path), false);
     succeeds(await agent.call("undo"));
     assert.deepEqual([gone.onDisk(), moved.onDisk()], ["1\n", "2\n"]);
+    await becomes(() => window.tabs(), ["old.txt", "middle.txt", "active.txt"]);
+  });
+
+  it("gives a language model a long file in pages", async () => {
+    const file_path = scene.file("a line of some thirty characters\n".repeat(2000)).path;
+    const first = succeeds(await scene.callers.tool("read_file", { file_path }), { content: undefined });
+    assert.ok(String(first.page).length <= 30_000);
+    const second = succeeds(await scene.callers.tool("read_file", { file_path, offset: first.next_offset }));
+    assert.equal(parseInt(String(second.page)), first.next_offset);
+  });
+
+  it("tells chats apart, so that each undoes its own edit", async () => {
+    const [first, second] = [asLanguageModel(window, "first"), asLanguageModel(window, "second")];
+    const file = scene.file("a\n\n\nb\n");
+    succeeds(await first("multi_edit", file.replacing("a", "A")));
+    succeeds(await second("multi_edit", file.replacing("b", "B")));
+    succeeds(await first("undo"));
+    assert.equal(file.onDisk(), "a\n\n\nB\n");
+  });
+
+  it("lets no chat that has no name discard typing on the strength of another's read", async () => {
+    const file = await scene.file("one\n").type("typed");
+    succeeds(await scene.callers.tool("read_file", { file_path: file.path }));
+    const args = { file_path: file.path, new_content: "two\n", require_confirmation: false };
+    const result = scene.callers.tool("replace_file_contents", args);
+    await review.noteButton("Reject").click();
+    fails(await result, "USER_REJECTED");
+    assert.equal(await file.text(), "one\ntyped");
+  });
+
+  it("passes over an edit that Ctrl+Z has taken back, and does not claim to have undone it", async () => {
+    const file = await scene.file("a\n\n\nb\n").open();
+    const first = succeeds(await extension("multi_edit", file.replacing("a", "A")));
+    const second = succeeds(await extension("multi_edit", file.replacing("b", "B")));
+    await window.page.keyboard.press("Control+z");
+    await becomes(() => file.text(), "A\n\n\nb\n");
+    succeeds(await extension("undo"), { undone: first.transaction_id, passed_over: [second.transaction_id] });
+    assert.equal(await file.text(), "a\n\n\nb\n");
+  });
+
+  it("tells the active file and selection, also from a terminal among the editors", async () => {
+    const file = await scene.file("one\ntwo\nthree\n").open();
+    await window.page.keyboard.press("Shift+ArrowUp");
+    await window.page.keyboard.press("Shift+ArrowUp");
+    const expected = { file_path: file.path, line: 2, end_line: 3, selection: "two\nthree\n" };
+    await becomes(async () => (await agent.call("status")).active, expected);
+    await window.run((vscode) => vscode.window.createTerminal({ location: vscode.TerminalLocation.Editor }).show());
+    await becomes(() => window.cursor(), ":0");
+    succeeds(await agent.call("status"), { active: expected });
+    await window.run((vscode) => vscode.window.activeTerminal?.dispose());
+  });
+
+  it("tells a file that has no diagnostics from one that nothing checks", async () => {
+    const [checked, unchecked] = [await scene.file("[1]\n", "a.json").open(), await scene.file("[1]\n").open()];
+    const options = { include_diagnostics: true };
+    succeeds(await agent.call("multi_edit", checked.replacing("1", "2", options)), { diagnostics: [] });
+    succeeds(await agent.call("multi_edit", unchecked.replacing("1", "2", options)), { diagnostics: undefined });
   });
 }

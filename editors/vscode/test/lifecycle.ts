@@ -2,7 +2,7 @@ import assert from "node:assert/strict";
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
-import { fails, succeeds } from "./harness/callers";
+import { fails, has, succeeds } from "./harness/callers";
 import { becomes, eventually } from "./harness/eventually";
 import type { Scene } from "./harness/scene";
 
@@ -24,7 +24,7 @@ export function lifecycle(scene: Scene): void {
     assert.deepEqual(servers(), [server]);
     process.kill(Number(server), "SIGKILL");
     await eventually(async () => {
-      succeeds(await agent.call("read_file", { file_path: file.path }), { content: "one\ntyped" });
+      assert.match(String(succeeds(await agent.call("read_file", { file_path: file.path })).page), /typed/);
     });
     await window.command("emend.showLog");
     await window.page.locator(".output-view").getByText("restart").first().waitFor();
@@ -56,13 +56,25 @@ export function lifecycle(scene: Scene): void {
     assert.deepEqual(servers(), before);
   });
 
-  it("leaves no orphan after a reload in mid-review", async () => {
+  it("cancels a review when the server restarts, and keeps the user's edits to it", async () => {
+    const result = agent.call(
+      "multi_edit",
+      scene.file("one\n").replacing("one", "two", { require_confirmation: true }),
+    );
+    await review.type("mine");
+    await window.command("emend.restart");
+    has(await result, { error_code: "CANCELLED", retryable: true });
+    assert.equal(await review.recover(/server stopped/), "two\nmine");
+  });
+
+  it("cancels a review at a reload, keeps the user's edits to it, and leaves no orphan", async () => {
     const file = await scene.file("one\n").open();
     const result = agent.call("multi_edit", file.replacing("one", "two", { require_confirmation: true }));
-    await review.shown();
+    await review.type("mine");
     await window.reload();
-    assert.equal((await result).success, false);
+    has(await result, { error_code: "CANCELLED", retryable: true });
     await becomes(() => window.tabs(), [file.name]);
+    assert.equal(await review.recover(/ended with its window/), "two\nmine");
     await eventually(() => assert.equal(servers().length, 1));
     assert.equal(file.onDisk(), "one\n");
   });

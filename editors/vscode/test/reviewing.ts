@@ -1,18 +1,16 @@
 import assert from "node:assert/strict";
+import { existsSync } from "node:fs";
 import { it } from "node:test";
 import { fails, succeeds } from "./harness/callers";
-import { becomes } from "./harness/eventually";
+import { becomes, eventually } from "./harness/eventually";
 import type { File } from "./harness/file";
+import { adding, deleting, patchOf } from "./harness/patch";
 import type { Scene } from "./harness/scene";
 
 export function reviewing(scene: Scene): void {
   const { window, review, agent } = scene;
   const propose = (file: File, options = {}, signal?: AbortSignal) =>
-    agent.call(
-      "multi_edit",
-      file.replacing("one", "two", { require_confirmation: true, ...options }),
-      signal,
-    );
+    agent.call("multi_edit", file.replacing("one", "two", { require_confirmation: true, ...options }), signal);
 
   const ways = {
     "the note's button": (name: "Accept" | "Reject" | "Correct") => review.noteButton(name).click(),
@@ -23,7 +21,7 @@ export function reviewing(scene: Scene): void {
     // Not awaited, since Correct waits for the user's words.
     command: (name: string) => Promise.resolve(void window.command(`emend.review.${name.toLowerCase()}`)),
     key: async (name: "Accept" | "Reject" | "Correct") => {
-      await review.proposal().click();
+      await review.tab().click();
       await window.page.keyboard.press("Control+k");
       await window.page.keyboard.press(name.charAt(0).toLowerCase());
     },
@@ -48,22 +46,6 @@ export function reviewing(scene: Scene): void {
     });
   }
 
-  it("reports an edited proposal and a reverted hunk in user_edits", async () => {
-    const file = await scene.file("one\n\n\n\nthree\n").open();
-    const result = agent.call("replace_file_contents", { file_path: file.path, new_content: "1\n\n\n\n3\n" });
-    await review.shown();
-    await review.proposal().click();
-    await window.page.keyboard.press("Control+Home");
-    await window.command("diffEditor.revert");
-    await window.page.keyboard.press("Control+End");
-    await window.page.keyboard.type("mine");
-    await review.proposal().getByText("mine").waitFor();
-    await review.accept();
-    assert.match(String(succeeds(await result).user_edits), /-1\n\+one\n[^]*\+mine/);
-    await review.closed();
-    assert.deepEqual([file.onDisk(), await window.prompts()], ["one\n\n\n\n3\nmine", []]);
-  });
-
   it("shows several files in the multi-file diff, with the warning", async () => {
     const [first, build] = [await scene.file("one\n").open(), scene.file("one\n", "go.mod")];
     const files = [first.replacing("one", "two"), build.replacing("one", "three")];
@@ -76,7 +58,7 @@ export function reviewing(scene: Scene): void {
     assert.deepEqual([first.onDisk(), build.onDisk()], ["two\n", "three\n"]);
   });
 
-  it("takes no keystrokes from someone who is typing", async () => {
+  it("takes no key from someone who is typing, and none answers it", async () => {
     const [file, other] = [await scene.file("one\n").type("a"), scene.file("one\n")];
     const files = [file.replacing("one", "two"), other.replacing("one", "two")];
     const result = agent.call("multi_edit_files", { files, require_confirmation: true });
@@ -85,9 +67,47 @@ export function reviewing(scene: Scene): void {
       await window.page.keyboard.type("b", { delay: 40 });
       typed += "b";
     }
+    for (const key of ["Control+k", "a", "Escape", "Control+s"]) await window.page.keyboard.press(key);
+    await becomes(() => file.state(), [`one\n${typed}`, `one\n${typed}`, false]);
+    assert.equal(await window.run((vscode) => vscode.window.tabGroups.activeTabGroup.activeTab?.label), file.name);
     await review.accept();
     succeeds(await result, { user_edits: undefined });
     assert.equal(await file.text(), `two\n${typed}`);
+  });
+
+  it("leaves the keyboard in a terminal, which it has marked as this window's", async () => {
+    const file = await scene.file("one\n").open();
+    await window.run((vscode) => vscode.window.createTerminal().show());
+    await window.page.locator(".terminal.xterm.focus").waitFor();
+    const files = [file, scene.file("one\n")].map((each) => each.replacing("one", "two"));
+    const result = agent.call("multi_edit_files", { files, require_confirmation: true });
+    await review.shown();
+    const output = scene.file("", "output", window.outside);
+    await window.page.keyboard.type(`echo $EMEND_EDITOR > ${output.path}\n`);
+    await eventually(() => assert.match(output.onDisk(), /^[\w-]{36}\n$/));
+    await window.page.keyboard.type("exit\n");
+    await review.accept();
+    succeeds(await result, { user_edits: undefined });
+  });
+
+  it("waits for an answer about files that are only new, and opens them", async () => {
+    const anchor = scene.file("");
+    const [first, second] = [anchor.sibling("first.txt"), anchor.sibling("second.txt")];
+    const operations = [adding(first, "1"), adding(second, "2")];
+    const result = agent.call("apply_patch", patchOf(operations, { require_confirmation: true }));
+    await review.showAll();
+    await review.noteButton("Accept").click();
+    succeeds(await result);
+    await becomes(() => window.tabs(), ["first.txt", "second.txt"]);
+  });
+
+  it("waits for an answer about files that are only deleted", async () => {
+    const files = [scene.file("1\n"), scene.file("2\n")];
+    const result = agent.call("apply_patch", patchOf(files.map(deleting)));
+    await review.showAll();
+    await review.noteButton("Accept").click();
+    succeeds(await result);
+    assert.ok(!files.some(({ path }) => existsSync(path)));
   });
 
   it("rejects when its tab is closed, but not when it is moved", async () => {
@@ -100,7 +120,8 @@ export function reviewing(scene: Scene): void {
     await review.tab().click();
     await window.command("workbench.action.moveEditorToFirstGroup");
     await becomes(() => window.run((vscode) => vscode.window.tabGroups.all.length), 1);
-    await window.page.waitForTimeout(1000); // Longer than a closed tab is waited for.
+    // This waits its turn behind the look at the closed tab.
+    await window.command("emend.review.show");
     await review.accept();
     succeeds(await moved);
   });
@@ -111,13 +132,13 @@ export function reviewing(scene: Scene): void {
     const cancelled = assert.rejects(propose(first, {}, caller.signal));
     await review.shown();
     const result = propose(second);
-    await becomes(() => window.status(), "Emend: 2 to review");
+    await becomes(() => window.status(), "Emend: 1 to review");
     caller.abort();
     await cancelled;
     await becomes(() => window.tabs(), ["Review: second.txt"]);
     await review.accept();
     succeeds(await result);
     assert.deepEqual([first.onDisk(), second.onDisk()], ["one\n", "two\n"]);
-    await becomes(() => window.status(), "Emend");
+    await becomes(() => window.status(), "Emend: 1 change");
   });
 }

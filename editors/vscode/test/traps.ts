@@ -44,18 +44,59 @@ export function traps(scene: Scene): void {
     assert.equal(file.onDisk(), "\uFEFFa 😁\r\nnew\r\nb\r\n");
   });
 
-  it("keeps the cursor through more than a thousand changes", async () => {
-    const lines = Array.from({ length: 4000 }, (_, i) => (i % 2 ? "old" : `line ${i}`));
-    const text = [...lines, ...Array<string>(50).fill("quiet"), ...lines].join("\n");
-    const file = await scene.file(text).open();
-    await window.run((vscode) => {
-      const editor = vscode.window.activeTextEditor;
-      if (editor) editor.selection = new vscode.Selection(4025, 2, 4025, 2);
+  const manyLines = Array.from({ length: 10_000 }, (_, i) => (i % 2 ? "old" : `line ${i}`)).join("\n");
+  const everyOld = (file: File, new_string = "new") => ({
+    file_path: file.path,
+    edits: [{ old_string: "old", new_string, replace_all: true }],
+  });
+
+  it("makes 5,000 changes as one undo step, with the cursor in place", async () => {
+    const file = await scene.file(manyLines).open();
+    await window.command("cursorMove", { to: "up", value: 4999 });
+    await becomes(() => window.cursor(), "file.txt:5001");
+    succeeds(await extension("multi_edit", everyOld(file, "new\nadded")));
+    assert.equal(await file.text(), manyLines.replaceAll("old", "new\nadded"));
+    await becomes(() => window.cursor(), "file.txt:7501");
+    await window.page.keyboard.press("Control+z");
+    await becomes(() => file.text(), manyLines);
+  });
+
+  it("makes 5,000 changes to a document that is not on screen", async () => {
+    const file = await scene.file(manyLines).open();
+    await scene.file("").open();
+    succeeds(await extension("multi_edit", everyOld(file)));
+    assert.equal(await file.text(), manyLines.replaceAll("old", "new"));
+  });
+
+  for (const [place, offset, typed] of [
+    ["away from", 0, `#${manyLines}`],
+    ["inside one of", "line 0\no".length, manyLines.replace("old", "o#ld")],
+  ] as const) {
+    it(`loses no key that comes amid 5,000 changes, ${place} them`, async () => {
+      const file = await scene.file(manyLines).open();
+      await window.run((vscode, offset) => {
+        const editor = vscode.window.activeTextEditor;
+        if (!editor) return;
+        const position = editor.document.positionAt(offset);
+        editor.selection = new vscode.Selection(position, position);
+        const listener = vscode.workspace.onDidChangeTextDocument(({ document }) => {
+          if (document !== editor.document) return;
+          listener.dispose();
+          void vscode.commands.executeCommand("default:type", { text: "#" });
+        });
+      }, offset);
+      succeeds(await extension("multi_edit", everyOld(file)));
+      assert.equal(await file.text(), typed.replaceAll("old", "new"));
     });
-    const edits = [{ old_string: "old", new_string: "new", replace_all: true }];
-    succeeds(await extension("multi_edit", { file_path: file.path, edits }));
-    assert.equal(await file.text(), text.replaceAll("old", "new"));
-    assert.equal(await window.run((vscode) => vscode.window.activeTextEditor?.selection.active.line), 4025);
+  }
+
+  it("takes 5,000 changes back when another document of the call is read-only", async () => {
+    const locked = await scene.file("1\n").open();
+    await window.command("workbench.action.files.setActiveEditorReadonlyInSession");
+    const file = await scene.file(manyLines).open();
+    const files = [everyOld(file), locked.replacing("1", "2")];
+    fails(await extension("multi_edit_files", { files }), "PERMISSION_DENIED", /read-only/);
+    assert.deepEqual([await file.text(), await locked.text()], [manyLines, "1\n"]);
   });
 
   it("refuses a read-only document, and changes no other", async () => {
@@ -73,24 +114,16 @@ export function traps(scene: Scene): void {
 
   it("refuses an undecodable document, whose save would destroy it", async () => {
     const file = await scene.file(Buffer.from("café = 1\n", "latin1")).open();
-    fails(
-      await agent.call("multi_edit", file.replacing("1", "2")),
-      "INVALID_ENCODING",
-      /Reopen with Encoding/,
-    );
+    fails(await agent.call("multi_edit", file.replacing("1", "2")), "INVALID_ENCODING", /Reopen with Encoding/);
     assert.equal(file.onDisk("latin1"), "café = 1\n");
   });
 
   it("refuses an oversized document and an open notebook", async () => {
-    const notebook = scene.file(
-      '{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 2}',
-      "a.ipynb",
-    );
+    const notebook = scene.file('{"cells": [], "metadata": {}, "nbformat": 4, "nbformat_minor": 2}', "a.ipynb");
     const huge = scene.file(`${"x".repeat(1023)}\n`.repeat(52 * 1024) + "end");
     for (const { path } of [notebook, huge]) {
       await window.run(
-        (vscode, path) =>
-          vscode.commands.executeCommand("vscode.open", vscode.Uri.file(path), { preview: false }),
+        (vscode, path) => vscode.commands.executeCommand("vscode.open", vscode.Uri.file(path), { preview: false }),
         path,
       );
     }
@@ -114,10 +147,7 @@ export function traps(scene: Scene): void {
 
   it("reads a clean document anew when its file has changed, with or without a tab", async () => {
     const [shown, tabless] = [await scene.file("old\n").open(), scene.file("old\n")];
-    await window.run(
-      (vscode, path) => vscode.workspace.openTextDocument(path).then(() => undefined),
-      tabless.path,
-    );
+    await window.run((vscode, path) => vscode.workspace.openTextDocument(path).then(() => undefined), tabless.path);
     for (const file of [shown, tabless]) {
       file.write("newer\n");
       succeeds(await agent.call("multi_edit", file.replacing("newer", "newest")), { saved: true });

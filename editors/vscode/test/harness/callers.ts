@@ -1,8 +1,11 @@
-// The three ways in which an agent reaches the window.
+// The ways in which an agent reaches the window.
 
 import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
 import { Client } from "@modelcontextprotocol/sdk/client/index.js";
 import { StdioClientTransport } from "@modelcontextprotocol/sdk/client/stdio.js";
+import { patienceMs } from "./eventually";
 import type { Window } from "./window";
 
 export interface Result {
@@ -18,17 +21,38 @@ export function asExtension(window: Window): Call {
   return (name, args = {}) => window.command<Result>(`emend.${name}`, args);
 }
 
-export function asLanguageModel(window: Window): Call {
+/** The JSON fields come first. The numbered text of read_file is a second part, here called `page`. */
+function resultOf([fields = "", page]: string[]): Result {
+  return { ...(JSON.parse(fields) as Result), page };
+}
+
+export function onCommandLine(window: Window): Call {
+  return async (name, args = {}) => {
+    const running = promisify(execFile)(window.binary, ["call", name], {
+      cwd: window.folder,
+      timeout: 2 * patienceMs,
+      env: { EMEND_HOME: window.home },
+    });
+    running.child.stdin?.end(JSON.stringify(args));
+    const { stdout } = await running.catch((refusal: unknown) => refusal as { stdout: string });
+    return resultOf([stdout]);
+  };
+}
+
+export function asLanguageModel(window: Window, chat?: string): Call {
   return async (name, input = {}) => {
-    const text = await window.run(
-      async (vscode, tool, input) => {
-        const { content } = await vscode.lm.invokeTool(tool, { input, toolInvocationToken: undefined });
-        return (content[0] as { value: string }).value;
+    const parts = await window.run(
+      async (vscode, tool, input, chat) => {
+        // VS Code gives a chat's extension a token of this shape.
+        const token = chat ? { sessionResource: vscode.Uri.parse(`chat:/${chat}`), sessionId: chat } : undefined;
+        const { content } = await vscode.lm.invokeTool(tool, { input, toolInvocationToken: token as never });
+        return content.map((part) => (part as { value: string }).value);
       },
       `emend_${name}`,
       input,
+      chat,
     );
-    return JSON.parse(text) as Result;
+    return resultOf(parts);
   };
 }
 
@@ -36,12 +60,12 @@ export function asLanguageModel(window: Window): Call {
 export class Agent {
   private readonly client = new Client({ name: "agent", version: "1" });
 
-  connect({ binary, folder, home }: Window): Promise<void> {
+  connect({ binary, folder, home }: Window, environment = {}): Promise<void> {
     return this.client.connect(
       new StdioClientTransport({
         command: binary,
         args: ["mcp", "--root", folder],
-        env: { EMEND_HOME: home },
+        env: { EMEND_HOME: home, ...environment },
       }),
     );
   }
@@ -51,19 +75,18 @@ export class Agent {
   }
 
   readonly call = async (name: string, args: object = {}, signal?: AbortSignal): Promise<Result> => {
-    const { content } = await this.client.callTool({ name, arguments: { ...args } }, undefined, { signal });
-    return JSON.parse((content as [{ text: string }])[0].text) as Result;
+    const { content } = await this.client.callTool({ name, arguments: { ...args } }, undefined, {
+      signal,
+      timeout: 2 * patienceMs,
+    });
+    return resultOf((content as { text: string }[]).map(({ text }) => text));
   };
 }
 
 /** Asserts some fields of a result, and shows all of it if they differ. */
 export function has(result: Result, fields: Partial<Result>): Result {
   for (const [name, value] of Object.entries(fields)) {
-    assert.deepEqual(
-      result[name],
-      value,
-      `${name} is not ${JSON.stringify(value)} in ${JSON.stringify(result)}`,
-    );
+    assert.deepEqual(result[name], value, `${name} is not ${JSON.stringify(value)} in ${JSON.stringify(result)}`);
   }
   return result;
 }

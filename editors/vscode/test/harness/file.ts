@@ -1,7 +1,7 @@
 // A file of a test, as the user and the disk see it.
 
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { basename, dirname } from "node:path";
+import { basename, dirname, join } from "node:path";
 import { becomes } from "./eventually";
 import type { Window } from "./window";
 
@@ -10,6 +10,10 @@ export class File {
     private readonly window: Window,
     readonly path: string,
   ) {}
+
+  get folder(): string {
+    return dirname(this.path);
+  }
 
   get name(): string {
     return basename(this.path);
@@ -57,6 +61,24 @@ export class File {
     return (await this.document()).dirty;
   }
 
+  /** Saves with Ctrl+S, and waits until that has succeeded. */
+  async save(): Promise<void> {
+    await this.open();
+    await this.window.page.keyboard.press("Control+s");
+    await becomes(() => this.isDirty(), false);
+  }
+
+  /** The text in the document, the text on disk, and whether the document is dirty. */
+  async state(): Promise<[string, string, boolean]> {
+    const { text, dirty } = await this.document();
+    return [text, this.onDisk(), dirty];
+  }
+
+  /** Another file of the same folder. */
+  sibling(name: string): File {
+    return new File(this.window, join(dirname(this.path), name));
+  }
+
   /** The arguments of multi_edit for one replacement. */
   replacing(old_string: string, new_string: string, options: object = {}): object {
     return { file_path: this.path, edits: [{ old_string, new_string }], ...options };
@@ -64,9 +86,7 @@ export class File {
 
   private document(): Promise<{ text: string; dirty: boolean }> {
     return this.window.run((vscode, path) => {
-      const document = vscode.workspace.textDocuments.find(
-        ({ uri }) => uri.scheme === "file" && uri.fsPath === path,
-      );
+      const document = vscode.workspace.textDocuments.find(({ uri }) => uri.scheme === "file" && uri.fsPath === path);
       if (!document) throw new Error(`${path} is not open`);
       return { text: document.getText(), dirty: document.isDirty };
     }, this.path);

@@ -1,6 +1,7 @@
 // A review as the user meets it.
 
 import type { Locator } from "playwright-core";
+import { eventually } from "./eventually";
 import type { Window } from "./window";
 
 export class Review {
@@ -41,11 +42,39 @@ export class Review {
     await this.tab().waitFor({ state: "detached" });
   }
 
+  async showAll(): Promise<void> {
+    await this.shown();
+    await this.window.command("emend.review.show");
+    await this.window.page.locator(".multiDiffEditor .review-widget").waitFor();
+  }
+
   /** Accepts, after showing all files if there are several. */
   async accept(): Promise<void> {
     await this.enter();
     if (await this.button("Go to Review").isVisible()) await this.button("Go to Review").click();
     await this.button("Accept").click();
+  }
+
+  /** Types at the end of the proposal. */
+  async type(keys: string): Promise<void> {
+    await this.shown();
+    await this.tab().click();
+    await this.window.command("workbench.action.compareEditor.focusPrimarySide");
+    await this.window.page.keyboard.press("Control+End");
+    await this.window.page.keyboard.type(keys);
+    await this.proposal().getByText(keys).waitFor();
+  }
+
+  /** Follows the message about kept edits, and returns their text. */
+  async recover(reason: RegExp): Promise<string | undefined> {
+    await (await this.window.notification(reason)).getByText("Open My Edits").click();
+    return eventually(() =>
+      this.window.run((vscode) => {
+        const document = vscode.window.activeTextEditor?.document;
+        if (!document?.uri.path.includes("/drafts/")) throw new Error("no draft is open");
+        return document.getText();
+      }),
+    );
   }
 
   async answerCorrection(feedback: string): Promise<void> {

@@ -1,7 +1,7 @@
 // A window with its callers.
 
 import { join, resolve } from "node:path";
-import { Agent, asExtension, asLanguageModel } from "./callers";
+import { Agent, asExtension, asLanguageModel, onCommandLine } from "./callers";
 import { becomes } from "./eventually";
 import { File } from "./file";
 import { Review } from "./review";
@@ -13,6 +13,7 @@ export class Scene {
   readonly agent = new Agent();
   readonly extension = asExtension(this.window);
   readonly callers = { extension: this.extension, tool: asLanguageModel(this.window), MCP: this.agent.call };
+  readonly commandLine = onCommandLine(this.window);
   private files = 0;
 
   async open(): Promise<void> {
@@ -30,7 +31,7 @@ export class Scene {
     return new File(this.window, resolve(join(folder, String(++this.files)), name)).write(content);
   }
 
-  /** Closes every editor, without saving. */
+  /** Closes every editor without saving, and keeps every change. */
   async clear(): Promise<void> {
     await this.window.command("emend.review.reject");
     await this.window.command("notifications.clearAll");
@@ -39,5 +40,6 @@ export class Scene {
         await this.window.command("workbench.action.revertAndCloseActiveEditor");
       return this.window.tabs();
     }, []);
+    await this.commandLine("keep", { all: true });
   }
 }

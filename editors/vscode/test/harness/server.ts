@@ -30,10 +30,7 @@ export interface CodeServer {
   stop(): void;
 }
 
-export async function startCodeServer(
-  root: string,
-  environment: Record<string, string>,
-): Promise<CodeServer> {
+export async function startCodeServer(root: string, environment: Record<string, string>): Promise<CodeServer> {
   const program = findProgram("CODE_SERVER", "code-server");
   const [data, extensions] = [join(root, "data"), join(root, "extensions")];
   mkdirSync(join(data, "User"), { recursive: true });
@@ -54,14 +51,7 @@ export async function startCodeServer(
   const installed = readdirSync(extensions).find((name) => name.startsWith("emend.emend-"));
   if (!installed) throw new Error("code-server did not install the package");
 
-  const serve = [
-    "--bind-addr",
-    "127.0.0.1:0",
-    "--auth",
-    "none",
-    "--disable-workspace-trust",
-    "--disable-proxy",
-  ];
+  const serve = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-workspace-trust", "--disable-proxy"];
   // Its children outlive it, so it gets a process group of its own.
   const child = spawn(program, [...profile, ...serve], {
     env,
@@ -74,6 +64,7 @@ export async function startCodeServer(
     process.kill(-Number(child.pid), "SIGKILL");
   };
   process.on("exit", stop);
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => process.exit(1));
   for await (const line of createInterface(child.stdout)) {
     const url = /HTTP server listening on (http:\S+)/.exec(line)?.[1];
     if (!url) continue;
@@ -95,7 +86,7 @@ async function packageDriver(stage: string): Promise<string> {
     name: "driver",
     publisher: "tests",
     version: "0.0.1",
-    engines: { vscode: "^1.110.0" },
+    engines: { vscode: "^1.99.0" },
     main: "driver.js",
     activationEvents: ["onStartupFinished"],
     files: ["driver.js"],

@@ -5,10 +5,10 @@ import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "nod
 import { createServer, type Server, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import { type Browser, chromium, type Page } from "playwright-core";
+import { type Browser, chromium, type Locator, type Page } from "playwright-core";
 import type * as vscode from "vscode";
 import { createMessageConnection, type MessageConnection } from "vscode-jsonrpc/node";
-import { patienceMs } from "./eventually";
+import { inTime, patienceMs } from "./eventually";
 import { findProgram } from "./programs";
 import { type CodeServer, startCodeServer } from "./server";
 
@@ -17,18 +17,25 @@ export type Api = typeof vscode;
 const startMs = 4 * patienceMs;
 
 export class Window {
-  private readonly root = realpathSync(mkdtempSync(join(tmpdir(), "emend-code-")));
   /** Its name needs escaping in a URI. */
-  readonly folder = join(this.root, "my café");
-  readonly secondFolder = join(this.root, "second");
-  readonly outside = join(this.root, "outside");
-  readonly home = join(this.root, "emend");
-  readonly logs = join(this.root, "data", "logs");
+  readonly folder: string;
+  readonly secondFolder: string;
+  readonly outside: string;
+  readonly home: string;
   page!: Page;
-  private readonly drivers: Server = createServer();
   private driver!: MessageConnection;
   private server?: CodeServer;
   private browser?: Browser;
+
+  constructor(
+    private readonly root = realpathSync(mkdtempSync(join(tmpdir(), "emend-code-"))),
+    private readonly drivers: Server = createServer(),
+  ) {
+    this.folder = join(root, "my café");
+    this.secondFolder = join(root, "second");
+    this.outside = join(root, "outside");
+    this.home = join(root, "emend");
+  }
 
   get installed(): string {
     return this.server?.installed ?? "";
@@ -53,19 +60,22 @@ export class Window {
       // Nothing but loopback is reachable. Routing requests through Playwright would turn off the cache.
       args: ["--disable-gpu", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1"],
     });
-    this.page = await this.browser.newPage({ viewport: { width: 1400, height: 800 } });
-    this.page.setDefaultTimeout(patienceMs);
-    this.page.on("dialog", (dialog) => void dialog.accept());
-    const url = `${this.server.url}?workspace=${encodeURIComponent(workspace)}`;
-    await this.load(() => this.page.goto(url, { timeout: startMs }));
+    await this.show(`workspace=${encodeURIComponent(workspace)}`);
+  }
+
+  /** Opens a second window on the first folder. Closing its page closes it. */
+  async openAnother(): Promise<Window> {
+    const other = new Window(this.root, this.drivers);
+    [other.server, other.browser] = [this.server, this.browser];
+    await other.show(`folder=${encodeURIComponent(this.folder)}`);
+    return other;
   }
 
   /** By the command, which stores the open tabs first; the browser's own reload may lose the newest. */
   reload(): Promise<void> {
     return this.load(() =>
       this.run(
-        (vscode) =>
-          void setTimeout(() => void vscode.commands.executeCommand("workbench.action.reloadWindow"), 100),
+        (vscode) => void setTimeout(() => void vscode.commands.executeCommand("workbench.action.reloadWindow"), 100),
       ),
     );
   }
@@ -82,7 +92,8 @@ export class Window {
     work: (vscode: Api, ...args: Args) => Value | Thenable<Value>,
     ...args: Args
   ): Promise<Value> {
-    return (await this.driver.sendRequest<{ value: Value }>("run", { source: work.toString(), args })).value;
+    const answer = this.driver.sendRequest<{ value: Value }>("run", { source: work.toString(), args });
+    return (await inTime(answer, JSON.stringify(args).slice(0, 200))).value;
   }
 
   command<Value>(id: string, ...args: unknown[]): Promise<Value> {
@@ -100,9 +111,7 @@ export class Window {
 
   /** The labels of all tabs. */
   tabs(): Promise<string[]> {
-    return this.run((vscode) =>
-      vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map(({ label }) => label)),
-    );
+    return this.run((vscode) => vscode.window.tabGroups.all.flatMap(({ tabs }) => tabs.map(({ label }) => label)));
   }
 
   /** The notifications and dialogs on show. */
@@ -115,6 +124,40 @@ export class Window {
       .locator('[id="emend.emend.status"]')
       .innerText()
       .then((text) => text.trim());
+  }
+
+  /** Runs with a user setting changed. */
+  async withSetting(name: string, value: unknown, work: () => Promise<void>): Promise<void> {
+    const before = await this.run(
+      (vscode, name) => vscode.workspace.getConfiguration().inspect(name)?.globalValue,
+      name,
+    );
+    await this.configure(name, value);
+    await work().finally(() => this.configure(name, before ?? null));
+  }
+
+  /** Waits for a notification with these words, and returns it. */
+  async notification(words: string | RegExp): Promise<Locator> {
+    const notification = this.page.locator(".notification-list-item", { hasText: words }).first();
+    await notification.waitFor();
+    return notification;
+  }
+
+  /** The file name and the line, from 1, of the cursor. */
+  cursor(): Promise<string> {
+    return this.run((vscode) => {
+      const { document, selection } = vscode.window.activeTextEditor ?? {};
+      return `${document?.uri.path.split("/").at(-1) ?? ""}:${(selection?.active.line ?? -1) + 1}`;
+    });
+  }
+
+  private async show(query: string): Promise<void> {
+    if (!this.browser || !this.server) throw new Error("VS Code has not started");
+    const url = `${this.server.url}?${query}`;
+    this.page = await this.browser.newPage({ viewport: { width: 1400, height: 800 } });
+    this.page.setDefaultTimeout(patienceMs);
+    this.page.on("dialog", (dialog) => void dialog.accept());
+    await this.load(() => this.page.goto(url, { timeout: startMs }));
   }
 
   private async load(navigate: () => Promise<unknown>): Promise<void> {
