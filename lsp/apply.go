@@ -216,7 +216,9 @@ func (e *editor) judge(deliveries []delivery, absent pipeline.Outcome, cause err
 			continue
 		}
 		d.Outcome = pipeline.Applied
-		e.undos.edited(d.Buffer.URI, len(d.Buffer.Text))
+		if !d.Alone { // else the editor's undo takes back the whole call
+			e.undos.edited(d.Buffer.URI, len(d.Buffer.Text))
+		}
 		if now, open := e.store.Snapshot(d.Buffer.URI); open && now.Lost == nil && now.Text == d.After {
 			d.Version = now.Version
 		}

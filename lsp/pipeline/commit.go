@@ -163,6 +163,7 @@ func (c *call) applyBuffers(ctx context.Context, files []landing) error {
 	var changes []*BufferChange
 	for _, l := range files {
 		if l.change != nil {
+			l.change.Alone = len(files) == 1
 			changes = append(changes, l.change)
 		}
 	}

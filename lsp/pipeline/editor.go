@@ -96,6 +96,7 @@ type BufferChange struct {
 	Buffer  *Buffer
 	Edits   []edits.Edit
 	After   string // the text that the edits give
+	Alone   bool   // its call is of no other file
 	Outcome Outcome
 	Version int32 // the buffer's, if it held exactly After when the edit was confirmed; else -1
 }
