@@ -264,7 +264,7 @@ func TestBadSettingsAreShownAndNotTriedForEver(t *testing.T) {
 	t.Parallel()
 	n := New(t).Neovim(NeovimOptions{Plugin: true, Init: "require('emend').setup({ settings = { protect = 1 } })"})
 	awaitMessage(t, n, "protect")
-	n.Call("status", Args{}).Refused(t, "EDITOR_REFUSED", ":checkhealth emend")
+	n.Call("status", Args{}).Refused(t, "EDITOR_REFUSED", "protect", ":checkhealth emend")
 	Must(t, n.Lua(nil, "require('emend').setup({})"))
 	n.Call("status", Args{}).OK(t)
 }

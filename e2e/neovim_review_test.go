@@ -106,6 +106,7 @@ func TestAfterAReviewTheUserIsBackInTheirMode(t *testing.T) {
 		"Insert":            {"lli", "<F2>", "<F2>"},
 		"Insert at the end": {"A", "<F2>", "<F2>"},
 		"Visual":            {"vl", "<F2>", "<F2>"},
+		"Terminal, by key":  {":tmap <lt>F3> <lt>Plug>(emend-review)<CR>:terminal cat<CR>i", "<F3>", "<F3>"},
 		"Terminal":          {":terminal cat<CR>i", `<C-\><C-n>, then :Emend review`, `<C-\><C-n>:Emend review<CR>`},
 	}, func(t *testing.T, c mode) {
 		f := New(t, "a", "1\n", "notes", "some notes\n")
@@ -194,6 +195,29 @@ func TestEditsToAProposalAreKeptWhenItIsNotApplied(t *testing.T) {
 		ex(t, n, "Emend recover")
 		n.WantText(t, "", "2 and my words\n")
 	})
+}
+
+func TestEditsToAProposalStayInABufferIfTheyCannotBeWritten(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", "1\n", "../.local/state/nvim/emend", "a file in the folder's place")
+	n := neovimOn(t, f, withPlugin, "a")
+	wait := n.Begin("edit_file", single("a", "1", "2"))
+	openReview(t, n)
+	Must(t, n.Keys(`A and my words<Esc>\r`))
+	wait().Refused(t, "USER_REJECTED")
+	awaitMessage(t, n, "are kept: :buffer")
+	ex(t, n, "blast")
+	n.WantText(t, "", "2 and my words\n")
+}
+
+func TestAnAcceptedNewFileIsOpened(t *testing.T) {
+	t.Parallel()
+	n := New(t).Neovim(withPlugin)
+	wait := n.Begin("apply_patch", With(envelope("*** Add File: new", "+1"), "require_confirmation", true))
+	openReview(t, n)
+	Must(t, n.Keys(`\a`))
+	wait().OK(t)
+	Must(t, n.WaitFor("vim.fn.buflisted('new') == 1"))
 }
 
 func TestAWithdrawnReviewStaysUntilTheUserLeavesIt(t *testing.T) {

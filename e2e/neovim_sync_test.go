@@ -133,10 +133,43 @@ func TestABufferThatHasNoFileYetStaysOpen(t *testing.T) {
 	}
 }
 
+var withSwapFiles = NeovimOptions{Plugin: true, Args: []string{"-c", "set updatecount=200"}}
+
+// recovered returns the text that Neovim recovers of a file.
+func recovered(t *testing.T, n *Neovim, name string) string {
+	t.Helper()
+	ex(t, n, "autocmd SwapExists * let v:swapchoice = 'r'")
+	Must(t, n.Keys(":silent edit "+name+"<CR><CR>"))
+	text, err := n.Text(name)
+	Must(t, err)
+	return text
+}
+
+func TestTypingCanBeRecoveredAfterAnEditHasMovedTheFilesLines(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", numbered(3000))
+	crashed := neovimOn(t, f, withSwapFiles, "a")
+	Must(t, crashed.Keys("Gounsaved<Esc>"))
+	f.Call("multi_edit", Batch("a", "line 1 ", "new\nline 1 ")).OK(t)
+	crashed.Kill()
+	Equal(t, "the recovered text", recovered(t, f.Neovim(withSwapFiles), "a"), "new\n"+numbered(3000)+"unsaved\n")
+}
+
+func TestThousandsOfEditsToOneLongLine(t *testing.T) {
+	t.Parallel()
+	text := strings.Repeat("old and some other words, ", 20_000) + "\n"
+	n := neovimOn(t, New(t, "a", text), withPlugin, "a")
+	edit := Args{"old_string": "old", "new_string": "newer", "replace_all": true}
+	result := n.Call("multi_edit", Args{"file_path": "a", "edits": []Args{edit}}).OK(t)
+	Equal(t, "they were joined", len(result.AppliedEdit.DocumentChanges[0].Edits) < 200, true)
+	n.WantText(t, "", strings.ReplaceAll(text, "old", "newer"))
+	Must(t, n.Keys("u"))
+	n.WantText(t, "", text)
+}
+
 func TestRecoveryIsStillOfferedAfterACrash(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1\n", "b", "1\n")
-	withSwapFiles := NeovimOptions{Plugin: true, Args: []string{"-c", "set updatecount=200"}}
 	crashed := neovimOn(t, f, withSwapFiles, "b", "a")
 	Must(t, crashed.Keys("ounsaved<Esc>:silent preserve<CR>"))
 	crashed.Kill()
@@ -145,12 +178,5 @@ func TestRecoveryIsStillOfferedAfterACrash(t *testing.T) {
 	n.Call("replace_file_contents", rewrite("a", "2\n")).Refused(t, "EDITOR_REFUSED", "swap file", "recover")
 	f.Want("a", "1\n")
 	n.Call("replace_file_contents", rewrite("b", "2\n")).OK(t)
-	ex(t, n, "autocmd SwapExists * let v:swapchoice = 'r'")
-	ex(t, n, "silent edit a")
-	if _, blocking, _ := n.Mode(); blocking {
-		Must(t, n.Input("<CR>"))
-	}
-	text, err := n.Text("a")
-	Must(t, err)
-	Equal(t, "the recovered lines", strings.Fields(text), []string{"1", "unsaved"})
+	Equal(t, "the recovered text", recovered(t, n, "a"), "1\nunsaved\n")
 }

@@ -34,6 +34,9 @@ local crashes = 0
 ---Why the server is about to end, if that is no crash.
 ---@type 'restart'|'stop'|nil
 local ending
+---Why the last server refused to start, such as a bad setting.
+---@type string?
+local start_problem
 
 ---@param call emend.Call
 ---@param result emend.Result
@@ -55,8 +58,9 @@ local function fail(call, code, reason)
 end
 
 local function fail_all()
+  local reason = start_problem or 'the server is not running'
   for _, call in ipairs(vim.list_slice(calls)) do
-    fail(call, 'EDITOR_REFUSED', 'the server is not running; see :checkhealth emend')
+    fail(call, 'EDITOR_REFUSED', reason .. '; see :checkhealth emend')
   end
 end
 
@@ -160,7 +164,9 @@ local function initialize(connection)
   connection.request('initialize', initialize_params(folders), function(err, result)
     if connection ~= rpc or ending then
       return
-    elseif err then
+    end
+    start_problem = err and err.message
+    if err then
       message.warn(err.message)
       shut_down('stop')
       return

@@ -53,6 +53,8 @@ local function pretend_write(buf)
       vim.cmd('silent! lockmarks write!')
       vim.bo[buf].modified = true
       disk.record(buf)
+      -- A swap file takes the unchanged lines from the file, whose lines have now moved.
+      vim.cmd('silent! preserve')
     end,
   })
   api.nvim_buf_call(buf, function()

@@ -47,11 +47,10 @@ end
 ---@param review emend.Review
 ---@param words? string what became of it
 local function report_end(review, words)
-  local kept = rescue.save(review) and 'Your edits to the proposal are kept: :Emend recover'
-  if words or kept then
-    message.warn(
-      words and kept and words:gsub('%.$', '') .. '. ' .. kept or words or kept --[[@as string]]
-    )
+  local sentences, hint = { words and (words:gsub('%.$', '')) }, rescue.save(review)
+  sentences[#sentences + 1] = hint and 'Your edits to the proposal are kept: ' .. hint
+  if sentences[1] then
+    message.warn(table.concat(sentences, '. '))
   end
 end
 

@@ -8,20 +8,30 @@ local function home()
   return vim.fs.joinpath(vim.fn.stdpath('state') --[[@as string]], 'emend', 'proposals')
 end
 
+---@param path string
+---@param lines string[]
+local function write(path, lines)
+  vim.fn.mkdir(vim.fs.dirname(path), 'p', '0700')
+  assert(vim.fn.writefile(lines, path, 'b') == 0, 'cannot write ' .. path)
+end
+
 ---@param review emend.Review
----@return boolean saved whether it had edits
+---@return string? hint how to get the edits back, if it had any
 function M.save(review)
   local folder = ('%s/%s-%s'):format(home(), os.date('%Y%m%d-%H%M%S'), review.id:gsub('%W', ''))
-  local saved = false
+  local hint
   for _, file in ipairs(review.files) do
-    if file.edited then
-      local path = folder .. '/' .. (file.newLabel or file.label):gsub('[/\\:]', '%%')
-      vim.fn.mkdir(folder, 'p', '0700')
-      vim.fn.writefile(vim.split(file.edited, '\n', { plain = true }), path, 'b')
-      saved = true
+    local name = (file.newLabel or file.label):gsub('[/\\:]', '%%')
+    local lines = file.edited and vim.split(file.edited, '\n', { plain = true })
+    if lines and pcall(write, folder .. '/' .. name, lines) then
+      hint = hint or ':Emend recover'
+    elseif lines then
+      local buf = vim.api.nvim_create_buf(true, false)
+      vim.api.nvim_buf_set_lines(buf, 0, -1, true, require('emend.text').to_lines(file.edited))
+      hint = ':buffer ' .. buf
     end
   end
-  return saved
+  return hint
 end
 
 ---Opens the files that were kept last, each in a split.
