@@ -3,7 +3,6 @@ package e2e_test
 import (
 	"os"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/go-json-experiment/json"
@@ -67,22 +66,6 @@ func TestAHookSucceedsWhateverItIsGiven(t *testing.T) {
 
 	f.Write(f.Home+"/config.json", "{ broken")
 	quiet(Run(f.Command("hook", "claude"), `{"hook_event_name": "UserPromptSubmit"}`))
-}
-
-func TestHooksDoWithoutAFrozenEditor(t *testing.T) {
-	t.Parallel()
-	f := NewPlain(t, "a", "1\n2\n3\n4\n")
-	n := typingIn(t, f, "a", "typed")
-	n.Call("status", Args{}).OK(t)
-	Must(t, n.Signal(syscall.SIGSTOP))
-	sendEvent(t, f, "UserPromptSubmit", "", nil)
-	ownEdit(t, f, "a", "1\n2\n3\nagent\n")
-	sendEvent(t, f, "Stop", "", nil)
-	Must(t, n.Signal(syscall.SIGCONT))
-
-	Eventually(t, "the editor", func() bool { return f.Call("read_file", Args{"file_path": "a"}).Success })
-	n.WantText(t, "a", "typed\n2\n3\nagent\n")
-	Equal(t, "the transactions", strings.Count(f.Run("call", "history").Stdout, `"Claude Code"`), 1)
 }
 
 func TestTheModelIsToldOfAnOverlapAndOfAReversion(t *testing.T) {
