@@ -62,6 +62,8 @@ func (e *Engine) isGone(id string, r record, now *snapshot) bool {
 		return false
 	case r.restoresMode(now) || r.restoresEncoding(now):
 		return false
+	case now.text == r.before.Text || now.text == r.after: // most often, and without a diff
+		return now.text == r.before.Text
 	}
 	inverse := diff.Lines(r.after, r.before.Text)
 	if left, ok := diff.Move(r.after, inverse, now.text); ok {
