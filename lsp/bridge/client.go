@@ -107,6 +107,7 @@ func (e *editor) unreachable(cause error) error {
 // close keeps the connection for the next call, or ends it and returns once a review that it
 // brought is off the screen.
 func (c *client) close() {
+	c.reviewer.Store(nil) // an idle connection must not keep the call's texts in memory
 	if c.reusable && !c.reviewed.Load() && c.to.idle.CompareAndSwap(nil, c) {
 		return
 	}

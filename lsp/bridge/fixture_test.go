@@ -71,9 +71,7 @@ func edit(file string) string {
 	return fmt.Sprintf(`{"file_path": %q, "edits": [{"old_string": "1", "new_string": "2"}]}`, file)
 }
 
-func reviewed(file string) string {
-	return fmt.Sprintf(`{"file_path": %q, "old_string": "1", "new_string": "2"}`, file)
-}
+const reviewOfA = `{"file_path": "a", "old_string": "1", "new_string": "2"}`
 
 // A fakeHost stands for a language server. Unless told otherwise, it answers each call with its
 // name as the message, and each review with a correction that has its name as the feedback.

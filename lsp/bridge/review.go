@@ -1,6 +1,7 @@
 package bridge
 
 import (
+	"cmp"
 	"context"
 	"errors"
 
@@ -18,8 +19,9 @@ func (r *routedCall) Review(ctx context.Context, review *command.Review) (comman
 		return command.Verdict{}, err
 	}
 	for _, e := range reviewers(editors, r.Caller.Roots) {
-		if verdict, err := r.reviewIn(ctx, e, review); !errors.Is(err, command.ErrNoReviewer) {
-			return verdict, err
+		verdict, err := r.reviewIn(ctx, e, review)
+		if ctx.Err() != nil || !errors.Is(err, command.ErrNoReviewer) {
+			return verdict, cmp.Or(ctx.Err(), err)
 		}
 	}
 	if r.Caller.Reviewer == nil {

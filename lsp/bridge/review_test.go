@@ -30,11 +30,11 @@ func TestAReviewGoesToTheEditorThatTheUserIsIn(t *testing.T) {
 		{"it has another project", other, func(d *Description) { d.NoReviews, d.TerminalID = false, "" }, "the host"},
 	} {
 		step.editor.Describe(step.describe)
-		equal(t, "the reviewer, as "+step.why, f.call("edit_file", reviewed("a")).Feedback, step.want)
+		equal(t, "the reviewer, as "+step.why, f.call("edit_file", reviewOfA).Feedback, step.want)
 	}
 	equal(t, "the reviewer that status names", f.router.Reviewer(f.caller.Roots), "")
 	f.caller.Reviewer = nil
-	refused(t, f.call("edit_file", reviewed("a")), edits.ReviewUnavailable)
+	refused(t, f.call("edit_file", reviewOfA), edits.ReviewUnavailable)
 }
 
 func TestAReviewMovesOnFromAnEditorThatCannotShowIt(t *testing.T) {
@@ -44,7 +44,7 @@ func TestAReviewMovesOnFromAnEditorThatCannotShowIt(t *testing.T) {
 		h.review = func(context.Context) (command.Verdict, error) { return command.Verdict{}, command.ErrNoReviewer }
 	}).focusAt(2)
 	var places []string
-	arguments := []byte(reviewed("a"))
+	arguments := []byte(reviewOfA)
 	result := f.router.Run(t.Context(), Call{
 		Caller: f.caller, Request: must(command.Parse("edit_file", arguments, f.rules.Limits)), Arguments: arguments,
 		Waiting: func(editor string) { places = append(places, editor) },
@@ -72,7 +72,7 @@ func TestTheEditorThatAcceptedHearsTheOutcome(t *testing.T) {
 				}}, nil
 			}
 		})
-		f.call("edit_file", reviewed("a"))
+		f.call("edit_file", reviewOfA)
 		equal(t, "the outcome", <-outcome, want)
 	}
 }
@@ -98,7 +98,7 @@ func TestAReviewHoldsUpNoCallAndEndsWithItsEditor(t *testing.T) {
 			return command.Verdict{}, ctx.Err()
 		}
 	})
-	go func() { ended <- f.call("edit_file", reviewed("a")) }()
+	go func() { ended <- f.call("edit_file", reviewOfA) }()
 	<-shown
 	equal(t, "a read meanwhile", f.call("read_file", `{"file_path": "a"}`).Message, "holder")
 	_ = reviewer.Close()

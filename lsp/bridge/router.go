@@ -109,7 +109,9 @@ func (r *Router) Run(ctx context.Context, call Call) *command.Result {
 			return command.Refusal(err)
 		}
 	}
-	return routed.dispatch(ctx, editors)
+	result := routed.dispatch(ctx, editors)
+	routed.tellOutcome(result)
+	return result
 }
 
 func (r *routedCall) dispatch(ctx context.Context, editors []*editor) *command.Result {
@@ -179,7 +181,6 @@ func (r *routedCall) runWithFiles(ctx context.Context, editors []*editor, paths 
 	if err != nil {
 		result = command.Refusal(err)
 	}
-	r.tellOutcome(result)
 	if r.Patience > 0 && wasTurnedAway(result) && ctx.Err() == nil {
 		return r.runLocally(ctx, r.router.local())
 	}

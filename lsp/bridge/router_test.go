@@ -153,7 +153,7 @@ func TestAnUndoIsRoutedAfterTheCallersEarlierCalls(t *testing.T) {
 		<-queued
 		return command.Verdict{Choice: command.Accept}
 	})
-	equal(t, "the edit", f.router.Call(t.Context(), editing, "edit_file", []byte(reviewed("a"))).Success, true)
+	equal(t, "the edit", f.router.Call(t.Context(), editing, "edit_file", []byte(reviewOfA)).Success, true)
 	equal(t, "the undo's editor", (<-undone).Message, "Ed")
 }
 

@@ -85,6 +85,7 @@ func (r *routedCall) runInEachHolder(ctx context.Context, editors []*editor) *co
 		}
 		r.Caller.Skip = slices.DeleteFunc(slices.Clone(r.paths()), func(path string) bool { return owner(path) == i })
 		result := r.runWithFiles(ctx, []*editor{e}, own)
+		r.tellOutcome(result)
 		if total = combine(total, result, e); !total.Success {
 			return total
 		}

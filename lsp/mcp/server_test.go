@@ -158,6 +158,7 @@ func TestAReadIsAPageOfNumberedText(t *testing.T) {
 	})
 }
 
+//nolint:staticcheck // the newest protocol deprecates roots, but hosts list them
 func TestTheHostsRootsCountAtEachCall(t *testing.T) {
 	checkout, worktree, home := project(t, "checkout"), project(t, "worktree"), project(t, "home")
 	t.Chdir(project(t, "started"))
