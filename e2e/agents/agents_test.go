@@ -6,6 +6,7 @@ import (
 	"log"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 	"sync"
@@ -276,6 +277,30 @@ func TestWorktree(t *testing.T) {
 	changes, turns := p.changes("--root", worktree)
 	Equal(t, "the changes", changes, []string{"a.txt: one>ONE", "b.txt: two>TWO", "c.txt: three>THREE"})
 	Equal(t, "the number of turns", len(turns), 1)
+}
+
+func TestASubagentsWorkIsPartOfTheTurn(t *testing.T) {
+	p := newProject(t, "a.txt", "one\n", "b.txt", "two\n", "c.txt", "three\n")
+	p.run(agents.Script{Agent: "opencode", Steps: steps{
+		{Own: "task", Args: Args{"description": "Shout", "prompt": "Shout.", "subagent_type": "general"}},
+		{Edit: "a.txt", Old: "one", New: "ONE"},
+		{Emend: "multi_edit", Args: replace("b.txt", "two", "TWO")},
+		{Finish: true},
+		{Shell: "sed -i s/three/THREE/ c.txt"},
+	}})
+	changes, turns := p.changes()
+	Equal(t, "the changes", changes, []string{"a.txt: one>ONE", "b.txt: two>TWO", "c.txt: three>THREE"})
+	Equal(t, "the number of turns", len(turns), 1)
+}
+
+func TestRulesOnClaudeCodesCommandLineHold(t *testing.T) {
+	p := newProject(t, "private.txt", "swordfish\n")
+	transcript := p.run(agents.Script{
+		Agent: "claude", Flags: []string{"--disallowedTools", "Read(private.txt)"},
+		Steps: steps{{Emend: "read_file", Args: Args{"file_path": "private.txt"}}},
+	})
+	// Only Linux shows the command line to emend.
+	Equal(t, "refused", strings.Contains(transcript.Results[0], "PROTECTED_PATH"), runtime.GOOS == "linux")
 }
 
 // Codex's whole turn falls within one of Claude Code's shell commands.

@@ -28,6 +28,7 @@ type Step struct {
 	Emend    string // one of emend's MCP tools, with Args
 	Own      string // any tool by the agent's own name for it, with Args
 	Args     object
+	Finish   bool // no call, but the last word of a subagent
 
 	Before func() `json:"-"` // runs while the agent waits for the model
 }
@@ -36,8 +37,9 @@ type Step struct {
 type Script struct {
 	Agent string
 	Steps []Step
-	Plan  bool   // in plan mode or, for Codex, the read-only sandbox
-	Deny  string // a file that the agent's own rules keep it from reading
+	Plan  bool     // in plan mode or, for Codex, the read-only sandbox
+	Flags []string // more of the command line
+	Deny  string   // a file that the agent's own rules keep it from reading
 }
 
 // A Transcript is what the model was shown.
@@ -57,7 +59,7 @@ func Run(w *harness.Workspace, script Script) (Transcript, error) {
 		return Transcript{}, fmt.Errorf("there is no agent %q", script.Agent)
 	}
 	m := startModel(func(index int) *toolCall {
-		if index >= len(script.Steps) {
+		if index >= len(script.Steps) || script.Steps[index].Finish {
 			return nil
 		}
 		step := script.Steps[index]
@@ -81,7 +83,7 @@ func Run(w *harness.Workspace, script Script) (Transcript, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	cmd := exec.CommandContext(ctx, program, launch.arguments...)
+	cmd := exec.CommandContext(ctx, program, slices.Concat(launch.arguments, script.Flags)...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = w.Root, slices.Concat(environment, launch.environment), 5*time.Second
 	output, err := cmd.CombinedOutput()
 	news := m.news()
