@@ -83,6 +83,20 @@ func TestTheModelIsToldOfAnOverlapAndOfAReversion(t *testing.T) {
 	Equal(t, "told again", strings.Contains(sendEvent(t, f, "UserPromptSubmit", "", nil), "reverted"), false)
 }
 
+func TestAReloadDuringACommandIsNotTheUsersSave(t *testing.T) {
+	t.Parallel()
+	f := NewPlain(t, "a", "1\n2\n3\n4\n")
+	n := f.Neovim(NeovimOptions{Plugin: true})
+	Must(t, n.Open("a"))
+	sendEvent(t, f, "PreToolUse", "Bash", Args{"command": "make"})
+	f.Write("a", "1\n2\n3\nagent\n")
+	Must(t, n.Lua(nil, "vim.cmd.checktime() vim.fn.setline(1, 'saved') vim.cmd.write()"))
+	n.Call("status", Args{}).OK(t)
+	sendEvent(t, f, "PostToolUse", "Bash", nil)
+	Equal(t, "the exit code", f.Run("revert", "--turn").Code, 0)
+	f.Want("a", "saved\n2\n3\n4\n")
+}
+
 func TestSaveOnPrompt(t *testing.T) {
 	t.Parallel()
 	f := NewPlain(t, "a", "1\n")

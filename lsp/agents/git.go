@@ -96,8 +96,11 @@ func (r repository) ignored(ctx context.Context, paths []string) []string {
 			break
 		}
 		input := strings.Join(paths, "\x00") + "\x00"
-		// It fails where no path is ignored. Where git cannot run, nothing is.
-		output, _ := r.run(ctx, input, "-c", "core.fsmonitor=false", "check-ignore", flag, "--stdin", "-z")
+		output, err := r.run(ctx, input, "-c", "core.fsmonitor=false", "check-ignore", flag, "--stdin", "-z")
+		// It fails where no path is ignored, and where git cannot run nothing is. If it was ended, any may be.
+		if failed, ok := errors.AsType[*exec.ExitError](err); ok && !failed.Exited() {
+			break
+		}
 		paths = strings.FieldsFunc(output, func(r rune) bool { return r == 0 })
 	}
 	return paths
@@ -169,16 +172,18 @@ func (r repository) status(ctx context.Context) (*gitStatus, error) {
 	return status, nil
 }
 
-// difference returns the old and the new blob of each file that differs between two commits.
-func (r repository) difference(ctx context.Context, from, to string) (map[string][2]blob, error) {
+type blobChange struct{ before, after blob }
+
+// difference returns the files that differ between two commits.
+func (r repository) difference(ctx context.Context, from, to string) (map[string]blobChange, error) {
 	if from == to || from == "" || to == "" {
 		return nil, nil
 	}
 	output, err := r.run(ctx, "", "diff-tree", "-r", "-z", "--no-renames", from, to)
-	changed := map[string][2]blob{}
+	changed := map[string]blobChange{}
 	for pair := range slices.Chunk(strings.Split(output, "\x00"), 2) {
 		if fields := strings.Fields(strings.TrimPrefix(pair[0], ":")); len(fields) == 5 {
-			changed[r.path(pair[1])] = [2]blob{newBlob(fields[0], fields[2]), newBlob(fields[1], fields[3])}
+			changed[r.path(pair[1])] = blobChange{newBlob(fields[0], fields[2]), newBlob(fields[1], fields[3])}
 		}
 	}
 	return changed, err

@@ -133,7 +133,7 @@ func (h *hook) noteAll(ctx context.Context, n *note) error {
 	n.Roots = []string{root}
 	var changed []string
 	repo := repositoryOf(root)
-	if repo != "" && (repo == repositoryOf(h.event.project()) || !repo.runsPrograms(ctx)) {
+	if repo != "" && h.mayAsk(ctx, repo) {
 		if status, err := repo.status(ctx); err == nil {
 			n.Git = &notedGit{repo, status.head, status.ignored, status.unmerged}
 			changed = slices.Sorted(maps.Keys(status.changed))
@@ -167,6 +167,16 @@ func (h *hook) noteAll(ctx context.Context, n *note) error {
 // manyFiles is the number of uncommitted files from which reading them all before each command would show
 // in the benchmark's rows for a shell command.
 const manyFiles = 50
+
+// lostUnrecorded reports whether a file is gone whose text the note could not keep.
+func (n *note) lostUnrecorded() bool {
+	for path, noted := range n.Files {
+		if noted.Version == "" && noted.Stamp != (stamp{}) && !exists(path) {
+			return true
+		}
+	}
+	return n.Git != nil && slices.ContainsFunc(n.Git.Ignored, func(path string) bool { return !exists(path) })
+}
 
 // isUntouched reports whether the file is as it was noted, for certain and without reading it.
 func (n *note) isUntouched(path string) bool {

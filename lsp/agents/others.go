@@ -3,6 +3,7 @@ package agents
 // This file takes out of a tool's writes what others changed while it ran: the user, emend, or another agent.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -39,7 +40,10 @@ func (w *write) leaveOut(change otherChange) {
 	}
 	if !change.before.Exists || !change.after.Exists || !w.before.Exists {
 		if !change.mayBeAbsent || change.after.Exists == w.now.Exists {
-			w.before = change.after
+			w.before = &disk.File{
+				Path: w.before.Path, Text: change.after.Text, Exists: change.after.Exists,
+				Encoding: w.now.Encoding, Mode: cmp.Or(w.now.Mode, w.before.Mode, 0o644),
+			}
 		}
 		return
 	}
@@ -109,11 +113,9 @@ func (h *hook) recordedSince(n *note, writes map[string]*write) ([]otherChange, 
 			}
 			change := otherChange{path: file.Path, time: entry.Time, mayBeAbsent: file.Buffer}
 			if before, after, err := h.disk.Texts(entry, i, w.now.Text); err == nil {
-				change.before = before
-				change.after = &disk.File{Path: file.Path}
-				if !file.Deleted {
-					change.after.Text, change.after.Exists = after, true
-					change.after.Encoding, change.after.Mode = w.now.Encoding, w.now.Mode
+				change.before, change.after = before, &disk.File{Text: after, Exists: true}
+				if file.Deleted {
+					change.after = new(disk.File)
 				}
 			}
 			changes = append(changes, change)

@@ -6,16 +6,15 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync"
 	"time"
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
 	"emend/lsp/command"
-	"emend/lsp/policy"
 )
 
 // A write is a file that is no longer as it was noted.
@@ -97,90 +96,6 @@ func (h *hook) findWrites(ctx context.Context, n *note) (map[string]*write, erro
 	return writes, nil
 }
 
-// addGitWrites adds the files that were as HEAD had them, and takes what a moved HEAD brought out of all.
-func (h *hook) addGitWrites(ctx context.Context, n *note, writes map[string]*write) error {
-	repo := n.Git.Repository
-	if repo != repositoryOf(h.event.project()) && repo.runsPrograms(ctx) {
-		return nil
-	}
-	status, err := repo.status(ctx)
-	if err != nil {
-		return err
-	}
-	if status.unmerged && !n.Git.Unmerged { // a merge or a rebase has stopped half way
-		clear(writes)
-		return nil
-	}
-	moved, err := repo.difference(ctx, n.Git.Head, status.head)
-	if err != nil {
-		return err
-	}
-
-	var wanted []checkout
-	want := func(path string, b blob) {
-		if b.id != "" && b.mode.IsRegular() {
-			wanted = append(wanted, checkout{b.id, path})
-		}
-	}
-	fresh, room := map[string]blob{}, int64(noteBytes)
-	for _, path := range h.newlyChanged(n, status) {
-		now, err := disk.ReadAny(path, min(commandFileBytes, room))
-		if err != nil {
-			continue
-		}
-		room -= int64(len(now.Text))
-		fresh[path], writes[path] = status.changed[path], &write{now: now}
-		if blobs, ok := moved[path]; ok {
-			fresh[path] = blobs[0]
-		}
-		want(path, fresh[path])
-	}
-	for path := range writes {
-		want(path, moved[path][0])
-		want(path, moved[path][1])
-	}
-	contents, err := repo.contents(ctx, wanted, noteBytes)
-	if err != nil {
-		return err
-	}
-	fileOf := func(path string, b blob) *disk.File {
-		if raw, ok := contents[checkout{b.id, path}]; ok {
-			return disk.FromBytes(path, raw, b.mode)
-		} else if b.id != "" {
-			return nil
-		}
-		return &disk.File{Path: path}
-	}
-
-	for path, w := range writes {
-		if b, ok := fresh[path]; ok {
-			w.before = fileOf(path, b)
-		}
-		if blobs, ok := moved[path]; ok {
-			w.leaveOut(otherChange{before: fileOf(path, blobs[0]), after: fileOf(path, blobs[1]), mayBeAbsent: true})
-		}
-		w.movedFrom = status.renamed[path]
-	}
-	return nil
-}
-
-// newlyChanged returns the files that git reports and the note has not, those that HEAD has first.
-func (h *hook) newlyChanged(n *note, status *gitStatus) []string {
-	paths := slices.DeleteFunc(slices.Sorted(maps.Keys(status.changed)), func(path string) bool {
-		_, noted := n.Files[path]
-		// A file that has only stopped being ignored is not new, and a revert must not delete it.
-		return noted || policy.Within(path, n.Git.Ignored...) || !reachable(h.Rules, n.Roots, path)
-	})
-	slices.SortStableFunc(paths, func(a, b string) int {
-		return cmp.Compare(len(status.changed[b].id), len(status.changed[a].id))
-	})
-	if most := h.Rules.Limits.Files; len(paths) > most {
-		h.forUser = append(h.forUser, fmt.Sprintf("Of %d changed files only %d are recorded.", len(paths), most))
-		return paths[:most]
-	}
-	return paths
-}
-
 // pairMoves joins each created file with a deleted one that git names as its source, or that had its text.
 func pairMoves(writes map[string]*write) {
 	deleted := map[string]string{} // text → path
@@ -215,13 +130,16 @@ func (h *hook) send(ctx context.Context, n *note, writes map[string]*write) (err
 		w.movedFrom = cmp.Or(w.movedFrom, n.Moves[path])
 	}
 	pairMoves(writes)
+	lostUnrecorded := sync.OnceValue(n.lostUnrecorded)
 	var files []command.OutsideWrite
 	for _, path := range slices.Sorted(maps.Keys(writes)) {
 		w, file := writes[path], command.OutsideWrite{FilePath: path}
 		switch {
 		case w.before == nil || w.movedFrom == "" && sameContent(w.before, w.now):
 		case !w.before.Exists:
-			file.Created = true
+			// An old file under a new name may be the only copy of a secret one, which a revert would delete.
+			isOld := stampOf(path).Modified < n.Time.UnixNano()
+			file.Created = !isOld || !lostUnrecorded()
 		default:
 			file.Encoding, file.Mode, file.MovedFrom = w.before.Encoding, w.before.Mode, w.movedFrom
 			if file.Before, err = h.history.PutText(w.before.Text); err != nil {

@@ -48,11 +48,14 @@ func TestShellCommands(t *testing.T) {
 		"no longer ignored": {
 			"echo mine >x.log", ": >.gitignore", []string{`.gitignore "*.log\n" to ""`},
 		},
-		"links":           {"", "ln -s a link; rm b; ln -s a b", nil},
-		"a commit":        {"sed -i s/5/user/ a", "sed -i s/3/x/ a; git commit -qam more", nil},
-		"a checkout":      {onSide, "git checkout -q side", nil},
-		"a soft reset":    {onSide + "; git merge -q side", "git reset -q HEAD~", nil},
-		"a stopped merge": {onSide + "; sed -i s/1/main/ a; git commit -qam m", "! git merge -q side", nil},
+		"a secret file's new name":   {"echo K=1 >.env", "mv .env settings", nil},
+		"an ignored file's new name": {"echo mine >x.log", "mv x.log notes", nil},
+		"a copy that keeps its time": {"echo t >../template", "cp -p ../template t", []string{`t created "t\n"`}},
+		"links":                      {"", "ln -s a link; rm b; ln -s a b", nil},
+		"a commit":                   {"sed -i s/5/user/ a", "sed -i s/3/x/ a; git commit -qam more", nil},
+		"a checkout":                 {onSide, "git checkout -q side", nil},
+		"a soft reset":               {onSide + "; git merge -q side", "git reset -q HEAD~", nil},
+		"a stopped merge":            {onSide + "; sed -i s/1/main/ a; git commit -qam m", "! git merge -q side", nil},
 		"a checkout and an edit": {
 			onSide, "git checkout -q side; sed -i s/5/x/ a",
 			[]string{changed("side\n2\n3\n4\n5\n", "side\n2\n3\n4\nx\n")},
@@ -74,6 +77,15 @@ func TestShellCommands(t *testing.T) {
 			f.wantRecorded(c.want...)
 		})
 	}
+}
+
+func TestRevertKeepsAModeThatGitDoesNot(t *testing.T) {
+	f := newRepository(t, "a", "1\n")
+	f.shell("chmod 600 a")
+	f.session(claude, "s").run("echo 2 >a")
+	person := command.Caller{ID: "cli", Person: true, Roots: []string{f.root}}
+	equal(t, "the undo's success", f.Call(t.Context(), person, "undo", nil).Success, true)
+	f.shell(`test "$(cat a)" = 1; test "$(find a -perm 600)" = a`)
 }
 
 func TestEditTools(t *testing.T) {
