@@ -38,7 +38,7 @@ func skipSpace(text string, offset int) int {
 
 func inWord(r rune) bool {
 	if r < utf8.RuneSelf {
-		return isLetter[r] == 1 || r == '_'
+		return isAlphanumeric(byte(r)) || r == '_'
 	}
 	return r == utf8.RuneError || unicode.In(r, unicode.L, unicode.M, unicode.N)
 }
@@ -93,9 +93,10 @@ func oneOf(token, set string) bool { return len(token) == 1 && strings.Contains(
 func isCloser(token string) bool { return oneOf(token, ")]}") }
 
 // operators lists the pairs of signs that mean something else with a space between them.
-const operators = "++ -- && || << >> == <= >= != -> => <- :: // /* */ ** += -= *= /= %= &= |= ^= := .. ?? ?. &^ |> =~ #! ##"
+const operators = "++ -- && || << >> == <= >= != -> => <- :: // /* */ ** += -= *= /= %= &= |= ^= := .. ?? ?. &^ |> " +
+	"=~ #! ##"
 
 // fuses reports whether two tokens would be one without a space between them.
 func fuses(left, right string) bool {
-	return isWord(left) && isWord(right) || len(left) == 1 && len(right) == 1 && strings.Contains(operators, left+right)
+	return isWord(left) && isWord(right) || len(left)+len(right) == 2 && among(left+right, operators)
 }

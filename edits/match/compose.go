@@ -37,7 +37,8 @@ func compose(first, second []edits.Edit, middle string) []edits.Edit {
 			end = max(end, second[run].End)
 			run++
 		}
-		sum = append(sum, edits.Edit{Start: origin, End: end - shift, New: applyWithin(middle, start, end, second[:run])})
+		text := applyWithin(middle, start, end, second[:run])
+		sum = append(sum, edits.Edit{Start: origin, End: end - shift, New: text})
 		second = second[run:]
 	}
 	return sum

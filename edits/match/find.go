@@ -2,6 +2,7 @@ package match
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"emend/edits"
@@ -17,7 +18,7 @@ type query struct {
 	literal   bool // after an exact match, new keeps its own line endings
 	within    span
 	line      int    // the only one that a match may start on, unless 0
-	preferred int    // the offset that settles a tie, or -1
+	preferred int    // the offset that decides a tie, or -1
 	forgiven  layout // to arrive at old and new
 	noun      string // for old, in a refusal
 }
@@ -26,33 +27,60 @@ type query struct {
 type place struct {
 	span
 	forgiven layout
+	tier     tier
 	cutsWord bool
-	fit      *fit // of a match by tokens
+	tokens   *tokenMatch // nil for a match by bytes
 }
+
+// A tier ranks matches. One wins over any number of those in later tiers.
+type tier int
+
+const (
+	exactTier    tier = iota
+	indentedTier      // exact, but it starts inside the indentation of its line
+	tokenTier
+	joinedTier  // by tokens, where the file has no line break at an end that has one in the old text
+	cutWordTier // exact, but it starts or ends inside a word
+	tiers
+)
 
 // A miss is why a query has no one place.
 type miss struct {
 	places   []place // the first of several
 	count    int
-	obstacle string // what kept a place with the right words from being used
-	tooLarge int    // the limit that the result would pass
+	obstacle obstacle
+	tooLarge int // the limit that the result would pass
+}
+
+// An obstacle is what kept a place with the right words from being used.
+type obstacle struct {
+	reason string
+	at     span
 }
 
 const mostPlaces = 120
 
 type matcher struct {
-	*draft
+	*chunkedText
 	Options
 	endings
+	original string
 	index    *index // nil where plain searches are cheaper
 	language *language
-	obstacle string
+
+	lookBehind int
+	restart    int      // the offset from which the last candidate was lexed
+	judged     int      // bytes that the present search has read to judge candidates
+	obstacle   obstacle // the first that it has met
 }
 
 func newMatcher(text string, queries []query, options Options) *matcher {
-	m := &matcher{Options: options, endings: endingsOf(text), language: languageOf(options.Path)}
+	m := &matcher{
+		Options: options, endings: endingsOf(text), original: text, language: languageOf(options.Path),
+		lookBehind: max(leastLookBehind, sharedLookBehind/max(1, len(queries))),
+	}
 	if len(queries) < leastSearches || len(text) < leastIndexed {
-		m.draft = newDraft(text, len(text)+1)
+		m.chunkedText = newChunkedText(text, len(text)+1)
 		return m
 	}
 	var sought []string
@@ -61,19 +89,25 @@ func newMatcher(text string, queries []query, options Options) *matcher {
 			sought = append(sought, reading.old)
 		}
 	}
-	m.draft = newDraft(text, indexedChunk)
-	m.index = newIndex(m.draft, sought)
+	m.chunkedText = newChunkedText(text, indexedChunk)
+	m.index = newIndex(m.chunkedText, sought)
 	return m
 }
 
 // A level yields the matches in a region that forgive no more than it does.
 type level func(m *matcher, q query, region span) iter.Seq[place]
 
+var (
+	allLevels = []level{(*matcher).byBytes, (*matcher).byLines, (*matcher).byTokens}
+	// lastTiers holds, for each level, the last tier that no later level can beat.
+	lastTiers = []tier{exactTier, indentedTier, cutWordTier}
+)
+
 func (m *matcher) levels() []level {
 	if m.Exact {
-		return []level{(*matcher).byBytes}
+		return allLevels[:1]
 	}
-	return []level{(*matcher).byBytes, (*matcher).byLines, (*matcher).byTokens}
+	return allLevels
 }
 
 func (m *matcher) places(q query, by level) iter.Seq[place] {
@@ -84,7 +118,9 @@ func (m *matcher) places(q query, by level) iter.Seq[place] {
 		}
 		for _, region := range regions {
 			for p := range by(m, q, region.clip(q.within).clip(span{0, m.size})) {
-				if p.forgiven |= q.forgiven; (!q.atEnd || m.endsText(p)) && (q.line == 0 || m.lineAt(p.start) == q.line) && !yield(p) {
+				p.forgiven |= q.forgiven
+				wellPlaced := (!q.atEnd || m.endsText(p)) && (q.line == 0 || m.lineAt(p.start) == q.line)
+				if wellPlaced && !yield(p) {
 					return
 				}
 			}
@@ -94,36 +130,44 @@ func (m *matcher) places(q query, by level) iter.Seq[place] {
 
 func (m *matcher) endsText(p place) bool {
 	rest, _ := m.slice(span{p.end, p.end + reach})
-	return p.end == m.size || p.fit != nil && p.end+len(rest) == m.size && strings.TrimSpace(rest) == ""
+	return p.end == m.size || p.tokens != nil && p.end+len(rest) == m.size && strings.TrimSpace(rest) == ""
 }
 
-// find returns the one place of a query, and the reading of it that matched there. The least
-// forgiving level that has any match decides.
+// find returns the one place of a query, and the reading of it that matched there. The first tier that has any match
+// decides.
 func (m *matcher) find(q query) (query, place, *miss) {
-	m.obstacle = ""
+	m.obstacle = obstacle{}
 	for q := range m.readings(q) {
-		for _, by := range m.levels() {
+		var found [tiers]miss
+		for i, by := range m.levels() {
 			if p, ok := m.atPreferred(q, by); ok {
 				return q, p, nil
 			}
-			found := new(miss)
 			for p := range m.places(q, by) {
-				if found.count++; found.count <= mostPlaces {
-					found.places = append(found.places, place{span: p.span, forgiven: p.forgiven})
-				}
-				if found.count == 1 {
-					found.places[0] = p
+				if m.admits(q, &p) {
+					found[p.tier].add(p)
 				}
 			}
-			if found.count == 1 && m.obstacle != tooManyLookalikes {
-				return q, found.places[0], nil
-			}
-			if found.count > 1 {
-				return q, place{}, found
+			for _, matches := range found[:lastTiers[i]+1] {
+				if matches.count == 1 && m.obstacle.reason != tooManyLookalikes {
+					return q, matches.places[0], nil
+				}
+				if matches.count > 1 {
+					return q, place{}, &miss{places: matches.places, count: matches.count}
+				}
 			}
 		}
 	}
 	return q, place{}, &miss{obstacle: m.obstacle}
+}
+
+func (found *miss) add(p place) {
+	if found.count++; found.count > 1 {
+		p.tokens = nil // only a sole match is ever rewritten
+	}
+	if found.count <= mostPlaces {
+		found.places = append(found.places, p)
+	}
 }
 
 func (m *matcher) atPreferred(q query, by level) (place, bool) {
@@ -138,43 +182,51 @@ func (m *matcher) atPreferred(q query, by level) (place, bool) {
 }
 
 // replace returns the edits for a query.
-func (m *matcher) replace(q query) (changes []edits.Edit, outcome Outcome, fault *miss) {
+func (m *matcher) replace(q query) (changes []edits.Edit, outcome Outcome, missed *miss) {
 	if q.old == "" || m.breaksCR(q) {
 		return nil, Outcome{}, new(miss)
 	}
 	if q.all {
 		return m.replaceAll(q)
 	}
-	q, p, fault := m.find(q)
-	if fault != nil {
-		return nil, Outcome{}, fault
+	q, p, missed := m.find(q)
+	if missed != nil {
+		return nil, Outcome{}, missed
 	}
-	changes, outcome, fault = m.replaceAt(q, p)
-	if fault == nil && !m.Exact && m.repeatsInsertion(changes[0]) {
+	changes, outcome, missed = m.replaceAt(q, p)
+	if missed == nil && !m.Exact && m.repeatsInsertion(changes[0]) {
 		changes, outcome.Note = nil, alreadyInserted
 	}
-	return changes, outcome, fault
+	return changes, outcome, missed
 }
 
-func (m *matcher) replaceAt(q query, p place) (changes []edits.Edit, outcome Outcome, fault *miss) {
-	if p.fit == nil {
-		changes = []edits.Edit{{Start: p.start, End: p.end, New: m.rewritten(q, p)}}
-	} else if carried, ok := p.fit.carry(q.new, m.endingAt(p.start)); ok {
-		changes = []edits.Edit{{Start: p.start, End: p.end, New: m.keptApart(p.span, carried)}}
+// replaceAt returns one edit, of all of a place.
+func (m *matcher) replaceAt(q query, p place) (changes []edits.Edit, outcome Outcome, missed *miss) {
+	var text, reason string
+	if p.tokens == nil {
+		text = m.withEndings(q, p)
 	} else {
-		return nil, Outcome{}, &miss{obstacle: "its layout differs so much that the change cannot be carried over safely"}
+		text, reason = p.tokens.rewrite(m.endingAt(p.start))
+		text = m.keptApart(p.span, text)
 	}
+	if reason == "" && !m.Exact && !q.lines {
+		text, reason = m.fitToLine(&p, text)
+	}
+	if reason != "" {
+		return nil, Outcome{}, &miss{obstacle: obstacle{reason, p.span}}
+	}
+	changes = []edits.Edit{{Start: p.start, End: p.end, New: text}}
 	if m.MaxSize > 0 && edits.Size(m.size, changes) > m.MaxSize {
 		return nil, Outcome{}, &miss{tooLarge: m.MaxSize}
 	}
 	return changes, Outcome{Occurrences: 1, Line: m.lineAt(p.start), MatchedBy: p.forgiven.String()}, nil
 }
 
-// Replacements within closeBy of each other become one edit, of up to mostWritten bytes, so that
-// memory does not go by their number.
+// Replacements within closeBy of each other become one edit, of up to mostWritten bytes, so that memory does not go by
+// their number.
 const closeBy, mostWritten = 48, 32 << 10
 
-func (m *matcher) replaceAll(q query) (changes []edits.Edit, outcome Outcome, fault *miss) {
+func (m *matcher) replaceAll(q query) (changes []edits.Edit, outcome Outcome, missed *miss) {
 	by := (*matcher).byBytes
 	if !m.Exact && strings.Contains(q.old, "\n") {
 		by = (*matcher).byAnyLines
@@ -201,9 +253,12 @@ func (m *matcher) replaceAll(q query) (changes []edits.Edit, outcome Outcome, fa
 				written.Reset()
 				written.Grow(mostWritten + mostWritten/8)
 			}
+			if len(changes) == cap(changes) {
+				changes = slices.Grow(changes, len(changes)+1) // append grows a long list by only a quarter
+			}
 			changes, from = append(changes, edits.Edit{Start: p.start}), written.Len()
 		}
-		text := m.rewritten(q, p)
+		text := m.withEndings(q, p)
 		if size += len(text) - (p.end - p.start); m.MaxSize > 0 && size-(m.size-p.end) > m.MaxSize {
 			break
 		}

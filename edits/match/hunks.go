@@ -240,7 +240,7 @@ func (p *patcher) locate(q query) (query, place, *edits.Failure) {
 	}
 	for _, start := range slices.Compact(starts) {
 		reading, matches := p.findIn([]span{{start, everywhere.end}}, q)
-		if matches.count == 1 && start > 0 && matches.places[0].fit != nil {
+		if matches.count == 1 && start > 0 && matches.places[0].tokens != nil {
 			// A loose match in order is no surer than an exact one out of order.
 			_, anywhere := p.findIn([]span{everywhere}, q)
 			if anywhere.count == 1 && anywhere.places[0].end <= start && anywhere.places[0].end != p.last.end {

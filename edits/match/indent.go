@@ -1,49 +1,78 @@
 package match
 
+// This file turns the agent's indentation into the file's.
+
 import (
 	"cmp"
-	"maps"
 	"slices"
 	"strings"
 
 	"emend/edits"
+	"emend/edits/lex"
 )
 
-// An indenter turns the agent's indentation into the file's.
+// An indenter gives each line of the new text its indentation, from the first line to the last.
 type indenter struct {
-	known        map[string]string // from the nearest line that both have
-	theirs, ours string            // one level of each
+	*tokenMatch
+	known []step // of the lines of code that the old text and the file both start; statements first
+	open  []step // the lines written so far that later ones may lie inside
+
+	theirUnit, ourUnit string // one level of each; "" where the agent's own will do
+	unitShown          bool   // the agent's text shows its unit, which is otherwise a guess
 }
 
-func newIndenter(f *fit, replacement string, steps []step) *indenter {
-	in := &indenter{known: map[string]string{}}
-	for _, s := range slices.Backward(steps) {
-		in.known[s.theirs] = s.ours
+// mostSteps bounds the different indentations that are searched for each line.
+const mostSteps = 64
+
+func newIndenter(m *tokenMatch) *indenter {
+	in := &indenter{tokenMatch: m}
+	steps := m.stepsOf(m.old, m.file, inCode)
+	for _, statements := range []bool{true, false} {
+		for _, s := range steps {
+			if s.statement == statements && len(in.known) < mostSteps && !slices.Contains(in.known, s) {
+				in.known = append(in.known, s)
+			}
+		}
 	}
-	if len(steps) == 0 || lostOneSpace(steps) {
-		in.known[""] = ""
+	if !m.file.first().gap.opensLine && !moved(steps) {
+		// The match starts within a line, and nothing shows that the agent indents otherwise than the file.
+		line := m.before[edits.LineStart(m.before, len(m.before)):]
+		indent := line[:skipSpace(line, 0)]
+		in.open = []step{{theirs: indent, ours: indent, statement: m.nested}}
+		in.known = append(in.known, in.open[0])
 	}
-	// The lines after a block's opener come first, since a continued line is often indented twice.
-	in.ours = cmp.Or(unitOf(spell(f.file), true), unitOf(f.around, true), unitOf(f.around, false))
-	indented := slices.IndexFunc(steps, func(s step) bool { return s.ours != "" })
-	if f.lexer.tabbed || indented >= 0 && steps[indented].ours[0] == '\t' {
-		in.ours = "\t"
-	}
-	in.theirs = cmp.Or(unitOf(spell(f.old), true), unitOf(replacement, true), scaled(in.ours, steps), unitOf(replacement[edits.LineEnd(replacement, 0):], false))
-	switch {
-	case in.ours == "\t" && in.theirs == "":
-		in.theirs = map[bool]string{true: "\t", false: "    "}[strings.Contains(replacement, "\t")]
-	case in.ours == "\t":
-	case len(steps) == 0 || in.ours == "" || in.theirs == "" || indented >= 0 && !moved(steps):
-		in.theirs, in.ours = "", "" // the agent's own will do
-	}
+	in.findUnits(steps)
 	return in
 }
 
-// lostOneSpace reports whether the lines had their first space taken for a diff's mark or for the
-// end of a line number. New lines may not have.
+func (in *indenter) findUnits(steps []step) {
+	// The lines after a block's opener come first, since a continued line is often indented twice.
+	nearby := in.before[max(0, len(in.before)-reach):] + in.matched + in.after
+	in.ourUnit = cmp.Or(unitOf(in.file.lines(), true), unitOf(nearby, true), unitOf(nearby, false))
+	indented := slices.IndexFunc(steps, func(s step) bool { return s.ours != "" })
+	if in.tabbed || indented >= 0 && steps[indented].ours[0] == '\t' {
+		in.ourUnit = "\t"
+	}
+	in.theirUnit = cmp.Or(unitOf(in.old.lines(), true), unitOf(in.newText, true))
+	in.unitShown = in.theirUnit != ""
+	laterLines := in.newText[edits.LineEnd(in.newText, 0):]
+	in.theirUnit = cmp.Or(in.theirUnit, scaled(in.ourUnit, steps), unitOf(laterLines, false))
+	switch {
+	case in.ourUnit == "\t" && in.theirUnit == "" && strings.Contains(in.newText, "\t"):
+		in.theirUnit = "\t"
+	case in.ourUnit == "\t" && in.theirUnit == "":
+		in.theirUnit = "    "
+	case in.ourUnit == "\t":
+	case len(steps) == 0 || in.ourUnit == "" || in.theirUnit == "" || indented >= 0 && !moved(steps):
+		in.theirUnit, in.ourUnit, in.unitShown = "", "", false
+	}
+}
+
+// lostOneSpace reports whether the lines had their first space taken for a diff's mark or for the end of a line
+// number. New lines may not have.
 func lostOneSpace(steps []step) bool {
-	return len(steps) > 0 && !slices.ContainsFunc(steps, func(s step) bool { return " "+s.theirs != s.ours || len(s.ours)%2 == 1 })
+	keptIt := func(s step) bool { return " "+s.theirs != s.ours || len(s.ours)%2 == 1 }
+	return len(steps) > 0 && !slices.ContainsFunc(steps, keptIt)
 }
 
 // scaled returns the agent's unit as two of the levels imply it, given the file's.
@@ -57,39 +86,180 @@ func scaled(unit string, steps []step) string {
 	return ""
 }
 
-// convert indents a line whose predecessor, if it starts a list's item, has its text at hanging.
-func (in *indenter) convert(indent string, hanging int) string {
-	if ours, ok := in.known[indent]; ok {
-		return ours
-	}
-	// Go by the closest level that is no deeper or, if there is none, by the shallowest.
-	wanted := width(indent)
-	from := slices.MinFunc(slices.Sorted(maps.Keys(in.known)), func(a, b string) int {
-		if width(a) <= wanted && width(b) <= wanted {
-			return width(b) - width(a)
-		}
-		return width(a) - width(b)
+// indent returns the file's indentation for a line of code, of which it takes all but ours. kept is the step of the
+// same line in the old text, and nearby are those of the lines beside it. It reports false if the depth of a
+// statement cannot be derived.
+func (in *indenter) indent(line step, kept, nearby []step) (ours string, ok bool) {
+	in.open = slices.DeleteFunc(in.open, func(s step) bool {
+		deeper := rank(s.theirs, s.item) > rank(line.theirs, line.item)
+		return line.statement && !s.statement || deeper && (line.statement || !s.statement)
 	})
-	base, distance := in.known[from], wanted-width(from)
-	if added, deeper := strings.CutPrefix(indent, from); deeper && in.theirs == "" {
-		return base + added
+	alike := func(s step) bool { return s.theirs == line.theirs && s.item == line.item }
+	if line.statement {
+		line.ours, ok = in.statement(line, slices.DeleteFunc(slices.Concat(kept, nearby, in.known), func(s step) bool {
+			return !alike(s)
+		}), len(kept) > 0 && alike(kept[0]))
+	} else {
+		steps := slices.Concat(kept, nearby, in.open, in.known)
+		line.ours, ok = in.relativeTo(closest(steps, line.theirs), line.theirs), true
 	}
-	levels, spaces := 0, distance
-	if wanted != hanging && in.theirs != "" {
-		levels, spaces = distance/width(in.theirs), distance%width(in.theirs)
-	}
-	ours := base + strings.Repeat(in.ours, max(0, levels)) + strings.Repeat(" ", max(0, spaces))
-	for target := width(base) + levels*width(in.ours) + spaces; ours != "" && width(ours) > target; {
-		ours = ours[:len(ours)-1]
-	}
-	if len(in.known) < mostLevels {
-		in.known[indent] = ours
-	}
-	return ours
+	in.enter(line)
+	return line.ours, ok
 }
 
-// mostLevels bounds the search for the closest level.
-const mostLevels = 64
+func (in *indenter) enter(line step) {
+	if top := len(in.open) - 1; top >= 0 && in.open[top].theirs == line.theirs && in.open[top].item == line.item &&
+		in.open[top].statement == line.statement {
+		in.open = in.open[:top]
+	}
+	if len(in.open) < mostSteps {
+		in.open = append(in.open, line)
+	}
+}
+
+// statement indents a line whose depth is syntax. alike are the steps of old lines that the agent indented the same.
+func (in *indenter) statement(line step, alike []step, isKept bool) (ours string, ok bool) {
+	if len(in.open) == 0 {
+		if len(alike) > 0 {
+			return alike[0].ours, true
+		}
+		return in.outermost(line)
+	}
+	parent := in.open[len(in.open)-1]
+	isSibling := rank(parent.theirs, parent.item) == rank(line.theirs, line.item)
+	switch {
+	case isKept && (in.Name == "markdown" || isSibling && width(alike[0].ours) == width(parent.ours)):
+		return alike[0].ours, true
+	case isSibling:
+		return parent.ours, true
+	}
+	if following, ok := in.followingChild(parent); ok && following.item == line.item {
+		alike = append(alike, following)
+	}
+	for _, s := range alike {
+		deeper := rank(s.ours, s.item) - rank(parent.ours, parent.item)
+		if deeper > 0 && (in.Name != "markdown" || width(s.ours) < width(parent.ours)+4) {
+			return s.ours, true
+		}
+	}
+	if in.Name == "markdown" {
+		return parent.ours, true // which is the column of an item's text; four spaces more would make it code
+	}
+	return in.relativeTo(parent, line.theirs), true
+}
+
+// followingChild returns the step of the line after the match, if that is the first one inside parent.
+func (in *indenter) followingChild(parent step) (_ step, ok bool) {
+	statements := in.stepsOf(in.old, in.file, func(t *token) bool { return t.statement })
+	if len(statements) == 0 || statements[len(statements)-1] != parent || !in.file.last().statement {
+		return step{}, false
+	}
+	whole := in.matched + in.after
+	next := in.file.last().offset - len(in.before)
+	child := step{ours: whole[edits.LineStart(whole, next):next], item: in.Name == "yaml" && in.isItem(in.file.last())}
+	return child, true
+}
+
+// outermost indents a statement that lies inside no other line of the new text, at a level that no old line has. It
+// must continue one of the blocks that are open in the file, and every way to read the agent's indentation that leads
+// to one of them must lead to the same.
+func (in *indenter) outermost(line step) (ours string, ok bool) {
+	base := closest(in.known, line.theirs)
+	switch {
+	case len(in.known) == 0:
+		return "", line.theirs == "" && in.Name == "markdown"
+	case !base.statement && in.Name != "markdown":
+		return "", false // a comment may be indented anyhow
+	case in.Name == "markdown" && base.ours == "" && width(line.theirs) < width(base.theirs)+2:
+		return "", true
+	}
+	distance := width(line.theirs) - width(base.theirs)
+	var columns []int
+	switch shifted := width(base.ours) + distance; {
+	case in.unitShown && in.Name == "python" && distance%width(in.theirUnit) == 0:
+		columns = []int{width(base.ours) + distance/width(in.theirUnit)*width(in.ourUnit)}
+	case base.theirs == "":
+		columns = []int{shifted, width(base.ours) + width(cmp.Or(in.ourUnit, line.theirs))}
+	case proportional(in.known) && width(line.theirs)*width(base.ours)%width(base.theirs) == 0:
+		columns = []int{width(line.theirs) * width(base.ours) / width(base.theirs)}
+		// Less indentation than the file's may also come from moving the text to the left.
+		if width(base.theirs) < width(base.ours) && !strings.Contains(base.theirs+base.ours, "\t") {
+			columns = append(columns, shifted)
+		}
+	default:
+		columns = []int{shifted}
+	}
+	blocks := slices.DeleteFunc(in.openBlocks(), func(s step) bool {
+		return s.item != line.item || !slices.Contains(columns, width(s.ours))
+	})
+	if len(blocks) != 1 {
+		return "", false
+	}
+	return blocks[0].ours, true
+}
+
+// openBlocks returns the levels at which a line could go on from the text before the match.
+func (in *indenter) openBlocks() (open []step) {
+	enter := func(s step) {
+		open = append(slices.DeleteFunc(open, func(o step) bool { return rank(o.ours, o.item) >= rank(s.ours, s.item) }), s)
+	}
+	enter(step{})
+	for line := range strings.Lines(in.masked) {
+		body := strings.TrimLeft(line, " \t")
+		if strings.TrimSpace(body) == "" || body[0] == '"' && !strings.Contains(body, ":") {
+			continue
+		}
+		indent, marker := line[:len(line)-len(body)], lex.ListMarker(body)
+		if marker == "" || !in.isOneOf("yaml markdown") {
+			enter(step{ours: indent})
+			continue
+		}
+		enter(step{ours: indent, item: in.Name == "yaml"})
+		enter(step{ours: indent + strings.Repeat(" ", skipSpace(body, len(marker)))})
+	}
+	return open
+}
+
+// closest returns the first of the deepest steps that are no deeper than indent or, failing that, the shallowest.
+func closest(steps []step, indent string) step {
+	if len(steps) == 0 {
+		return step{}
+	}
+	wanted := width(indent)
+	return slices.MinFunc(steps, func(a, b step) int {
+		if width(a.theirs) <= wanted && width(b.theirs) <= wanted {
+			return width(b.theirs) - width(a.theirs)
+		}
+		return width(a.theirs) - width(b.theirs)
+	})
+}
+
+// relativeTo indents a line by as many levels more or less than base as the agent did.
+func (in *indenter) relativeTo(base step, indent string) string {
+	if in.theirUnit == "" {
+		return shift(base, indent)
+	}
+	distance := width(indent) - width(base.theirs)
+	levels, spaces := distance/width(in.theirUnit), distance%width(in.theirUnit)
+	ours := base.ours + strings.Repeat(in.ourUnit, max(0, levels)) + strings.Repeat(" ", max(0, spaces))
+	return narrowed(ours, width(base.ours)+levels*width(in.ourUnit)+spaces)
+}
+
+// shift moves a line as far as base was moved, and keeps the rest of its indentation as it is.
+func shift(base step, indent string) string {
+	if rest, ok := strings.CutPrefix(indent, base.theirs); ok {
+		return base.ours + rest
+	}
+	target := width(base.ours) + width(indent) - width(base.theirs)
+	return narrowed(base.ours+strings.Repeat(" ", max(0, target-width(base.ours))), target)
+}
+
+func narrowed(indent string, target int) string {
+	for indent != "" && width(indent) > target {
+		indent = indent[:len(indent)-1]
+	}
+	return indent
+}
 
 // unitOf returns what is most often added to the indentation from one line to the next.
 func unitOf(text string, afterOpener bool) (unit string) {
@@ -101,8 +271,9 @@ func unitOf(text string, afterOpener bool) (unit string) {
 			continue
 		}
 		indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]
-		if added, deeper := strings.CutPrefix(indent, outer); opened && deeper && added != "" && width(added) <= tabWidth {
-			if counts[added]++; counts[added] > counts[unit] || counts[added] == counts[unit] && len(added) < len(unit) {
+		added, deeper := strings.CutPrefix(indent, outer)
+		if opened && deeper && added != "" && width(added) <= tabWidth {
+			if counts[added]++; cmp.Or(counts[added]-counts[unit], len(unit)-len(added)) > 0 {
 				unit = added
 			}
 		}
@@ -111,10 +282,10 @@ func unitOf(text string, afterOpener bool) (unit string) {
 	return unit
 }
 
-// spell returns a passage's text, less a first line whose indentation it does not hold.
-func spell(tokens []token) string {
+// lines returns a passage's text, less a first line whose indentation it does not hold.
+func (p passage) lines() string {
 	var text strings.Builder
-	for _, t := range tokens {
+	for _, t := range p.tokens[:len(p.tokens)-1] {
 		if t.gap.opensLine || text.Len() > 0 {
 			text.WriteString(t.gap.String())
 			text.WriteString(t.text)

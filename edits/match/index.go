@@ -7,11 +7,12 @@ import (
 	"unicode/utf8"
 )
 
-// An index lets a batch cost one pass over the text. No forgiven drift changes a text's ASCII
+// An index lets a batch cost one pass over the text, which the benchmark of 500 edits in 5 MB needs.
+// No forgiven drift changes a text's ASCII
 // letters and digits, so it notes which chunks hold which runs of them ("grams") from the texts
 // that will be sought. Each search then reads only the chunks of its rarest gram.
 type index struct {
-	draft   *draft
+	text    *chunkedText
 	width   int      // of a gram
 	shift   int      // from a hash to a slot
 	slots   []int32  // into places; 0 for a gram that nobody seeks. A collision only adds places.
@@ -28,10 +29,11 @@ const (
 	gramsPerText  = 12
 )
 
-// isLetter is 1 for an ASCII letter or digit, so that it can be added in place of a branch.
-var isLetter = func() (table [256]uint8) {
+// isIndexed is 1 for an ASCII letter or digit, so that it can be added in place of a branch. It leaves out 0, which
+// is optional before a decimal point in CSS.
+var isIndexed = func() (table [256]uint8) {
 	for c := range table {
-		if '0' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' {
+		if '1' <= c && c <= '9' || 'a' <= c|0x20 && c|0x20 <= 'z' {
 			table[c] = 1
 		}
 	}
@@ -43,7 +45,7 @@ func appendLetters(letters []byte, text string) []byte {
 	letters = slices.Grow(letters, len(text)+8)[:n+len(text)+1]
 	for _, c := range []byte(text) {
 		letters[n] = c
-		n += int(isLetter[c])
+		n += int(isIndexed[c])
 	}
 	return letters[:n]
 }
@@ -69,7 +71,7 @@ func stableLetters(text string) (longest []byte) {
 	return longest
 }
 
-func newIndex(d *draft, sought []string) *index {
+func newIndex(d *chunkedText, sought []string) *index {
 	letters, lengths, grams := make([][]byte, len(sought)), make([]int, len(sought)), 0
 	for i, text := range sought {
 		letters[i] = stableLetters(text)
@@ -79,7 +81,7 @@ func newIndex(d *draft, sought []string) *index {
 	slices.Sort(lengths)
 	slotBits := min(max(bits.Len(uint(grams))+4, 12), 20)
 	x := &index{
-		draft: d, width: min(max(lengths[min(len(lengths)/10, leastSearches)], 3), 8), shift: 64 - slotBits,
+		text: d, width: min(max(lengths[min(len(lengths)/10, leastSearches)], 3), 8), shift: 64 - slotBits,
 		slots: make([]int32, 1<<slotBits), listing: make([]uint64, 1<<slotBits/64),
 		places: make([][]int32, 1, grams+1), letters: make([]int, len(d.chunks)),
 	}
@@ -103,7 +105,8 @@ func newIndex(d *draft, sought []string) *index {
 
 // slot hashes the gram that starts letters, whose capacity must be eight bytes or more.
 func (x *index) slot(letters []byte) uint64 {
-	return binary.LittleEndian.Uint64(letters[:8]) << (uint(64-8*x.width) & 63) * 0x9e3779b97f4a7c15 >> (uint(x.shift) & 63)
+	gram := binary.LittleEndian.Uint64(letters[:8]) << (uint(64-8*x.width) & 63)
+	return gram * 0x9e3779b97f4a7c15 >> (uint(x.shift) & 63)
 }
 
 func (x *index) slotsOf(letters []byte) (slots []uint64) {
@@ -137,7 +140,7 @@ func (x *index) common(places []int32) bool { return len(places) > len(x.letters
 // update takes in changed chunks. It counts their letters first, since rescan goes by the counts.
 func (x *index) update(chunks []int) {
 	for _, i := range chunks {
-		x.scratch = appendLetters(x.scratch[:0], x.draft.chunks[i].text)
+		x.scratch = appendLetters(x.scratch[:0], x.text.chunks[i].text)
 		x.letters[i] = len(x.scratch)
 	}
 	for _, i := range chunks {
@@ -152,7 +155,7 @@ func (x *index) rescan(chunk int) {
 	x.scratch = x.scratch[:0]
 	for i := first; i <= last; i++ {
 		start := len(x.scratch)
-		if x.scratch = appendLetters(x.scratch, x.draft.chunks[i].text); i == chunk {
+		if x.scratch = appendLetters(x.scratch, x.text.chunks[i].text); i == chunk {
 			own = span{start, len(x.scratch)}
 		}
 	}
@@ -174,7 +177,7 @@ func (x *index) around(chunk, count int) (first, last int) {
 
 // regions returns, in order, spans that between them hold every match of one of the sought texts.
 func (x *index) regions(sought string) (regions []span) {
-	x.draft.settle()
+	x.text.flush()
 	slots := x.slotsOf(stableLetters(sought))
 	if len(slots) == 0 {
 		return []span{everywhere}
@@ -182,12 +185,12 @@ func (x *index) regions(sought string) (regions []span) {
 	rarest := x.places[x.slots[slices.MinFunc(slots, func(a, b uint64) int {
 		return len(x.places[x.slots[a]]) - len(x.places[x.slots[b]])
 	})]]
-	if x.common(rarest) || len(rarest)*len(sought) > x.draft.size {
+	if x.common(rarest) || len(rarest)*len(sought) > x.text.size {
 		return []span{everywhere}
 	}
 	for _, chunk := range slices.Compact(slices.Sorted(slices.Values(rarest))) {
 		first, last := x.around(int(chunk), len(sought))
-		regions = appendMerged(regions, span{x.draft.sizes.before(first), x.draft.sizes.before(last + 1)})
+		regions = appendMerged(regions, span{x.text.sizes.before(first), x.text.sizes.before(last + 1)})
 	}
 	return regions
 }

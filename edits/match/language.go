@@ -1,57 +1,57 @@
 package match
 
 import (
-	"path/filepath"
-	"slices"
 	"strings"
+
+	"emend/edits/lex"
 )
 
-// A language says where white space and quotes carry meaning. What is not known about one is
-// taken to carry meaning.
+// A language says which differences of layout leave the meaning alone. The zero value of each rule is the strictest,
+// so what is not known about a language is taken to carry meaning.
 type language struct {
-	comments      []string  // that run to the end of the line
-	block         [2]string // the ends of another kind of comment
-	quotes        []string  // of strings that end with their line
-	longQuotes    []string  // of strings that do not
-	rawQuote      string    // of strings in which a backslash escapes nothing
-	wordsProtect  bool      // a quote or a comment's mark is plain text in the middle of a word
-	patterns      bool      // has /regular expressions/
-	lifetimes     bool      // ' need not be closed
-	hereDocuments bool
-	directives    bool // a line that starts with # is a heading, or for a preprocessor
+	*lex.Language
 
-	hyphenated bool // a hyphen between two words makes them one name
-	dollars    bool // $ is a letter
-	wraps      wrapRule
+	breaks     breakRule
 	spaces     spaceRule
-	looseAfter string // where spaces are free whatever the rule: after one of these,
-	looseNext  string // and before one of these
+	looseAfter string // spaces are free after these signs, whatever the rule
+	looseNext  string // and before these
 	sameQuotes quoteRule
-	nested     bool // indentation is syntax
-	tabbed     bool // and a tab differs from spaces
-	items      bool // and the text after "- " is a level of its own
-	tuples     bool // (a,) differs from (a)
+	semicolons semicolonRule
+	grammar    *grammar // tells which parentheses are redundant; nil if none is taken to be
+
+	nested        bool // indentation is syntax
+	tabbed        bool // and a tab differs from spaces
+	commas        bool // a list may end in a comma
+	tuples        bool // but (a,) differs from (a)
+	continuations bool // a backslash joins a line to the next
+	directives    bool // a line that starts with # is for a preprocessor
+	hyphenated    bool // a hyphen between two words makes them one name
+	dollars       bool // $ is a letter
+
+	otherSigns string     // may be optional or spelled otherwise, beyond those that the rules above imply
+	layoutOnly *signTable // all such signs
 }
 
-// A wrapRule says where a line break may stand in place of a space.
-type wrapRule int
+// A breakRule says which line breaks end a statement. The others are as good as a space.
+type breakRule int
 
 const (
-	wrapNowhere wrapRule = iota
-	wrapAnywhere
-	wrapUnlessRestricted // not after return and its like
-	wrapInExpressions    // not where it would end a statement
-	wrapInBrackets
-	wrapInProse
+	everyBreakEnds breakRule = iota
+	noBreakEnds
+	breakEndsAfterKeyword // after return and its like
+	breakEndsAfterValue
+	breakEndsOutsideBrackets
+	breakEndsCommand
+	breakEndsBlock // of Markdown
 )
 
 // A spaceRule says what may differ between two tokens on a line.
 type spaceRule int
 
 const (
-	spacesCount spaceRule = iota // how many, but not whether there are any
+	spacesFixed spaceRule = iota
+	spacesCount           // how many there are, but not whether there are any
 	spacesFree
-	spacesFixed
 )
 
 // A quoteRule says when ' and " make the same string.
@@ -63,89 +63,106 @@ const (
 	quotesAgreeUnescaped
 )
 
-var (
-	slashes, hash = []string{"//"}, []string{"#"}
-	stars         = [2]string{"/*", "*/"}
-	eitherQuote   = []string{`"`, "'"}
-	tripleQuotes  = []string{`"""`, "'''"}
+// A semicolonRule says which semicolons may be left out.
+type semicolonRule int
 
-	unknown  = &language{quotes: eitherQuote, wordsProtect: true, nested: true}
-	makefile = &language{comments: hash, quotes: eitherQuote, wordsProtect: true, nested: true, tabbed: true}
-	shell    = &language{comments: hash, quotes: eitherQuote, rawQuote: "'", hereDocuments: true, wordsProtect: true}
+const (
+	semicolonsNeeded   semicolonRule = iota
+	semicolonsAtBreaks               // where a line or a block ends, and the next line cannot go on from it
+	semicolonsAnywhere               // between any two statements
+	semicolonsLast                   // before a closing brace
 )
 
-var languages = []struct {
-	suffixes string
-	*language
-}{
-	{"go", &language{
-		comments: slashes, block: stars, quotes: eitherQuote, longQuotes: []string{"`"}, rawQuote: "`", wraps: wrapInExpressions, spaces: spacesFree,
-	}},
-	{"js jsx mjs cjs ts tsx mts cts", &language{
-		comments: slashes, block: stars, quotes: eitherQuote, longQuotes: []string{"`"}, patterns: true, dollars: true,
-		wraps: wrapUnlessRestricted, spaces: spacesFree, sameQuotes: quotesAgree,
-	}},
-	{"py pyi pyw bzl star", &language{
-		comments: hash, quotes: eitherQuote, longQuotes: tripleQuotes, wraps: wrapInBrackets, spaces: spacesFree,
-		sameQuotes: quotesAgree, nested: true, tuples: true,
-	}},
-	{"rs", &language{
-		comments: slashes, block: stars, quotes: []string{"'"}, longQuotes: []string{`"`}, lifetimes: true,
-		wraps: wrapAnywhere, spaces: spacesFree, tuples: true,
-	}},
-	{"c h cc cpp cxx hh hpp hxx m mm cs java proto glsl zig sol json jsonc json5", &language{
-		comments: slashes, block: stars, quotes: eitherQuote, longQuotes: []string{`"""`}, directives: true, wraps: wrapAnywhere, spaces: spacesFree,
-	}},
-	{"php", &language{comments: []string{"//", "#"}, block: stars, quotes: eitherQuote, wraps: wrapAnywhere, spaces: spacesFree}},
-	{"dart", &language{
-		comments: slashes, block: stars, quotes: eitherQuote, longQuotes: tripleQuotes, wraps: wrapAnywhere, spaces: spacesFree,
-		sameQuotes: quotesAgree, tuples: true,
-	}},
-	{"kt kts swift groovy gradle tf hcl", &language{
-		comments: []string{"//", "#"}, block: stars, quotes: eitherQuote, longQuotes: tripleQuotes, wraps: wrapInExpressions, spaces: spacesFree,
-	}},
-	{"rb ex exs", &language{
-		comments: hash, quotes: eitherQuote, longQuotes: []string{`"""`}, patterns: true, wraps: wrapInBrackets,
-		looseAfter: "([{,=", looseNext: ")]},=",
-	}},
-	{"lua", &language{comments: []string{"--"}, quotes: eitherQuote, wraps: wrapAnywhere, spaces: spacesFree, sameQuotes: quotesAgree}},
-	{"sql", &language{comments: []string{"--"}, block: stars, quotes: eitherQuote, wraps: wrapAnywhere, spaces: spacesFree}},
-	{"css", &language{block: stars, quotes: eitherQuote, wraps: wrapAnywhere, hyphenated: true, looseAfter: "{};,:>(", looseNext: "{};,>)", sameQuotes: quotesAgree}},
-	{"scss less", &language{
-		block: stars, comments: slashes, quotes: eitherQuote, wraps: wrapAnywhere, hyphenated: true, looseAfter: "{};,:>(", looseNext: "{};,>)", sameQuotes: quotesAgree,
-	}},
-	{"html htm xml svg vue svelte", &language{
-		comments: slashes, block: [2]string{"<!--", "-->"}, quotes: eitherQuote, wordsProtect: true, wraps: wrapAnywhere,
-		looseAfter: ">({[,=", looseNext: "<>/)}],=", sameQuotes: quotesAgree,
-	}},
-	{"toml", &language{
-		comments: hash, quotes: eitherQuote, longQuotes: tripleQuotes, wraps: wrapInBrackets, spaces: spacesFree, sameQuotes: quotesAgreeUnescaped,
-	}},
-	{"yaml yml", &language{
-		comments: hash, quotes: eitherQuote, wordsProtect: true, wraps: wrapInBrackets, spaces: spacesFixed,
-		looseAfter: "[{,", looseNext: "]},", sameQuotes: quotesAgreeUnescaped, nested: true, items: true, hyphenated: true,
-	}},
-	{"ini cfg properties", &language{quotes: eitherQuote, wordsProtect: true, looseAfter: "=", looseNext: "=", nested: true}},
-	{"md markdown mdx rst adoc", &language{
-		quotes: []string{"`"}, longQuotes: []string{"```", "~~~"}, rawQuote: "`", directives: true, wraps: wrapInProse, nested: true,
-	}},
-	{"csv tsv diff patch", &language{spaces: spacesFixed, nested: true, tabbed: true}},
-	{"sh bash zsh ksh fish dockerfile", shell},
-	{"mk mak makefile gnumakefile", makefile},
-}
+var (
+	cLike    = language{breaks: noBreakEnds, spaces: spacesFree, commas: true}
+	goLike   = language{breaks: breakEndsAfterValue, spaces: spacesFree, commas: true}
+	cMacros  = language{breaks: noBreakEnds, spaces: spacesFree, commas: true, directives: true, continuations: true}
+	rubyLike = language{
+		breaks: breakEndsOutsideBrackets, spaces: spacesCount, looseAfter: "([{,=", looseNext: ")]},=", commas: true,
+	}
+	plainText = language{spaces: spacesCount, nested: true}
+)
 
-func languageOf(path string) *language {
-	name := strings.ToLower(filepath.Base(path))
-	stem, _, _ := strings.Cut(name, ".")
-	for _, part := range []string{name[strings.LastIndexByte(name, '.')+1:], stem} {
-		for _, known := range languages {
-			if strings.Contains(known.suffixes, part) && slices.Contains(strings.Fields(known.suffixes), part) {
-				return known.language
+// rules are keyed by the name of a lex.Language.
+var rules = func() map[string]language {
+	table := map[string]language{
+		"": plainText, "tex": plainText, "go": goLike, "kotlin": goLike, "swift": goLike, "groovy": goLike,
+		"hcl": goLike, "c": cMacros, "csharp": cMacros, "java": cLike, "zig": cLike, "json": cLike, "php": cLike,
+		"sql": cLike, "ruby": rubyLike, "elixir": rubyLike,
+		"javascript": {
+			breaks: breakEndsAfterKeyword, spaces: spacesFree, sameQuotes: quotesAgree, semicolons: semicolonsAtBreaks,
+			grammar: javascriptGrammar, commas: true, dollars: true, otherSigns: `|{}\`,
+		},
+		"python": {
+			breaks: breakEndsOutsideBrackets, spaces: spacesFree, sameQuotes: quotesAgree, grammar: pythonGrammar,
+			nested: true, commas: true, tuples: true, continuations: true,
+		},
+		"lua": {
+			breaks: noBreakEnds, spaces: spacesFree, sameQuotes: quotesAgree, semicolons: semicolonsAnywhere,
+			grammar: luaGrammar, commas: true, otherSigns: `\`,
+		},
+		"rust": {breaks: noBreakEnds, spaces: spacesFree, commas: true, tuples: true, otherSigns: "!"},
+		"dart": {breaks: noBreakEnds, spaces: spacesFree, sameQuotes: quotesAgree, commas: true, tuples: true},
+		"css": {
+			breaks: noBreakEnds, spaces: spacesCount, looseAfter: "{};,:>(", looseNext: "{};,>)", commas: true,
+			sameQuotes: quotesAgree, semicolons: semicolonsLast, hyphenated: true, otherSigns: "0",
+		},
+		"html": {
+			breaks: noBreakEnds, spaces: spacesCount, looseAfter: ">({[,=", looseNext: "<>/)}],=", commas: true,
+			sameQuotes: quotesAgree, hyphenated: true,
+		},
+		"toml": {
+			breaks: breakEndsOutsideBrackets, spaces: spacesFree, sameQuotes: quotesAgreeUnescaped, commas: true,
+			hyphenated: true,
+		},
+		"yaml": {
+			breaks: breakEndsOutsideBrackets, looseAfter: "[{,", looseNext: "]},", sameQuotes: quotesAgreeUnescaped,
+			nested: true, commas: true, hyphenated: true,
+		},
+		"ini":      {spaces: spacesCount, looseAfter: "=", looseNext: "=", nested: true},
+		"markdown": {breaks: breakEndsBlock, spaces: spacesCount, nested: true, otherSigns: "-+_>"},
+		"prose":    {breaks: breakEndsBlock, spaces: spacesCount, nested: true},
+		"table":    {nested: true, tabbed: true},
+		"shell": {
+			breaks: breakEndsCommand, spaces: spacesCount, looseAfter: ";|&<>(", looseNext: ";|&)",
+			semicolons: semicolonsAtBreaks, continuations: true,
+		},
+		"commands": {spaces: spacesCount, continuations: true},
+		"make":     {spaces: spacesCount, nested: true, tabbed: true},
+	}
+	for name, l := range table {
+		signs := `,'"/*#` + l.otherSigns // with the marks that continue a comment
+		for optional, present := range map[string]bool{
+			";": l.semicolons != semicolonsNeeded, "()": l.grammar != nil, `\`: l.continuations,
+			"-": name == "lua" || name == "sql",
+		} {
+			if present {
+				signs += optional
 			}
 		}
-		if stem != "makefile" && stem != "dockerfile" {
-			break
+		l.layoutOnly = newSignTable(signs)
+		table[name] = l
+	}
+	return table
+}()
+
+func languageOf(path string) *language {
+	lexical := lex.ForPath(path)
+	l := rules[lexical.Name]
+	l.Language = lexical
+	return &l
+}
+
+// isOneOf reports whether l has one of the names, which are separated by spaces.
+func (l *language) isOneOf(names string) bool { return among(l.Name, names) }
+
+// among reports whether word is one of the words, which are separated by spaces.
+func among(word, words string) bool {
+	for rest := words; rest != "" && word != ""; {
+		var first string
+		if first, rest, _ = strings.Cut(rest, " "); first == word {
+			return true
 		}
 	}
-	return unknown
+	return false
 }

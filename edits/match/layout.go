@@ -16,13 +16,18 @@ const (
 	typography
 	normalForm
 	quotes
+	semicolons
+	parentheses
+	markers
+	leadingZero
 	lineNumbers
 	escapes
 )
 
 var layoutNames = []string{
 	"line_endings", "trailing_space", "blank_lines", "indentation", "spacing", "wrapping", "trailing_comma",
-	"typography", "unicode_form", "quotes", "line_numbers", "escapes",
+	"typography", "unicode_form", "quotes", "semicolons", "parentheses", "markers", "leading_zero",
+	"line_numbers", "escapes",
 }
 
 // String is the value of matched_by.

@@ -39,19 +39,21 @@ type Outcome struct {
 // edits of the original text.
 func Batch(text string, specs []Spec, options Options) ([]edits.Edit, []Outcome, error) {
 	if slices.ContainsFunc(specs, func(spec Spec) bool { return spec.Lines }) {
-		return asWholeLines(text, func(text string) ([]edits.Edit, []Outcome, error) { return batch(text, specs, options) })
+		return asWholeLines(text, func(text string) ([]edits.Edit, []Outcome, error) {
+			return batch(text, specs, options)
+		})
 	}
 	return batch(text, specs, options)
 }
 
 func batch(text string, specs []Spec, options Options) ([]edits.Edit, []Outcome, error) {
-	m, outcomes, fault := run(text, specs, options)
-	if fault == nil {
+	m, outcomes, missed := run(text, specs, options)
+	if missed == nil {
 		return m.changes(), outcomes, nil
 	}
 	index := len(outcomes)
-	failure := m.explain(specs[index].query(), fault)
-	if cause, ok := culprit(text, specs[:index], specs[index], options); ok && fault.tooLarge == 0 {
+	failure := m.explain(specs[index].query(), missed)
+	if cause, ok := causeOfMiss(text, specs[:index], specs[index], options); ok && missed.tooLarge == 0 {
 		failure.Hints = append([]string{blame(cause)}, failure.Hints...)
 		failure.Message += "; it did match before an earlier edit of this call"
 	}
@@ -67,15 +69,17 @@ func run(text string, specs []Spec, options Options) (*matcher, []Outcome, *miss
 	m := newMatcher(text, queries, options)
 	outcomes := make([]Outcome, 0, len(specs))
 	for _, q := range queries {
-		changes, outcome, fault := m.replace(q)
+		changes, outcome, missed := m.replace(q)
 		if q.old == q.new {
-			changes, fault = nil, nil
+			changes, missed = nil, nil
 		}
-		if fault != nil {
-			return m, outcomes, fault
+		if missed != nil {
+			return m, outcomes, missed
 		}
 		outcomes = append(outcomes, outcome)
-		m.apply(changes)
+		if m.apply(changes); len(changes) > 0 && changes[0].Start <= m.restart {
+			m.restart = 0
+		}
 	}
 	return m, outcomes, nil
 }
@@ -91,11 +95,11 @@ func (s Spec) query() query {
 	return q
 }
 
-// culprit finds the earlier spec after which a spec stopped matching, if it ever did match.
-func culprit(text string, earlier []Spec, spec Spec, options Options) (int, bool) {
+// causeOfMiss finds the earlier spec after which a spec stopped matching, if it ever did match.
+func causeOfMiss(text string, earlier []Spec, spec Spec, options Options) (int, bool) {
 	failsAfter := func(count int) bool {
-		_, _, fault := run(text, append(earlier[:count:count], spec), options)
-		return fault != nil
+		_, _, missed := run(text, append(earlier[:count:count], spec), options)
+		return missed != nil
 	}
 	if len(earlier) == 0 || failsAfter(0) {
 		return 0, false
@@ -103,20 +107,20 @@ func culprit(text string, earlier []Spec, spec Spec, options Options) (int, bool
 	return sort.Search(len(earlier)-1, func(i int) bool { return failsAfter(i + 1) }), true
 }
 
-// asWholeLines lends a text the final line ending that it lacks, for as long as find runs.
+// asWholeLines runs find on a text with the final line ending that it may lack, and takes that off the result.
 func asWholeLines(text string, find func(string) ([]edits.Edit, []Outcome, error)) ([]edits.Edit, []Outcome, error) {
 	if text == "" || strings.HasSuffix(text, "\n") {
 		return find(text)
 	}
-	loan := edits.Edit{Start: len(text), End: len(text), New: edits.WithLineEnding("\n", edits.LineEnding(text))}
-	lent := text + loan.New
-	changes, outcomes, err := find(lent)
+	added := edits.Edit{Start: len(text), End: len(text), New: edits.WithLineEnding("\n", edits.LineEnding(text))}
+	ended := text + added.New
+	changes, outcomes, err := find(ended)
 	if err != nil || len(changes) == 0 || changes[len(changes)-1].End <= len(text) {
 		return changes, outcomes, err
 	}
-	result := edits.Apply(lent, changes)
-	repayment := edits.Edit{Start: len(trimEnding(result)), End: len(result)}
-	return compose(compose([]edits.Edit{loan}, changes, lent), []edits.Edit{repayment}, result), outcomes, nil
+	result := edits.Apply(ended, changes)
+	removed := edits.Edit{Start: len(trimEnding(result)), End: len(result)}
+	return compose(compose([]edits.Edit{added}, changes, ended), []edits.Edit{removed}, result), outcomes, nil
 }
 
 func trimEnding(text string) string {

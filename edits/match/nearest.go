@@ -43,7 +43,34 @@ func nearest(text, old string) (best span, found bool) {
 			break
 		}
 	}
+	if head, ok := uniqueHead(text, old); ok && (likeness < leastAlike || head < best.start || head >= best.end) {
+		return blockAt(text, head, "", old[skipSpace(old, 0):]), true
+	}
 	return best, likeness >= leastAlike
+}
+
+// uniqueHead returns the one line of text that starts as old's first line does, up to any ellipsis. An agent that
+// shortens or misremembers a function mostly has its first line right, while its body may be more like another's.
+func uniqueHead(text, old string) (offset int, ok bool) {
+	const leastWords = 2
+	head := old[skipSpace(old, 0):]
+	head = strings.TrimSpace(head[:edits.LineEnd(head, 0)])
+	heads := []string{head}
+	for _, ellipsis := range []string{"…", " ...", "(...", "{..."} {
+		if before, _, found := strings.Cut(head, ellipsis); found {
+			heads = append(heads, strings.TrimSpace(before+strings.Trim(ellipsis, " .…")))
+		}
+	}
+	for _, head := range heads {
+		if len(longestWords(head, leastWords)) < leastWords {
+			continue
+		}
+		places, unique := firstOccurrences(text, head, 1)
+		if unique && len(places) == 1 && strings.TrimSpace(lineBefore(text, places[0])) == "" {
+			return places[0], onBoundary(text, places[0]+len(head))
+		}
+	}
+	return 0, false
 }
 
 func halves(lines []string) (parts []string) {
@@ -84,7 +111,9 @@ func blocksAround(text, old string, keys []string) []span {
 			votes[blockAt(text, at, old[:inOld], old[inOld:])] += 1 / float64(len(places))
 		}
 	}
-	return slices.SortedFunc(maps.Keys(votes), func(a, b span) int { return cmp.Or(cmp.Compare(votes[b], votes[a]), a.start-b.start, a.end-b.end) })
+	return slices.SortedFunc(maps.Keys(votes), func(a, b span) int {
+		return cmp.Or(cmp.Compare(votes[b], votes[a]), a.start-b.start, a.end-b.end)
+	})
 }
 
 // blockAt returns the lines around an offset that hold as much text as before and after do.
@@ -120,7 +149,10 @@ func filledLines(text string) (count int) {
 }
 
 func characterStart(text string, offset int) int {
-	for n := 0; n < utf8.UTFMax && 0 < offset && offset < len(text) && (!utf8.RuneStart(text[offset]) || splits(text, offset)); n++ {
+	for n := 0; n < utf8.UTFMax && 0 < offset && offset < len(text); n++ {
+		if utf8.RuneStart(text[offset]) && !splits(text, offset) {
+			break
+		}
 		offset--
 	}
 	return offset
@@ -153,13 +185,15 @@ func trimmed(text string, block span, old []string) span {
 	wider := block.widen(slack).clip(span{0, len(text)})
 	near := text[wider.start:wider.end]
 	has := wordsOf(near)
-	runs := slices.DeleteFunc(matching(old, has.texts).GetMatchingBlocks(), func(run difflib.Match) bool { return run.Size < 3 })
+	isShort := func(run difflib.Match) bool { return run.Size < 3 }
+	runs := slices.DeleteFunc(matching(old, has.texts).GetMatchingBlocks(), isShort)
 	if len(runs) == 0 {
 		return block
 	}
 	first, last := runs[0], runs[len(runs)-1]
 	from, to := max(0, first.B-first.A), min(len(has.starts), last.B+len(old)-last.A)-1
-	moved := span{wider.start + edits.LineStart(near, has.starts[from]), wider.start + edits.LineEnd(near, has.starts[to])}
+	start, end := edits.LineStart(near, has.starts[from]), edits.LineEnd(near, has.starts[to])
+	moved := span{wider.start + start, wider.start + end}
 	cutOff := moved.start == wider.start && wider.start > 0 || moved.end == wider.end && wider.end < len(text)
 	if cutOff || ratio(old, wordsOf(text[moved.start:moved.end]).texts) <= ratio(old, inBlock) {
 		return block

@@ -1,13 +1,20 @@
 package match
 
+// This file judges indentation where it carries meaning: between statements, and inside literals.
+
 import (
-	"cmp"
 	"slices"
 	"strings"
+
+	"emend/edits/lex"
 )
 
 // A step is the indentation of one line, as the agent wrote it and as the file has it.
-type step struct{ theirs, ours string }
+type step struct {
+	theirs, ours string
+	item         bool // the line starts an item of a YAML list, which is inside its key even at the same column
+	statement    bool // the indentation is syntax
+}
 
 const tabWidth = 8
 
@@ -15,89 +22,185 @@ func width(indent string) int {
 	return len([]rune(indent)) + (tabWidth-1)*strings.Count(indent, "\t")
 }
 
+// rank orders lines by how deeply they are nested.
+func rank(indent string, item bool) int {
+	if item {
+		return 2*width(indent) + 1
+	}
+	return 2 * width(indent)
+}
+
+// stepAt returns the step of the line that the token at i starts in two aligned passages.
+func (l *language) stepAt(theirs, ours passage, i int) (_ step, ok bool) {
+	a, b := &theirs.tokens[i], &ours.tokens[i]
+	s := step{a.gap.indent, b.gap.indent, l.Name == "yaml" && l.isItem(b), a.statement && b.statement}
+	return s, a.gap.opensLine && b.gap.opensLine && i < len(ours.tokens)-1
+}
+
 // stepsOf returns the steps of the chosen lines among those that both passages start.
-func stepsOf(theirs, ours []token, chosen func(token) bool) (steps []step) {
-	for i, t := range ours[:len(ours)-1] {
-		if t.gap.opensLine && theirs[i].gap.opensLine && chosen(t) {
-			steps = append(steps, step{theirs[i].gap.indent, t.gap.indent})
+func (l *language) stepsOf(theirs, ours passage, chosen func(*token) bool) (steps []step) {
+	for i := range ours.tokens {
+		if s, ok := l.stepAt(theirs, ours, i); ok && chosen(&ours.tokens[i]) {
+			steps = append(steps, s)
 		}
 	}
 	return steps
 }
 
-func (l *language) nestingObstacle(theirs, ours []token) string {
-	statements := stepsOf(theirs, ours, l.startsStatement)
-	for i, t := range ours[:len(ours)-1] {
-		if l.items && t.text == "-" && t.gap.opensLine && theirs[i].gap.opensLine && ours[i+1].gap.head != "" {
-			statements = append(statements, step{theirs[i].gap.indent + " " + theirs[i+1].gap.head, t.gap.indent + " " + ours[i+1].gap.head})
-		}
-	}
-	if l.nested && !nestAlike(statements) {
-		return "its lines are nested differently"
-	}
-	if l.tabbed && slices.ContainsFunc(statements, func(s step) bool {
-		return strings.HasPrefix(s.theirs, "\t") && strings.HasPrefix(s.ours, " ")
-	}) {
-		return "it has a tab where the file has spaces"
-	}
-	// The lines of a string may have moved with the code around them, but not by themselves.
-	quoted := stepsOf(theirs, ours, func(t token) bool { return t.within == inString })
-	if moved(quoted) && (len(statements) > 0 && !moved(statements) || !nestAlike(append(statements, quoted...))) {
-		return "the white space inside a string differs"
-	}
-	return ""
-}
-
-// startsStatement leaves out the lines whose indentation is free even where that of others is not.
-func (l *language) startsStatement(t token) bool {
-	comment := slices.Contains(l.comments, t.text)
-	return t.within != inString && t.within != inBlockComment && !comment && (t.depth == 0 || l.wraps != wrapInBrackets || l.spaces != spacesFree)
-}
+func inCode(t *token) bool { return t.within == lex.Code || t.within == lex.JSXText }
 
 func moved(steps []step) bool {
 	return slices.ContainsFunc(steps, func(s step) bool { return s.theirs != s.ours })
 }
 
-// nestAlike reports whether the lines form the same blocks on both sides. A level deeper than the
-// first line's is known by its order. One further out could be any of the blocks around, so it must
-// be as far out, in the ratio that the other lines show or that holds from the margin.
-func nestAlike(steps []step) bool {
-	if len(steps) == 0 {
-		return true
+// textColumn returns the white space that reaches the text of the list item which starts at tokens[i], given the
+// indentation of that item.
+func textColumn(tokens []token, i int, indent string) string {
+	size := len(tokens[i].text)
+	for i++; i < len(tokens)-1 && tokens[i].gap.isEmpty(); i++ { // the dot after a number
+		size += len(tokens[i].text)
 	}
-	type widths struct{ theirs, ours int }
-	levels := make([]widths, len(steps))
-	for i, s := range steps {
-		levels[i] = widths{width(s.theirs), width(s.ours)}
+	if i < len(tokens) && !tokens[i].gap.opensLine {
+		size += len(tokens[i].gap.trailing)
+	} else {
+		size++
 	}
-	first, ratio := levels[0], widths{1, 1}
-	if strings.HasPrefix(steps[0].theirs, "\t") != strings.HasPrefix(steps[0].ours, "\t") {
-		ratio = widths{0, 1} // nothing says how many spaces a tab stands for
+	return indent + strings.Repeat(" ", size)
+}
+
+// An outline is the ranks of the blocks that are open at a line.
+type outline []int
+
+// A position is where a line stands in an outline.
+type position struct {
+	depth   int
+	sibling bool // a line at this level came before
+	outward bool // it is outside all the lines before
+}
+
+func (o *outline) enter(rank int) position {
+	started := len(*o) > 0
+	for len(*o) > 0 && (*o)[len(*o)-1] > rank {
+		*o = (*o)[:len(*o)-1]
 	}
-	for i := len(levels) - 1; i > 0; i-- {
-		if levels[i].theirs > levels[i-1].theirs {
-			ratio = widths{levels[i].theirs - levels[i-1].theirs, levels[i].ours - levels[i-1].ours}
+	p := position{sibling: len(*o) > 0 && (*o)[len(*o)-1] == rank, outward: started && len(*o) == 0}
+	if !p.sibling {
+		*o = append(*o, rank)
+	}
+	p.depth = len(*o)
+	return p
+}
+
+// positions returns where each chosen line of a passage stands.
+func (l *language) positions(tokens []token, lines []int) (found []position) {
+	var open outline
+	for _, i := range lines {
+		t := &tokens[i]
+		indent := t.gap.indent
+		if l.Name == "markdown" {
+			// Only items hold other lines, and those may be indented further than they need be.
+			open = slices.DeleteFunc(open, func(column int) bool { return column > width(indent) })
+			outward := len(open) == 0 && width(indent)+1 < width(tokens[lines[0]].gap.indent)
+			if found = append(found, position{depth: len(open), outward: outward}); l.isItem(t) {
+				open = append(open, width(textColumn(tokens, i, indent)))
+			}
+			continue
+		}
+		item := l.Name == "yaml" && l.isItem(t)
+		if found = append(found, open.enter(rank(indent, item))); item {
+			open.enter(rank(textColumn(tokens, i, indent), false))
 		}
 	}
-	fromMargin := proportional(steps)
-	for _, level := range levels {
-		if level.theirs < first.theirs && !fromMargin && (first.theirs-level.theirs)*ratio.ours != (first.ours-level.ours)*ratio.theirs {
-			return false
+	return found
+}
+
+func (l *language) nestingObstacle(theirs, ours passage) string {
+	var lines []int
+	var steps []step
+	for i := range ours.tokens {
+		if s, ok := l.stepAt(theirs, ours, i); ok && s.statement {
+			lines, steps = append(lines, i), append(steps, s)
 		}
 	}
-	slices.SortFunc(levels, func(a, b widths) int { return a.theirs - b.theirs })
-	for i := 1; i < len(levels); i++ {
-		if cmp.Compare(levels[i-1].theirs, levels[i].theirs) != cmp.Compare(levels[i-1].ours, levels[i].ours) {
-			return false
+	// How far out a line goes tells little among lists, which may or may not be indented under their keys.
+	hasLists := l.Name == "markdown" || slices.ContainsFunc(steps, func(s step) bool { return s.item })
+	alike := slices.Equal(l.positions(theirs.tokens, lines), l.positions(ours.tokens, lines))
+	if !alike || !hasLists && !equallyFarOut(steps) {
+		return "its lines are nested differently"
+	}
+	tabForSpaces := func(s step) bool { return strings.HasPrefix(s.theirs, "\t") && strings.HasPrefix(s.ours, " ") }
+	if l.tabbed && slices.ContainsFunc(steps, tabForSpaces) {
+		return "it has a tab where the file has spaces"
+	}
+	if !l.literalsMovedWhole(theirs, ours) {
+		return spaceInString
+	}
+	return ""
+}
+
+// literalsMovedWhole reports whether the lines of each block scalar or fenced block differ only by their margin.
+func (l *language) literalsMovedWhole(theirs, ours passage) bool {
+	blocks := map[span][]step{}
+	for i, t := range ours.tokens {
+		if s, ok := l.stepAt(theirs, ours, i); ok && t.kind == lex.Indented {
+			blocks[t.region] = append(blocks[t.region], s)
+		}
+	}
+	for _, steps := range blocks {
+		margin := slices.MinFunc(steps, func(a, b step) int { return len(a.ours) - len(b.ours) })
+		for _, s := range steps {
+			rest, ok := strings.CutPrefix(s.theirs, margin.theirs)
+			if !ok || rest != strings.TrimPrefix(s.ours, margin.ours) {
+				return false
+			}
 		}
 	}
 	return true
 }
 
+// equallyFarOut judges the lines that lie outside the first. Such a line could belong to any of the blocks around, so
+// it must be as far out on both sides: in the ratio that the other lines show, or in one that holds from the margin.
+func equallyFarOut(steps []step) bool {
+	if len(steps) == 0 || proportional(steps) {
+		return true
+	}
+	first, theirUnit, ourUnit := steps[0], 1, 1
+	if strings.HasPrefix(first.theirs, "\t") != strings.HasPrefix(first.ours, "\t") {
+		theirUnit = 0 // nothing says how many spaces a tab stands for
+	}
+	for i := len(steps) - 1; i > 0; i-- {
+		if deeper := width(steps[i].theirs) - width(steps[i-1].theirs); deeper > 0 {
+			theirUnit, ourUnit = deeper, width(steps[i].ours)-width(steps[i-1].ours)
+		}
+	}
+	return !slices.ContainsFunc(steps, func(s step) bool {
+		out := width(first.theirs) - width(s.theirs)
+		inPlace := first.theirs == first.ours && s.theirs == s.ours
+		return out > 0 && !inPlace && out*ourUnit != (width(first.ours)-width(s.ours))*theirUnit
+	})
+}
+
 // proportional reports whether the two sides differ only in the size of their unit.
 func proportional(steps []step) bool {
 	deepest := slices.MaxFunc(steps, func(a, b step) int { return width(a.ours) - width(b.ours) })
-	return (deepest.theirs == "") == (deepest.ours == "") && !slices.ContainsFunc(steps, func(s step) bool {
-		return width(s.theirs)*width(deepest.ours) != width(s.ours)*width(deepest.theirs) || (s.theirs == "") != (s.ours == "")
+	return !slices.ContainsFunc(steps, func(s step) bool {
+		inRatio := width(s.theirs)*width(deepest.ours) == width(s.ours)*width(deepest.theirs)
+		return !inRatio || (s.theirs == "") != (s.ours == "")
 	})
+}
+
+// valuesStayInside reports whether each line that only the result starts is deeper than the YAML key it belongs to.
+func (l *language) valuesStayInside(wanted, result passage) bool {
+	line, key := -1, -1 // the token that starts the last statement, and the column that its value must pass
+	for i, t := range result.tokens[:len(result.tokens)-1] {
+		switch {
+		case t.statement:
+			line, key = i, width(t.gap.indent)
+		case t.isCode(":") && t.bracket == "" && line >= 0 && l.isItem(&result.tokens[line]):
+			key = width(textColumn(result.tokens, line, result.tokens[line].gap.indent))
+		case t.gap.opensLine && !wanted.tokens[i].gap.opensLine && width(t.gap.indent) <= key:
+			return false
+		}
+	}
+	return true
 }

@@ -6,11 +6,11 @@ import (
 	"emend/edits/diff"
 )
 
-// A grain cuts tokens into the units that are compared. It writes one line for each, and
+// A granularity cuts tokens into the units that are compared. It writes one line for each, and
 // returns where each starts.
-type grain func(keys *strings.Builder, tokens []token) (starts []int)
+type granularity func(keys *strings.Builder, tokens []token) (starts []int)
 
-func byLine(withIndent bool) grain {
+func byLine(withIndent bool) granularity {
 	return func(keys *strings.Builder, tokens []token) (starts []int) {
 		for i, t := range tokens {
 			if i == 0 || t.gap.opensLine {
@@ -21,7 +21,7 @@ func byLine(withIndent bool) grain {
 					keys.WriteString(t.gap.indent)
 				}
 			}
-			writeKey(keys, t, i == 0 || t.gap.opensLine)
+			writeKey(keys, &t)
 		}
 		keys.WriteByte('\n')
 		return starts
@@ -30,42 +30,42 @@ func byLine(withIndent bool) grain {
 
 func byToken(keys *strings.Builder, tokens []token) (starts []int) {
 	for i, t := range tokens {
-		writeKey(keys, t, t.gap.opensLine)
+		writeKey(keys, &t)
 		keys.WriteByte('\n')
 		starts = append(starts, i)
 	}
 	return starts
 }
 
-// writeKey tells a token in a string or a comment from the same one in code, whose spelling in
-// the file, such as a curly quote, may not suit the other.
-func writeKey(keys *strings.Builder, t token, opensLine bool) {
-	within := t.within
-	if opensLine && within != inString && within != inBlockComment {
-		within = inCode
-	}
-	keys.WriteByte('0' + byte(within))
+// writeKey tells a token in a string or a comment from the same one in code, whose spelling in the file, such as a
+// curly quote, may not suit the other.
+func writeKey(keys *strings.Builder, t *token) {
+	keys.WriteByte('0' + byte(t.kind))
 	keys.WriteString(t.text)
 	keys.WriteByte(' ')
 }
 
 // pair returns, for each token of the new passage, the index of the old one that it keeps or
-// replaces, or -1. Each grain looks only at what those before it left over.
-func pair(old, replacement []token, grains []grain) []int {
+// replaces, or -1. It pairs equal lines, then lines that differ in indentation, and then, if asked, single tokens.
+func pair(old, replacement []token, withinLines bool) []int {
+	passes := []granularity{byLine(true), byLine(false)}
+	if withinLines {
+		passes = append(passes, byToken)
+	}
 	partners := make([]int, len(replacement))
-	var within func(a, b span, grains []grain)
-	within = func(a, b span, grains []grain) {
-		if len(grains) == 0 || a.start == a.end || b.start == b.end {
+	var within func(a, b span, passes []granularity)
+	within = func(a, b span, passes []granularity) {
+		if len(passes) == 0 || a.start == a.end || b.start == b.end {
 			for i := b.start; i < b.end; i++ {
-				if partners[i] = -1; a.end-a.start == b.end-b.start && len(grains) == 0 {
+				if partners[i] = -1; withinLines && a.end-a.start == b.end-b.start {
 					partners[i] = a.start + i - b.start
 				}
 			}
 			return
 		}
 		var before, after strings.Builder
-		oldStarts := append(grains[0](&before, old[a.start:a.end]), a.end-a.start)
-		newStarts := append(grains[0](&after, replacement[b.start:b.end]), b.end-b.start)
+		oldStarts := append(passes[0](&before, old[a.start:a.end]), a.end-a.start)
+		newStarts := append(passes[0](&after, replacement[b.start:b.end]), b.end-b.start)
 		keys, done, i, j := before.String(), 0, 0, 0
 		keep := func(units int) {
 			for n := range newStarts[j+units] - newStarts[j] {
@@ -76,12 +76,13 @@ func pair(old, replacement []token, grains []grain) []int {
 		for _, hunk := range diff.Lines(keys, after.String()) {
 			keep(strings.Count(keys[done:hunk.Start], "\n"))
 			removed, added := strings.Count(keys[hunk.Start:hunk.End], "\n"), strings.Count(hunk.New, "\n")
-			within(span{a.start + oldStarts[i], a.start + oldStarts[i+removed]}, span{b.start + newStarts[j], b.start + newStarts[j+added]}, grains[1:])
+			oldPart := span{a.start + oldStarts[i], a.start + oldStarts[i+removed]}
+			within(oldPart, span{b.start + newStarts[j], b.start + newStarts[j+added]}, passes[1:])
 			done, i, j = hunk.End, i+removed, j+added
 		}
 		keep(len(newStarts) - 1 - j)
 	}
-	within(span{0, len(old) - 1}, span{0, len(replacement) - 1}, grains)
+	within(span{0, len(old) - 1}, span{0, len(replacement) - 1}, passes)
 	partners[len(replacement)-1] = len(old) - 1
 	return partners
 }

@@ -1,8 +1,11 @@
 package match
 
+// This file undoes what tools add to a text on its way to an agent and back: line numbers and escapes.
+
 import (
 	"iter"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -10,6 +13,7 @@ import (
 	"unicode/utf8"
 
 	"emend/edits"
+	"emend/edits/lex"
 )
 
 // readings yields a query as it was sent, and then as it may have been meant.
@@ -18,7 +22,7 @@ func (m *matcher) readings(q query) iter.Seq[query] {
 		if !yield(q) || m.Exact || q.all {
 			return
 		}
-		for _, reread := range []func(query) (query, bool){withoutLineNumbers, unescaped} {
+		for _, reread := range []func(query) (query, bool){m.withoutLineNumbers, m.unescaped} {
 			if reading, ok := reread(q); ok && strings.TrimSpace(reading.old) != "" && !yield(reading) {
 				return
 			}
@@ -26,70 +30,149 @@ func (m *matcher) readings(q query) iter.Seq[query] {
 	}
 }
 
-var numberedLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *(\d{1,9})(\t|→|:| ?\|)`) })
+// numbering matches a line number and the mark after it. An empty line may have lost the mark.
+var numbering = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^ *(\d{1,9})(?:(\t|→|:| ?\|)|\r?\n?$)`)
+})
 
-// cutNumber splits a line as a tool prints it into the number, the mark after that, and the text.
+// cutNumber splits a line as a tool prints it. The number is 0 if the line has none.
 func cutNumber(line string) (number int, mark, text string) {
-	if digits := strings.TrimLeft(line, " "); digits == "" || digits[0] < '0' || digits[0] > '9' {
+	if digits := strings.TrimLeft(line, " "); digits == "" || !isDigit(digits[0]) {
 		return 0, "", line
 	}
-	parts := numberedLine().FindStringSubmatch(line)
+	parts := numbering().FindStringSubmatch(line)
 	if parts == nil {
 		return 0, "", line
 	}
 	number, _ = strconv.Atoi(parts[1]) // nine digits fit
-	return number, parts[2], line[len(parts[0]):]
+	return number, parts[2], line[len(trimEnding(parts[0])):]
 }
 
-// withoutLineNumbers needs every line of old to be numbered, in sequence. It matches whole lines
-// only, so that `3: "a"` in a table is never taken for part of `4: "a"`.
-func withoutLineNumbers(q query) (query, bool) {
-	first, mark, _ := cutNumber(q.old)
-	if mark == "" {
+// A gutter is the column of line numbers in an old text.
+type gutter struct {
+	first, count int
+	mark         string
+	padded       bool // a space follows the mark
+}
+
+// gutterOf needs every line to be numbered, in sequence.
+func gutterOf(text string) (g gutter, ok bool) {
+	if g.first, _, _ = cutNumber(text[:edits.LineEnd(text, 0)]); g.first == 0 {
+		return g, false
+	}
+	g.padded = true
+	for line := range strings.Lines(text) {
+		number, mark, rest := cutNumber(line)
+		if g.mark == "" {
+			g.mark = mark
+		}
+		if number != g.first+g.count || mark != g.mark && mark != "" {
+			return g, false
+		}
+		g.count, g.padded = g.count+1, g.padded && (strings.HasPrefix(rest, " ") || trimEnding(rest) == "")
+	}
+	g.padded = g.padded && g.mark != "\t" && g.mark != "→"
+	return g, g.mark != ""
+}
+
+// strip returns text without the gutter, and false if it cannot tell a line's number from its content.
+func (g gutter) strip(text string, indentsWithTabs bool) (_ string, ok bool) {
+	lines := slices.Collect(strings.Lines(text))
+	inRange := func(number int) bool { return g.first <= number && number <= g.first+g.count+len(lines) }
+	numbered := func(line string) bool {
+		number, mark, _ := cutNumber(line)
+		return mark == g.mark && inRange(number)
+	}
+	// "3: " may as well be a key. It is a line number only if the text is numbered from its first line on.
+	mayBeKeys := g.mark == ":"
+	switch {
+	case len(lines) == 0, mayBeKeys && !numbered(lines[0]):
+		count := len(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !numbered(line) }))
+		return text, 2*count < len(lines) || count == 0
+	case !slices.ContainsFunc(lines, numbered):
+		return text, !strings.Contains(text, "→") && !slices.ContainsFunc(lines, g.looksNumbered)
+	}
+	var bare strings.Builder
+	for _, line := range lines {
+		number, mark, rest := cutNumber(line)
+		unnumbered, hasMark := strings.CutPrefix(strings.TrimLeft(line, " +"), strings.TrimLeft(g.mark, " "))
+		switch {
+		case inRange(number) && (mark == g.mark || mark == ""):
+			line = rest
+		case g.looksNumbered(line) && !mayBeKeys:
+			return "", false
+		case hasMark && (g.mark == "→" || g.mark == "\t" && (line[0] != '\t' || !indentsWithTabs)):
+			line = unnumbered // a new line, with the mark and no number
+		case hasMark && g.mark != "\t":
+			return "", false
+		default:
+			bare.WriteString(line)
+			continue
+		}
+		if g.padded {
+			line = strings.TrimPrefix(line, " ")
+		}
+		bare.WriteString(line)
+	}
+	return bare.String(), true
+}
+
+// looksNumbered reports whether a line starts with any number, such as 12 or 12a, and then the mark.
+func (g gutter) looksNumbered(line string) bool {
+	label, _, ok := strings.Cut(strings.TrimLeft(line, " "), g.mark)
+	return ok && label != "" && isDigit(label[0]) && len(strings.TrimLeft(label, "0123456789.")) <= 1
+}
+
+// withoutLineNumbers matches whole lines only, so that `3: "a"` in a table is never taken for part of `4: "a"`.
+func (m *matcher) withoutLineNumbers(q query) (query, bool) {
+	g, ok := gutterOf(q.old)
+	if !ok {
 		return q, false
 	}
-	next, padded := first, mark != "\t" && mark != "→"
-	for line := range strings.Lines(q.old) {
-		number, itsMark, text := cutNumber(line)
-		if number != next || itsMark != mark {
-			return q, false
-		}
-		next, padded = next+1, padded && (strings.HasPrefix(text, " ") || trimEnding(text) == "")
+	if g.count == 1 && g.mark == ":" || m.language.Name == "table" {
+		q.line = g.first // or else it may as well be a key, or a first column
 	}
-	strip := func(numbered string) string {
-		var bare strings.Builder
-		last := next + edits.CountLines(numbered)
-		for line := range strings.Lines(numbered) {
-			if number, itsMark, text := cutNumber(line); itsMark == mark && first <= number && number <= last {
-				if line = text; padded {
-					line = strings.TrimPrefix(text, " ")
-				}
-			}
-			bare.WriteString(line)
-		}
-		return bare.String()
-	}
-	if next == first+1 && mark == ":" {
-		q.line = first // or else it may as well be a key
-	}
-	q.old, q.new, q.lines, q.forgiven = strip(q.old), strip(q.new), true, lineNumbers
-	return q, true
+	tabs := strings.Contains(q.old, g.mark+"\t") || m.language.tabbed || m.language.Name == "go"
+	q.old, _ = g.strip(q.old, tabs)
+	q.new, ok = g.strip(q.new, tabs)
+	q.lines, q.forgiven = true, lineNumbers
+	return q, ok
 }
 
-// unescaped undoes one level of escaping. In a text that has real line breaks, only quotes can
-// have been escaped by mistake: its \n is meant.
-func unescaped(q query) (query, bool) {
+// unescaped undoes one level of escaping, where that has only one reading in the new text too.
+func (m *matcher) unescaped(q query) (query, bool) {
 	if !strings.Contains(q.old, `\`) {
 		return q, false
 	}
-	multiline := strings.Contains(q.old, "\n")
-	old, replacement := unescape(q.old, multiline), q.new
-	if multiline || !strings.Contains(q.new, "\n") {
-		replacement = unescape(q.new, multiline)
+	both := q.old + " " + q.new
+	// A text that was escaped as a whole has no line break and no bare quote. Otherwise only the kinds of escape that
+	// the old text shows are undone, and in a text with real line breaks only those of quotes: its \n is meant.
+	complete := !strings.Contains(both, "\n") && !hasBareQuote(both) && (strings.Contains(both, `\"`) ||
+		strings.Contains(q.old, `\\`))
+	kinds := "\"'`\\ntrfu"
+	if strings.Contains(q.old, "\n") {
+		kinds = "\"'`"
 	}
-	// Where the new text is not escaped as the old one is, either reading of it could be wrong.
-	halfEscaped := strings.Contains(q.new, `\`) && (replacement == q.new && !multiline || hasBareQuote(q.new) && !hasBareQuote(q.old) && strings.Contains(q.old, `"`))
-	if old == q.old || halfEscaped || brokenLines(replacement) > brokenLines(old)+1 {
+	if !complete {
+		kinds = strings.Map(func(kind rune) rune {
+			if strings.Contains(q.old, `\`+string(kind)) {
+				return kind
+			}
+			return -1
+		}, kinds)
+	}
+	old, replacement := unescape(q.old, kinds), q.new
+	if strings.Contains(q.old, "\n") || !strings.Contains(q.new, "\n") {
+		replacement = unescape(q.new, kinds)
+	} else if strings.Contains(q.new, `\`) {
+		return q, false // it has real line breaks, so it may or may not be escaped as the old text is
+	}
+	mixesQuotes := strings.Contains(q.old, `\"`) && !hasBareQuote(q.old) && hasBareQuote(q.new) &&
+		strings.Contains(q.new, `\`)
+	hasDoubtfulBackslash := !complete && strings.Count(q.new, `\\`) > strings.Count(q.old, `\\`)
+	hasNewCommand := m.language.Name == "tex" && !complete && strings.Count(q.new, `\`) > strings.Count(q.old, `\`)
+	breaksLiteral := m.brokenLiterals(replacement, complete) > m.brokenLiterals(old, complete)
+	if old == q.old || mixesQuotes || hasDoubtfulBackslash || hasNewCommand || breaksLiteral {
 		return q, false
 	}
 	q.old, q.new, q.forgiven = old, replacement, escapes
@@ -98,36 +181,42 @@ func unescaped(q query) (query, bool) {
 
 func hasBareQuote(text string) bool { return strings.Count(text, `"`) > strings.Count(text, `\"`) }
 
-// brokenLines counts the lines with an odd number of quotes. A line break in a string makes two.
-func brokenLines(text string) (count int) {
-	for line := range strings.Lines(text) {
-		count += strings.Count(line, `"`)%2 + strings.Count(line, "'")%2
+// brokenLiterals counts the strings and regular expressions that a line break cuts. In a text that was escaped as a
+// whole, one that may hold line breaks is not counted.
+func (m *matcher) brokenLiterals(text string, complete bool) (count int) {
+	for _, r := range m.language.Regions(text) {
+		isCut := r.Unclosed && r.End < len(text) || !complete && strings.Contains(text[r.Start:r.End], "\n")
+		if r.Kind == lex.String && isCut {
+			count++
+		}
 	}
 	return count
 }
 
-func unescape(text string, quotesOnly bool) string {
-	escaped, meant := "\"'`\\ntrf", "\"'`\\\n\t\r\f"
-	if quotesOnly {
-		escaped = escaped[:3]
-	}
-	var plain strings.Builder
-	for {
+// unescape undoes the escapes whose second character is among kinds. Tabs that indent a line go with its break.
+func unescape(text, kinds string) string {
+	const escaped, meant = "\"'`\\ntrf", "\"'`\\\n\t\r\f"
+	var result strings.Builder
+	for indenting := false; ; {
 		before, after, found := strings.Cut(text, `\`)
-		plain.WriteString(before)
-		if !found {
-			return plain.String()
+		result.WriteString(before)
+		if !found || after == "" {
+			return result.String() + text[len(before):]
 		}
-		if r, size := codePoint(text[len(before):]); size > 0 && !quotesOnly {
-			plain.WriteRune(r)
-			text = text[len(before)+size:]
-		} else if i := strings.Index(escaped, after[:min(1, len(after))]); i >= 0 && after != "" {
-			plain.WriteByte(meant[i])
-			text = after[1:]
-		} else {
-			plain.WriteByte('\\')
-			text = after
+		kind := after[:1]
+		indenting = kind == "n" && oneOf(kind, kinds) || kind == "t" && indenting && before == ""
+		r, size := codePoint(text[len(before):])
+		switch i := strings.Index(escaped, kind); {
+		case size > 0 && oneOf("u", kinds):
+			result.WriteRune(r)
+		case i >= 0 && (oneOf(kind, kinds) || indenting):
+			result.WriteByte(meant[i])
+			size = 2
+		default:
+			result.WriteString(`\` + kind)
+			size = 2
 		}
+		text = text[len(before)+size:]
 	}
 }
 

@@ -26,7 +26,7 @@ func headingStyleOf(path string) headingStyle {
 	case ".toml", ".ini", ".cfg", ".properties":
 		return bracketHeadings
 	}
-	if languageOf(path) == unknown {
+	if languageOf(path).Name == "" {
 		return bracketHeadings
 	}
 	return noHeadings

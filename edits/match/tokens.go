@@ -1,223 +1,157 @@
 package match
 
 import (
-	"slices"
 	"strings"
 
 	"emend/edits"
+	"emend/edits/lex"
 )
 
-// A token is a word or one other character, with the white space before it. A passage of text is
-// a list of tokens whose last one is empty, and holds the white space at its end.
+// A token is a word or one sign, with the gap before it.
+//
+// A passage is a list of tokens for a piece of text. Its last token is the one that follows that text in the file,
+// and only that token's gap belongs to the piece.
 type token struct {
-	gap       gap
-	text      string // as it is written
-	plain     string
-	within    context // where its gap lies
-	delimiter bool    // it opens or closes a string
-	tuple     bool    // it closes brackets that a trailing comma would make a tuple of one
-	role      role    // of the brackets that it closes
-	awaited   string  // in the last token: what would close the string that the passage ends in
-	depth     int     // of the brackets around its gap
+	gap    gap
+	text   string // as it is written
+	key    string // as it is compared: without typography, and with one spelling for Markdown's markers
+	offset int
+
+	kind      lex.Kind // of the region that it lies in
+	within    lex.Kind // of the region that its gap lies in
+	region    span     // the one that it lies in
+	delimiter bool     // it opens or closes a string
+	escaped   bool     // and that string holds a backslash or a quote
+	marker    bool     // it starts a line comment, or is the bullet or the emphasis of Markdown
+	line      lineKind // of the line that it is on
+	block     bool     // it would start a block of Markdown, at the start of a line
+	defined   bool     // it is the name in a #define
+	isKey     bool     // it opens a quoted key of YAML
+
+	bracket string // the innermost one around its gap
+	list    list   // that its gap ends, if any
+
+	optional  bool // leaving it out changes nothing
+	statement bool // it starts a line whose indentation is syntax
+	ends      bool // a line break in its gap ends a statement
+	mayEnd    bool // a semicolon in its gap could be left out
 }
 
-// A gap is white space, and the comma before a closing bracket, which comes and goes with wrapping.
-type gap struct {
-	comma     bool
-	opensLine bool
-	head      string // up to the first line ending
-	breaks    string // from there to the end of the last
-	indent    string
-}
-
-func newGap(space string) gap {
-	first := strings.IndexByte(space, '\n')
-	if first < 0 {
-		return gap{head: space}
-	}
-	head, last := strings.TrimSuffix(space[:first], "\r"), edits.LineStart(space, len(space))
-	return gap{opensLine: true, head: head, breaks: space[len(head):last], indent: space[last:]}
-}
-
-func (g gap) String() string {
-	if g.comma {
-		return "," + g.head + g.breaks + g.indent
-	}
-	return g.head + g.breaks + g.indent
-}
-
-func (g gap) blank() bool { return !g.opensLine && g.head == "" }
-
-func (g gap) lines() int { return strings.Count(g.breaks, "\n") }
-
-// A context is the kind of text that a gap lies in.
-type context uint8
+// A lineKind marks lines that cannot be wrapped as others can.
+type lineKind uint8
 
 const (
-	inCode context = iota
-	inString
-	inLineComment
-	inBlockComment
-	inDirective
+	ordinaryLine  lineKind = iota
+	directiveLine          // for the C preprocessor
+	fixedLine              // a heading, a row of a table or a tag in Markdown
+	ruleLine               // the row of dashes under the head of a table
+	quotedLine             // it starts with > in Markdown
 )
 
-// A lexer knows just enough of a language to tell strings, comments and brackets. Where it is
-// misled it mostly takes code for a string, and so forgives less.
-type lexer struct {
+func (t *token) isCode(signs string) bool { return t.kind == lex.Code && oneOf(t.text, signs) }
+
+// A tokenizer cuts a text into tokens, and notes the region and the kind of line of each.
+type tokenizer struct {
 	*language
-	within   context
-	closer   string // of the string or the comment
-	long     bool   // which goes on past the end of the line
-	skip     int    // characters that belong to a delimiter or an escape
-	marking  bool   // and they are those of a string's delimiter
-	previous string
-	midLine  bool
-	brackets []bracket
+	text    string
+	regions []lex.Region
+	offset  int
+	line    lineKind
+	last    string // the text of the previous token
 }
 
-type bracket struct {
-	role
-	groups, hasComma bool
-}
-
-// A role is what decides whether brackets may end in a comma.
-type role struct {
-	called     bool // they follow a value
-	spreads    bool // their last element starts with dots or a star
-	statements bool // they hold a semicolon or a keyword
-}
-
-func (l lexer) clone() lexer {
-	l.brackets = slices.Clone(l.brackets)
-	return l
-}
-
-// passage returns the tokens of text. With opensLine, its first white space is indentation.
-func (l lexer) passage(text string, opensLine bool) []token {
-	l = l.clone()
-	tokens := make([]token, 0, len(text)/4+1)
-	l.scan(text, func(t token) { tokens = append(tokens, t) })
-	if first := &tokens[0].gap; opensLine && !first.opensLine {
-		*first = gap{opensLine: true, indent: first.head}
+// next returns the next token, which is empty at the end of the text. No token reaches across limit.
+func (z *tokenizer) next(limit int) token {
+	start := skipSpace(z.text, z.offset)
+	t := token{gap: newGap(z.text[z.offset:start]), offset: start}
+	if z.offset == 0 && !t.gap.opensLine {
+		t.gap = gap{opensLine: true, indent: t.gap.trailing}
 	}
-	return tokens
-}
-
-func (l *lexer) scan(text string, emit func(token)) {
-	for offset, comma := 0, false; ; {
-		start := skipSpace(text, offset)
-		size := tokenSize(text[start:])
-		t := token{gap: newGap(text[offset:start]), text: text[start : start+size], within: l.within, depth: len(l.brackets)}
-		t.plain, t.gap.comma = plain(t.text), comma
-		l.cross(t.gap)
-		if size == 0 {
-			if l.within == inString {
-				t.awaited = l.closer
-			}
-			emit(t)
-			return
-		}
-		offset = start + size
-		if next := skipSpace(text, offset); t.text == "," && t.gap.blank() && start > 0 && l.within == inCode && isCloser(text[next:min(next+1, len(text))]) {
-			comma = true
-			continue
-		}
-		l.read(&t, text[start:])
-		l.previous, l.midLine, comma = t.plain, true, false
-		emit(t)
+	region := z.locate(&t)
+	if start >= limit {
+		limit = len(z.text)
 	}
-}
-
-func (l *lexer) cross(g gap) {
-	if !g.blank() {
-		l.skip = 0
+	rest := z.text[start:limit]
+	if t.gap.opensLine && t.within != lex.BlockComment && (z.last != `\` || !z.continuations) {
+		z.line = z.kindOfLine(&t)
 	}
-	if g.opensLine && l.previous != `\` {
-		if l.midLine = false; !l.long {
-			l.within = inCode
-		}
-	}
-	if g.opensLine && l.within == inLineComment {
-		l.within = inCode
-	}
-}
-
-// read passes a token, which starts rest.
-func (l *lexer) read(t *token, rest string) {
-	if t.plain != t.text {
-		rest = t.plain
-	}
+	t.text, t.line = rest[:tokenSize(rest)], z.line
+	t.key, t.defined = plain(t.text), t.line == directiveLine && z.last == "define"
 	switch {
-	case l.skip > 0:
-		l.skip--
-		t.delimiter = l.marking
-	case l.within == inCode:
-		l.readCode(t, rest)
-	case l.within == inLineComment || l.within == inDirective:
-	case strings.HasPrefix(rest, l.closer):
-		t.delimiter = l.within == inString
-		l.within, l.long, l.skip, l.marking = inCode, false, len(l.closer)-1, t.delimiter
-	case t.text == `\` && l.within == inString && l.closer != l.rawQuote:
-		l.skip, l.marking = 1, false
+	case rest == "":
+	case t.kind == lex.LineComment && start == region.Start:
+		t.text = commentMarker(rest, region.Open)
+		t.key, t.marker = t.text, true
+	case t.kind == lex.JSXText && lex.JSXSpace(rest) != "":
+		t.text, t.key, t.optional = lex.JSXSpace(rest), jsxSpace, true
+	case t.kind == lex.Code && z.breaks == breakEndsBlock:
+		z.readProse(&t, rest)
+	case t.kind != lex.Code && !t.kind.IsComment():
+		z.readLiteral(&t, region)
 	}
+	z.offset, z.last = start+len(t.text), t.text
+	return t
 }
 
-// keywords may stand before brackets or a pattern without being called or divided.
-var keywords = strings.Fields("return yield in is not and or if elif else while for assert await raise with except lambda case match del let mut")
+const jsxSpace = `{" "}`
 
-func (l *lexer) afterValue() bool {
-	return isCloser(l.previous) || isWord(l.previous) && !slices.Contains(keywords, l.previous)
-}
-
-func (l *lexer) readCode(t *token, rest string) {
-	top := len(l.brackets) - 1
-	if top >= 0 && !isCloser(t.text) {
-		inside := &l.brackets[top]
-		inside.statements = inside.statements || t.text == ";" || t.text == "for" || t.text == "return"
-		if oneOf(l.previous, "([{,") {
-			inside.spreads = oneOf(t.text, ".*")
+// locate notes the regions of a token and its gap, and returns the token's.
+func (z *tokenizer) locate(t *token) lex.Region {
+	for ; len(z.regions) > 0 && z.regions[0].End <= t.offset; z.regions = z.regions[1:] {
+		if passed := z.regions[0]; passed.Kind == lex.JSXText && passed.End == t.offset {
+			t.within = lex.JSXText
 		}
 	}
+	if len(z.regions) == 0 || z.regions[0].Start > t.offset {
+		return lex.Region{}
+	}
+	region := z.regions[0]
+	t.kind, t.region = region.Kind, span{region.Start, region.End}
+	if region.Start < t.offset || t.kind == lex.JSXText {
+		t.within = region.Kind
+	}
+	return region
+}
+
+func (z *tokenizer) kindOfLine(first *token) lineKind {
+	const enough = 200
+	rest := z.text[first.offset:min(len(z.text), first.offset+enough)]
 	switch {
-	case isWord(t.plain):
-	case oneOf(t.text, "([{"):
-		called := l.midLine && l.afterValue()
-		l.brackets = append(l.brackets, bracket{role: role{called: called && t.text != "{"}, groups: t.text == "(" && !called || t.text == "[" && called})
-	case isCloser(t.text) && top < 0:
-		t.tuple = l.tuples && t.text != "}"
-	case isCloser(t.text):
-		t.tuple = l.tuples && l.brackets[top].groups && !l.brackets[top].hasComma
-		t.role, l.brackets = l.brackets[top].role, l.brackets[:top]
-	case t.text == "," && top >= 0:
-		l.brackets[top].hasComma = true
-	default:
-		l.open(t, rest)
+	case z.directives && first.kind == lex.Code && strings.HasPrefix(rest, "#"):
+		return directiveLine
+	case z.breaks == breakEndsBlock:
+		return kindOfProseLine(rest[:edits.LineEnd(rest, 0)])
+	}
+	return ordinaryLine
+}
+
+// commentMarker returns the mark that starts a line comment, with what makes it another kind: /// or //!.
+func commentMarker(text string, size int) string {
+	size = min(size, len(text))
+	for size < len(text) && (text[size] == text[0] || text[size] == '!') {
+		size++
+	}
+	return text[:size]
+}
+
+func (z *tokenizer) readLiteral(t *token, region lex.Region) {
+	t.delimiter = t.offset < region.Start+region.Open || t.offset >= region.End-region.Close
+	if t.delimiter && z.sameQuotes == quotesAgreeUnescaped && region.Start+region.Open <= region.End-region.Close {
+		content := z.text[region.Start+region.Open : region.End-region.Close]
+		t.escaped = strings.Contains(content, `\`) || strings.Contains(content, t.text)
+	}
+	if t.text == `\` && z.isOneOf("javascript lua python") && t.kind == lex.String {
+		t.optional = z.escapesQuote(t.offset, region)
+	}
+	if t.kind == lex.Folded && t.offset == region.Start {
+		t.isKey = strings.HasPrefix(z.text[region.End:], ":")
 	}
 }
 
-// open enters the string or the comment that starts rest, if one does.
-func (l *lexer) open(t *token, rest string) {
-	enter := func(within context, long bool, openers ...string) bool {
-		for _, opener := range openers {
-			if opener != "" && strings.HasPrefix(rest, opener) {
-				t.delimiter = within == inString
-				l.within, l.long, l.closer, l.skip, l.marking = within, long, opener, len(opener)-1, t.delimiter
-				return true
-			}
-		}
-		return false
-	}
-	glued := l.wordsProtect && l.midLine && t.gap.blank()
-	switch {
-	case enter(inBlockComment, true, l.block[0]):
-		l.closer = l.block[1]
-	case !glued && enter(inLineComment, false, l.comments...):
-	case l.directives && !l.midLine && enter(inDirective, false, "#"):
-	case glued && isWord(l.previous):
-	case l.lifetimes && len(rest) > 2 && rest[0] == '\'' && rest[1] != '\\' && rest[2] != '\'':
-	case enter(inString, true, l.longQuotes...) || enter(inString, false, l.quotes...):
-		t.delimiter = !l.wordsProtect || !l.midLine || !isWord(l.previous) // else it may be part of a plain text
-	case l.patterns && !l.afterValue() && !oneOf(l.previous, `<"'`+"`") && !strings.HasPrefix(rest, "/>"):
-		enter(inString, false, "/")
-	}
+// escapesQuote reports whether the backslash at i is there only because of the string's own kind of quotes.
+func (z *tokenizer) escapesQuote(i int, region lex.Region) bool {
+	quote, prefix := z.text[region.Start:region.Start+1], z.text[max(0, region.Start-2):region.Start]
+	isRaw := z.Name == "python" && strings.ContainsAny(prefix, "rR")
+	isEscaped := z.text[i-1] == '\\'
+	return isQuote(quote) && !isRaw && !isEscaped && i+2 < region.End && isQuote(z.text[i+1:i+2])
 }

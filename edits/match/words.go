@@ -45,12 +45,14 @@ func (l *language) joinsWords(text string, i int) bool {
 	case '.':
 		return isDigit(before) && isDigit(after)
 	case '-':
-		return l.hyphenated && isLetter[before]&isLetter[after] == 1
+		return l.hyphenated && isAlphanumeric(before) && isAlphanumeric(after)
 	}
 	return false
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
+
+func isAlphanumeric(c byte) bool { return isDigit(c) || 'a' <= c|0x20 && c|0x20 <= 'z' }
 
 // wordsAround widens a span until it cuts no word.
 func (l *language) wordsAround(text string, s span) span {
@@ -63,4 +65,32 @@ func (l *language) wordsAround(text string, s span) span {
 		s.end += size
 	}
 	return s
+}
+
+func (l *language) isOneWord(text string) bool {
+	text = strings.TrimSpace(text)
+	_, size := utf8.DecodeRuneInString(text)
+	return l.wordsAround(text, span{0, size}).end == len(text)
+}
+
+// changedWord returns a word that a match cuts, if the new text does not have the same part of it at that end.
+func (l *language) changedWord(text string, match span, q query) (word string, changed bool) {
+	firstWord := func(text string) string {
+		_, size := utf8.DecodeRuneInString(text)
+		return text[:l.wordsAround(text, span{0, size}).end]
+	}
+	lastWord := func(text string) string {
+		_, size := utf8.DecodeLastRuneInString(text)
+		return text[l.wordsAround(text, span{len(text) - size, len(text)}).start:]
+	}
+	for _, end := range []struct {
+		offset int
+		word   func(string) string
+	}{{match.start, firstWord}, {match.end, lastWord}} {
+		if l.cutsWord(text, end.offset) && end.word(q.old) != end.word(q.new) {
+			whole := l.wordsAround(text, span{end.offset, end.offset})
+			return text[whole.start:whole.end], true
+		}
+	}
+	return "", false
 }

@@ -20,9 +20,9 @@ func (s span) clip(to span) span {
 
 func (s span) widen(by int) span { return span{s.start - by, s.end + by} }
 
-// A draft is a text under a series of edits. It is held in chunks, so that an edit costs the
-// size of the chunks that it touches and not that of the text.
-type draft struct {
+// A chunkedText is a text under a series of edits. It is held in chunks, so that an edit costs the
+// size of the chunks that it touches and not that of the text. The benchmark of 500 edits in 5 MB needs that.
+type chunkedText struct {
 	flat    string // the whole text, until it is edited
 	chunks  []chunk
 	size    int
@@ -38,35 +38,37 @@ type chunk struct {
 	changes []edits.Edit // that made text, from origin
 }
 
-func newDraft(text string, chunkSize int) *draft {
+func newChunkedText(text string, chunkSize int) *chunkedText {
 	count := len(text)/chunkSize + 1
-	d := &draft{flat: text, chunks: make([]chunk, count), size: len(text), sizes: make(sums, count), lines: make(sums, count)}
-	for i := range d.chunks {
+	t := &chunkedText{
+		flat: text, chunks: make([]chunk, count), size: len(text), sizes: make(sums, count), lines: make(sums, count),
+	}
+	for i := range t.chunks {
 		part := text[i*chunkSize : min(len(text), (i+1)*chunkSize)]
-		d.chunks[i] = chunk{text: part, origin: i * chunkSize}
-		d.sizes.add(i, len(part))
+		t.chunks[i] = chunk{text: part, origin: i * chunkSize}
+		t.sizes.add(i, len(part))
 		if i < count-1 { // no line is counted past the last chunk
-			d.lines.add(i, strings.Count(part, "\n"))
+			t.lines.add(i, strings.Count(part, "\n"))
 		}
 	}
-	return d
+	return t
 }
 
 // locate returns the chunk that holds an offset, and where that chunk starts.
-func (d *draft) locate(offset int) (index, start int) {
-	index = min(d.sizes.countWithin(offset), len(d.chunks)-1)
-	return index, d.sizes.before(index)
+func (t *chunkedText) locate(offset int) (index, start int) {
+	index = min(t.sizes.countWithin(offset), len(t.chunks)-1)
+	return index, t.sizes.before(index)
 }
 
 // slice returns as much of a span as there is, and where that starts.
-func (d *draft) slice(s span) (text string, start int) {
-	d.settle()
-	s = s.clip(span{0, d.size})
-	if d.flat != "" {
-		return d.flat[s.start:s.end], s.start
+func (t *chunkedText) slice(s span) (text string, start int) {
+	t.flush()
+	s = s.clip(span{0, t.size})
+	if t.flat != "" {
+		return t.flat[s.start:s.end], s.start
 	}
-	index, chunkStart := d.locate(s.start)
-	first, length := d.chunks[index].text[s.start-chunkStart:], s.end-s.start
+	index, chunkStart := t.locate(s.start)
+	first, length := t.chunks[index].text[s.start-chunkStart:], s.end-s.start
 	if length <= len(first) {
 		return first[:length], s.start
 	}
@@ -74,55 +76,59 @@ func (d *draft) slice(s span) (text string, start int) {
 	joined.Grow(length)
 	joined.WriteString(first)
 	for index++; joined.Len() < length; index++ {
-		next := d.chunks[index].text
+		next := t.chunks[index].text
 		joined.WriteString(next[:min(len(next), length-joined.Len())])
 	}
 	return joined.String(), s.start
 }
 
-func (d *draft) lineAt(offset int) int {
-	d.settle()
-	index, start := d.locate(offset)
-	return d.lines.before(index) + edits.LineAt(d.chunks[index].text, offset-start)
+func (t *chunkedText) lineAt(offset int) int {
+	t.flush()
+	index, start := t.locate(offset)
+	return t.lines.before(index) + edits.LineAt(t.chunks[index].text, offset-start)
 }
 
-func (d *draft) apply(changes []edits.Edit) {
-	d.settle()
-	d.pending, d.size = changes, edits.Size(d.size, changes)
+func (t *chunkedText) apply(changes []edits.Edit) {
+	t.flush()
+	t.pending, t.size = changes, edits.Size(t.size, changes)
 }
 
-// settle makes the pending edits.
-func (d *draft) settle() {
-	if len(d.pending) == 0 {
+// flush makes the pending edits.
+func (t *chunkedText) flush() {
+	if len(t.pending) == 0 {
 		return
 	}
-	d.flat = ""
-	touched := d.record(func(index int, local []edits.Edit) {
-		c := &d.chunks[index]
+	t.flat = ""
+	touched := t.record(func(index int, local []edits.Edit) {
+		c := &t.chunks[index]
 		c.text = edits.Apply(c.text, local)
 	})
 	for _, index := range touched {
-		text := d.chunks[index].text
-		d.sizes.set(index, len(text))
-		if index < len(d.chunks)-1 {
-			d.lines.set(index, strings.Count(text, "\n"))
+		text := t.chunks[index].text
+		t.sizes.set(index, len(text))
+		if index < len(t.chunks)-1 {
+			t.lines.set(index, strings.Count(text, "\n"))
 		}
 	}
-	if d.changed != nil {
-		d.changed(touched)
+	if t.changed != nil {
+		t.changed(touched)
 	}
 }
 
-// record deals the pending edits out to their chunks. One that spans several puts its new text
+// record assigns the pending edits to their chunks. One that spans several puts its new text
 // in the first, and deletes from the others.
-func (d *draft) record(then func(index int, local []edits.Edit)) (touched []int) {
-	for rest := d.pending; len(rest) > 0; {
-		index, start := d.locate(rest[0].Start)
-		c, last := &d.chunks[index], index == len(d.chunks)-1
+func (t *chunkedText) record(then func(index int, local []edits.Edit)) (touched []int) {
+	for rest := t.pending; len(rest) > 0; {
+		index, start := t.locate(rest[0].Start)
+		c, last := &t.chunks[index], index == len(t.chunks)-1
 		end := start + len(c.text)
 		var local []edits.Edit
+		if len(t.chunks) == 1 {
+			local, rest = rest, nil
+		}
 		for len(rest) > 0 && (rest[0].Start < end || last) {
-			local = append(local, edits.Edit{Start: rest[0].Start - start, End: min(rest[0].End, end) - start, New: rest[0].New})
+			part := edits.Edit{Start: rest[0].Start - start, End: min(rest[0].End, end) - start, New: rest[0].New}
+			local = append(local, part)
 			if rest[0].End > end {
 				rest[0] = edits.Edit{Start: end, End: rest[0].End}
 				break
@@ -132,14 +138,17 @@ func (d *draft) record(then func(index int, local []edits.Edit)) (touched []int)
 		c.changes, touched = compose(c.changes, local, c.text), append(touched, index)
 		then(index, local)
 	}
-	d.pending = nil
+	t.pending = nil
 	return touched
 }
 
-// changes returns the sum of all the edits, and ends the draft.
-func (d *draft) changes() (sum []edits.Edit) {
-	d.record(func(int, []edits.Edit) {})
-	for _, c := range d.chunks {
+// changes returns the sum of all the edits, after which no more may be made.
+func (t *chunkedText) changes() (sum []edits.Edit) {
+	t.record(func(int, []edits.Edit) {})
+	for _, c := range t.chunks {
+		if len(t.chunks) == 1 {
+			return c.changes
+		}
 		sum = append(sum, shifted(c.changes, c.origin)...)
 	}
 	return sum

@@ -63,13 +63,14 @@ func (m *matcher) byLines(q query, region span) iter.Seq[place] {
 
 func (m *matcher) byAnyLines(q query, region span) iter.Seq[place] {
 	if !m.mixed {
-		return m.whole(q, region, func(text string) iter.Seq[span] { return spansOf(text, edits.WithLineEnding(q.old, m.usual)) })
+		old := edits.WithLineEnding(q.old, m.usual)
+		return m.whole(q, region, func(text string) iter.Seq[span] { return spansOf(text, old) })
 	}
 	return m.whole(q, region, func(text string) iter.Seq[span] {
 		return func(yield func(span) bool) {
-			starts, ends := unfolder{text: text}, unfolder{text: text}
+			starts, ends := crlfOffsets{text: text}, crlfOffsets{text: text}
 			for s := range spansOf(strings.ReplaceAll(text, "\r\n", "\n"), strings.ReplaceAll(q.old, "\r\n", "\n")) {
-				if !yield(span{starts.unfold(s.start), ends.unfold(s.end)}) {
+				if !yield(span{starts.original(s.start), ends.original(s.end)}) {
 					return
 				}
 			}
@@ -77,13 +78,13 @@ func (m *matcher) byAnyLines(q query, region span) iter.Seq[place] {
 	})
 }
 
-// An unfolder takes rising offsets in a text whose CRLFs were made LFs back to the text itself.
-type unfolder struct {
+// A crlfOffsets takes rising offsets in a text whose CRLFs were made LFs back to the text itself.
+type crlfOffsets struct {
 	text           string
 	offset, folded int
 }
 
-func (u *unfolder) unfold(folded int) int {
+func (u *crlfOffsets) original(folded int) int {
 	for u.folded < folded {
 		step := folded - u.folded
 		if crlf := strings.Index(u.text[u.offset:min(len(u.text), u.offset+step+1)], "\r\n"); crlf >= 0 {
@@ -141,9 +142,9 @@ func splits(text string, offset int) bool {
 	return unicode.Is(unicode.Mn, next) && text[offset-1] > ' '
 }
 
-// rewritten returns the new text for a match by bytes. The lines that it shares with the match
+// withEndings returns the new text for a match by bytes. The lines that it shares with the match
 // keep their endings, and the others take the file's.
-func (m *matcher) rewritten(q query, p place) string {
+func (m *matcher) withEndings(q query, p place) string {
 	if m.Exact || q.literal && p.forgiven == 0 || !strings.Contains(q.new, "\n") {
 		return q.new
 	}
