@@ -27,8 +27,11 @@ const (
 	typingDelay = 400 * time.Millisecond
 	// maxDelay bounds how long steady work puts an update off.
 	maxDelay = 2 * time.Second
-	// pollInterval is how soon a commit, or the work of another process, is noticed.
-	pollInterval = time.Second
+	// A poll notices commits and the work of other processes. One that has many files to look at
+	// comes less often, so that an idle server uses about a thousandth of a processor.
+	minPollInterval = time.Second
+	maxPollInterval = 10 * time.Second
+	pollRestFactor  = 1000
 )
 
 // A debouncer fires once its triggers pause, or have gone on for maxDelay.
@@ -52,9 +55,18 @@ func (d *debouncer) after(delay time.Duration) {
 
 // A feed is the state of the list that the editor has.
 type feed struct {
-	start  sync.Once
-	update *debouncer
-	listed atomic.Pointer[map[string]bool] // the paths in it
+	start   sync.Once
+	update  *debouncer
+	focused chan struct{}                   // asks for a poll at once
+	listed  atomic.Pointer[map[string]bool] // the paths in it
+}
+
+// didFocus looks for what the user may have done elsewhere, such as a commit.
+func (f *feed) didFocus() {
+	select {
+	case f.focused <- struct{}{}:
+	default:
+	}
 }
 
 // touched notes that a document was typed in, saved, opened or closed.
@@ -81,44 +93,44 @@ func (s *server) startFeed() {
 	s.feed.start.Do(func() { s.background.Go(func() { s.runFeed(s.alive) }) })
 }
 
-// runFeed sends the list whenever it differs, until ctx ends. While nothing happens it only
-// compares a stamp, which reads no file and asks the editor nothing.
+// runFeed sends the list whenever it differs, until ctx ends.
 func (s *server) runFeed(ctx context.Context) {
 	var poll <-chan time.Time
-	wantsList := s.editor.can(canShowChanges) || s.editor.refreshesLenses
-	if wantsList {
-		poll = time.Tick(pollInterval)
-	}
-	sent, stamp := encode(changeList{}), ""
+	var sent jsonrpc2.RawMessage = encode(changeList{})
+	listedAt := "" // the stamp of the list that the editor has, unless that may be outdated
 	for {
 		select {
 		case <-ctx.Done():
 			return
 		case <-poll:
-			suspended := s.editor.presence.awake().Err() != nil
-			if suspended || stamp == s.changesStamp() {
-				continue
-			}
+		case <-s.feed.focused:
 		case <-s.feed.update.timer.C:
+			listedAt = ""
 			s.reportUndos(ctx)
 		}
-		if !wantsList {
+		if !s.editor.can(canShowChanges) && !s.editor.refreshesLenses {
 			continue
 		}
-		stamp = s.changesStamp()
-		result := s.query(ctx, command.Changes, nil)
-		if result.ErrorCode == edits.EditorRefused { // it is at a prompt, so the next poll tries again
-			stamp = "unanswered"
-		} else if !result.Success {
-			slog.Warn("the changes could not be listed", "cause", result.Message)
-		} else if list := encode(s.listOf(result.Files)); !bytes.Equal(list, sent) {
-			sent = list
-			s.publish(ctx, list)
+		began := time.Now()
+		stamp := s.engine.ChangesStamp(s.callerFor(byUser))
+		poll = time.After(min(max(pollRestFactor*time.Since(began), minPollInterval), maxPollInterval))
+		if stamp == listedAt || s.editor.presence.isSuspended() {
+			continue
 		}
+		switch result := s.query(ctx, command.Changes, nil); {
+		case result.ErrorCode == edits.EditorRefused: // it is at a prompt, so the next poll tries again
+			stamp = ""
+		case !result.Success:
+			slog.Warn("the changes could not be listed", "cause", result.Message)
+		default:
+			if list := encode(s.listOf(result.Files)); !bytes.Equal(list, sent) {
+				sent = list
+				s.publish(ctx, list)
+			}
+		}
+		listedAt = stamp
 	}
 }
-
-func (s *server) changesStamp() string { return s.engine.ChangesStamp(s.callerFor(byUser)) }
 
 func (s *server) publish(ctx context.Context, list jsonrpc2.RawMessage) {
 	if s.editor.can(canShowChanges) {

@@ -145,6 +145,6 @@ func (s *server) describe() {
 	s.listener.Describe(func(d *bridge.Description) {
 		d.Name, d.Label, d.Folders = e.name, e.Label, s.roots()
 		d.PID, d.TerminalID, d.Transient = e.PID, e.TerminalID, e.Transient
-		d.NoReviews, d.Suspended, d.Focused = !e.showsReviews(), e.presence.awake().Err() != nil, e.presence.lastFocus()
+		d.NoReviews, d.Suspended, d.Focused = !e.showsReviews(), e.presence.isSuspended(), e.presence.lastFocus()
 	})
 }

@@ -77,6 +77,8 @@ func (p *presence) awake() context.Context {
 	return p.running
 }
 
+func (p *presence) isSuspended() bool { return p.awake().Err() != nil }
+
 func (p *presence) refusesReviews() bool {
 	p.mu.Lock()
 	defer p.mu.Unlock()

@@ -53,7 +53,7 @@ func Serve(ctx context.Context, rwc io.ReadWriteCloser, version string) error {
 	ctx, s.exit = context.WithCancelCause(ctx)
 	defer s.exit(nil)
 	s.alive, s.quit = context.WithCancel(ctx)
-	s.feed.update = newDebouncer()
+	s.feed.update, s.feed.focused = newDebouncer(), make(chan struct{}, 1)
 	s.conn.OnDropped(s.dropped)
 	s.conn.Go(ctx, protocol.CancelHandler(s.handle))
 	select {
@@ -127,6 +127,7 @@ func (s *server) notify(method string, params []byte) error {
 		return s.editor.didChangeDiagnostics(params)
 	case "emend/didFocus":
 		s.editor.presence.didFocus()
+		s.feed.didFocus()
 	case "emend/didBlur":
 		return s.editor.presence.didBlur(params)
 	}

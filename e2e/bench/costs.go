@@ -22,7 +22,9 @@ func cpu(process *Process) (total time.Duration) {
 	return total
 }
 
-// settled returns the resident memory once the server has given back what it no longer needs.
+func microseconds(elapsed time.Duration) string { return fmt.Sprintf("%d µs", elapsed.Microseconds()) }
+
+// settled returns the resident memory once the server has been idle for a while.
 func settled(editor *Editor) int {
 	check(editor.Call("read_file", Args{"file_path": "none"}).Err)
 	time.Sleep(3 * time.Second)
@@ -36,8 +38,9 @@ func (b *bench) typeInto(editor *Editor, buffer *Buffer, count int) {
 	for range min(count, 10_000) / 2 {
 		line := b.random.IntN(lines)
 		for end, text := range []string{"x", ""} {
-			frames.WriteString(Frame(fmt.Sprintf(`{"jsonrpc":"2.0","method":"textDocument/didChange","params":{"textDocument":{"uri":%q,"version":%d},`+
-				`"contentChanges":[{"range":{"start":{"line":%d,"character":0},"end":{"line":%[3]d,"character":%d}},"text":%q}]}}`,
+			frames.WriteString(Frame(fmt.Sprintf(`{"jsonrpc":"2.0","method":"textDocument/didChange","params":{`+
+				`"textDocument":{"uri":%q,"version":%d},"contentChanges":[{"range":{`+
+				`"start":{"line":%d,"character":0},"end":{"line":%[3]d,"character":%d}},"text":%q}]}}`,
 				buffer.URI, buffer.Version(), line, end, text)))
 		}
 	}
@@ -66,7 +69,6 @@ func (b *bench) costs() {
 		check(result.Failure())
 		return result
 	}
-	microseconds := func(elapsed time.Duration) string { return fmt.Sprintf("%d µs", elapsed.Microseconds()) }
 	row("one edit to an open 20 kB buffer, less the editor's own work", func(editor *Editor) string {
 		open(editor, 1000)
 		apply, applying := editor.Handler("workspace/applyEdit"), make(chan time.Duration, 1)

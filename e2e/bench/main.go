@@ -34,7 +34,9 @@ func main() {
 		(*bench).diffs,
 		(*bench).characters,
 		(*bench).growth,
-		(*bench).costs, (*bench).neovim,
+		(*bench).costs,
+		(*bench).plugin,
+		(*bench).neovim,
 	} {
 		b := &bench{must(harness.NewWorkspace(must(harness.PlainBinary()))), rand.New(rand.NewPCG(*seed, 0)), regexp.MustCompile(*only)}
 		func() {
