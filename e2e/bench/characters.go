@@ -50,7 +50,7 @@ func uniqueEnd(text string) string {
 }
 
 func tasks(text, other string) []task {
-	entry := func(path string, edit Args) []Args { return []Args{{"file_path": path, "edits": []Args{edit}}} }
+	entry := func(edit Args) []Args { return []Args{{"file_path": editedFile, "edits": []Args{edit}}} }
 	// "token" is also part of longer names, so plain replacement must quote each line that has it.
 	word, renamed := regexp.MustCompile(`\btoken\b`), text
 	var pairs []string
@@ -71,26 +71,26 @@ func tasks(text, other string) []task {
 	return []task{
 		{
 			"a rename",
-			entry(editedFile, Args{
+			entry(Args{
 				"old_string": "token", "new_string": "item", "replace_all": true, "whole_word": true,
 			}),
 			[]Args{{"file_path": editedFile, "edits": renames}},
 		},
 		{
 			"a move to another file",
-			entry(editedFile, Args{
+			entry(Args{
 				"old_string": "func ScanWords(", "block": true, "move_to": Args{"file_path": otherFile},
 			}),
 			[]Args{Batch(editedFile, "\n"+moved, ""), Batch(otherFile, uniqueEnd(other), uniqueEnd(other)+"\n"+moved)},
 		},
 		{
 			"a deletion",
-			entry(editedFile, Args{"old_string": "func ScanRunes(", "block": true, "new_string": ""}),
+			entry(Args{"old_string": "func ScanRunes(", "block": true, "new_string": ""}),
 			[]Args{Batch(editedFile, deleted+"\n", "")},
 		},
 		{
 			"an append",
-			entry(editedFile, Args{"at": "end", "new_string": added}),
+			entry(Args{"at": "end", "new_string": added}),
 			[]Args{Batch(editedFile, uniqueEnd(text), uniqueEnd(text)+added)},
 		},
 	}

@@ -23,8 +23,7 @@ type clipLine struct {
 func (s *source) clip(start, end int, indent string) Clip {
 	clip := Clip{indent: indent, step: s.step()}
 	for text := range strings.Lines(s.text[start:end]) {
-		region, _ := s.regionAt(start)
-		clip.lines, start = append(clip.lines, clipLine{text, region.Kind}), start+len(text)
+		clip.lines, start = append(clip.lines, clipLine{text, s.kindAt(start)}), start+len(text)
 	}
 	return clip
 }

@@ -35,9 +35,9 @@ func (s *source) wholeLines(from, to int) (start, end int, err error) {
 func (s *source) shallowest(start, end int) string {
 	least, found := "", false
 	for text := range strings.Lines(s.text[start:end]) {
-		region, _ := s.regionAt(start)
+		hasNoMargin := isBlank(text) || s.kindAt(start) == lex.String
 		start += len(text)
-		if !isBlank(text) && region.Kind != lex.String && (!found || len(indentOf(text)) < len(least)) {
+		if !hasNoMargin && (!found || len(indentOf(text)) < len(least)) {
 			least, found = indentOf(text), true
 		}
 	}

@@ -38,13 +38,13 @@ func newSource(path, text string) *source {
 	return s
 }
 
-// regionAt returns the region that has offset strictly inside it.
-func (s *source) regionAt(offset int) (lex.Region, bool) {
+// kindAt returns the kind of the region that has offset strictly inside it.
+func (s *source) kindAt(offset int) lex.Kind {
 	i, _ := slices.BinarySearchFunc(s.regions, offset+1, func(r lex.Region, end int) int { return r.End - end })
 	if i < len(s.regions) && s.regions[i].Start < offset {
-		return s.regions[i], true
+		return s.regions[i].Kind
 	}
-	return lex.Region{}, false
+	return lex.Code
 }
 
 // A line is a line of code, with all the lines of any string or comment that starts on it.

@@ -122,7 +122,7 @@ func (p *patcher) run() ([]edits.Edit, []Outcome, error) {
 			if hunk.Unmarked > 0 && failure.Code == edits.MatchNotFound {
 				failure.Message += fmt.Sprintf("; line %d of the patch has no mark, so it was read as unchanged",
 					hunk.Unmarked)
-				failure.Hint("Start unchanged lines with a space, removed ones with - and added ones with +.")
+				failure = failure.Hint("Start unchanged lines with a space, removed ones with - and added ones with +.")
 			}
 			return nil, nil, at(i, failure)
 		}

@@ -105,8 +105,10 @@ func TestAnEditedNotebookShowsTheEditedView(t *testing.T) {
 		data, _ := json.Marshal(map[string]any{"nbformat": 4, "cells": []any{cell("first"), cell("second")}})
 		n := notebook.Parse("n.ipynb", string(data))
 		source := strings.Join(lines.Draw(t, "new"), "") + "z\n"
-		want := "--- cell 1 (code) ---\n" + source + n.View[strings.Index(n.View, "--- cell 2"):]
-		changes, err := n.Carry([]edits.Edit{{Start: 22, End: strings.Index(n.View, "--- cell 2"), New: source}})
+		const marker = "--- cell 1 (code) ---\n"
+		first, _, _ := strings.Cut(n.View, "--- cell 2")
+		want := marker + source + n.View[len(first):]
+		changes, err := n.Carry([]edits.Edit{{Start: len(marker), End: len(first), New: source}})
 		if got := notebook.Parse("n.ipynb", edits.Apply(string(data), changes)); err != nil || got.View != want {
 			t.Fatalf("got %+v, %v; want %q", got, err, want)
 		}

@@ -113,6 +113,6 @@ func (p *planner) unseen(file *proposal, in document, lines span) error {
 	}
 	snippet := strings.ToValidUTF8(in.text[lines.Start:lines.End], "\uFFFD")
 	failure.Context = &edits.Context{Line: first, Snippet: snippet}
-	failure.Hint("context.snippet shows it. If the edit is still right, " + again)
+	failure = failure.Hint("context.snippet shows it. If the edit is still right, " + again)
 	return unseenError{failure, file.source(), inFile(file, in, lines)}
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"sync"
 	"unicode"
+	"unicode/utf8"
 
 	"emend/edits"
 )
@@ -145,6 +146,12 @@ func startsWithEllipsis(note string) bool {
 // noteOf returns the words of a line that is a comment or an aside, or whose block holds only one.
 func noteOf(line string) (note string, ok bool) {
 	if len(line) > maxPlaceholderBytes {
+		return "", false
+	}
+	// Most lines are plain code, and the benchmark's replace_all row has thousands of them.
+	startsWithWord := line != "" && isWordPart(rune(line[0])) && line[0] < utf8.RuneSelf
+	hasOpener := strings.Contains(line, "/") || strings.Contains(line, "#") || strings.Contains(line, "...")
+	if startsWithWord && !hasOpener {
 		return "", false
 	}
 	for _, opener := range []string{"{ /*", "{ //", "{ ...", "[ /*", ": #"} {
