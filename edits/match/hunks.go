@@ -285,8 +285,12 @@ func (p *patcher) locateUnder(anchors []string, q query) (query, place, *edits.F
 // findIn returns the matches in some scopes, and the reading of the query that matched.
 func (p *patcher) findIn(scopes []span, q query) (query, *miss) {
 	reading, matches := q, new(miss)
-	for _, q.within = range scopes {
-		r, found, fault := p.find(q)
+	for _, scope := range scopes {
+		scoped := q
+		if scoped.within = scope; q.preferred < scope.start || q.preferred >= scope.end {
+			scoped.preferred = -1 // find would take the stated line even outside the scope
+		}
+		r, found, fault := p.find(scoped)
 		if fault == nil {
 			if slices.ContainsFunc(matches.places, func(known place) bool { return known.span == found.span }) {
 				continue

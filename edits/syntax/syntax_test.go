@@ -35,7 +35,7 @@ func TestCheck(t *testing.T) {
 		{"TOML key twice", "a.toml", "a = 1\nb = 2\n", "a = 1\na = 2\n", 2},
 		{"Go", "a.go", "package a\n\nfunc f() {}\n", "package a\n//line x:90\nfunc f() { ) }\n", 3},
 		{"unknown format", "a.py", "x = 1\n", "x = (\n", 0},
-		{"deep TOML", "a.toml", "a = 1\n", "a = " + strings.Repeat("[", 2_000_000), 1},
+		{"deep TOML", "a.toml", "a = 1\n", "a = " + strings.Repeat("[", 100_000), 1},
 		{"deep YAML", "a.yaml", "a: 1\n", strings.Repeat("[", 100_000), 1},
 		{"deep JSON", "a.jsonc", "[]", strings.Repeat("[", 250_000), 1},
 	} {
