@@ -248,6 +248,8 @@ func (r *routedCall) send(ctx context.Context, c *client) (*command.Result, erro
 	switch {
 	case err == nil && wasTurnedAway(result) && ctx.Err() == nil && !c.reviewed.Load() && c.isLeaving(ctx):
 		return nil, c.to.unreachable(errGone)
+	case err == nil && wasTurnedAway(result) && errors.Is(ctx.Err(), context.DeadlineExceeded):
+		return nil, c.to.unreachable(errSilent)
 	case err == nil:
 		return result, nil
 	case r.Request.Command.ReadOnly || r.Request.DryRun:

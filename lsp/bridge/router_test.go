@@ -86,6 +86,8 @@ func TestACallWithPatienceDoesWithoutAStalledEditor(t *testing.T) {
 	}, "a")
 	result := f.router.CallWithin(t.Context(), 20*time.Millisecond, f.caller, "read_file", []byte(`{"file_path": "a"}`))
 	equal(t, "the source", result.Source, "disk")
+	status := f.router.CallWithin(t.Context(), 20*time.Millisecond, f.caller, "status", nil)
+	equal(t, "the message", strings.HasSuffix(status.Message, "now: it does not answer."), true)
 }
 
 func TestADeadServersFilesAreRemoved(t *testing.T) {

@@ -43,7 +43,10 @@ func (r *routedCall) survey(ctx context.Context, editors []*editor) []EditorStat
 			continue
 		}
 		asking.Go(func() {
-			if s.Result, s.Problem = r.runIn(ctx, e); s.Problem == nil && !s.Result.Success {
+			switch s.Result, s.Problem = r.runIn(ctx, e); {
+			case errors.Is(s.Problem, errSilent):
+				s.Problem = errSilent // without the words that refuse a call
+			case s.Problem == nil && !s.Result.Success:
 				s.Result, s.Problem = nil, errors.New(s.Result.Message)
 			}
 		})
