@@ -2,7 +2,10 @@
 // the coded Failure that explains why one was refused.
 package edits
 
-import "strings"
+import (
+	"iter"
+	"strings"
+)
 
 // An Edit replaces the bytes [Start, End) of a text with New.
 //
@@ -47,6 +50,20 @@ func WriteWithin(out *strings.Builder, text string, start, end int, changes []Ed
 		start = change.End
 	}
 	out.WriteString(text[start:end])
+}
+
+// Pieces yields the text that Apply returns, in parts, so that a large one need not be built.
+func Pieces(text string, changes []Edit) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		done := 0
+		for _, change := range changes {
+			if !yield(text[done:change.Start]) || !yield(change.New) {
+				return
+			}
+			done = change.End
+		}
+		yield(text[done:])
+	}
 }
 
 // Invert returns the edits that turn Apply(text, changes) back into text.

@@ -11,7 +11,7 @@ import (
 
 // A Change is what a transaction does to one file.
 type Change struct {
-	File   *File        // as it was read; it need not exist
+	File   *File // as it was read; it need not exist
 	Edits  []edits.Edit
 	Delete bool
 	From   *File       // gives the file its identity and its encoding, and the text that Edits refer to

@@ -22,7 +22,7 @@ func describe(files []history.File, changes []*staged) {
 			file.Disk.Before = history.VersionOf(c.File.raw)
 		}
 		if !c.Delete {
-			file.Disk.After = hashOf(c.bytes)
+			file.Disk.After = history.VersionOfPieces(c.bytes)
 		}
 		switch source := places[c.From]; {
 		case file.Disk.Beside:
@@ -48,7 +48,7 @@ func describeEdits(file *history.File, c *staged, changes []edits.Edit) {
 		file.CountLines(c.File.Text, changes)
 	}
 	if c.File.Exists && !c.keepsBackup {
-		file.Delta.Reverse = hashOf((&File{Text: c.File.Text}).edited(changes))
+		file.Delta.Reverse = history.VersionAfter(c.File.Text, changes)
 		changes = edits.Invert(c.File.Text, changes)
 	}
 	file.Delta.SetEdits(changes)

@@ -4,14 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"errors"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
 	"unicode/utf8"
 	"unsafe"
 
-	"github.com/zeebo/xxh3"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
 
@@ -75,12 +73,9 @@ func (f *File) edited(changes []edits.Edit) content {
 		return whole(marks[f.Encoding] + body)
 	}
 	return func(yield func(string) bool) {
-		more, done := yield(marks[f.Encoding]), 0
-		for _, change := range changes {
-			more = more && yield(f.Text[done:change.Start]) && yield(change.New)
-			done = change.End
+		if yield(marks[f.Encoding]) {
+			edits.Pieces(f.Text, changes)(yield)
 		}
-		_ = more && yield(f.Text[done:])
 	}
 }
 
@@ -146,13 +141,4 @@ func digestOf(pieces content) string {
 		_, _ = hasher.Write(unsafe.Slice(unsafe.StringData(piece), len(piece))) // it only reads, and cannot fail
 	}
 	return hex.EncodeToString(hasher.Sum(nil))
-}
-
-// hashOf is history.VersionOf for bytes that are in pieces.
-func hashOf(pieces content) string {
-	hasher := xxh3.New()
-	for piece := range pieces {
-		_, _ = hasher.WriteString(piece) // it cannot fail
-	}
-	return fmt.Sprintf("%016x", hasher.Sum64())
 }

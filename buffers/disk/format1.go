@@ -49,7 +49,7 @@ func checkFormat1(recorded history.File, before *File, after string) error {
 		text, hash = before.Text, recorded.Disk.Before
 	}
 	for encoding := range Legacy {
-		if hashOf((&File{Text: text, Encoding: encoding}).edited(nil)) != hash {
+		if history.VersionOfPieces((&File{Text: text, Encoding: encoding}).edited(nil)) != hash {
 			continue
 		}
 		if recorded.Delta.Reverse != "" {

@@ -12,6 +12,9 @@ import (
 	"emend/edits"
 )
 
+// largeBackup is the size from which a backup is dropped from the system's cache.
+const largeBackup = 512 << 10
+
 // ErrChanged reports that a file is no longer what was read, so that planning again may succeed.
 var ErrChanged = errors.New("was changed by another program meanwhile")
 
@@ -79,17 +82,28 @@ func (t *Transaction) commitFiles() error {
 		slog.Warn("the change was made, and enters the history at the next start", "cause", err)
 	}
 	for i, c := range t.changes {
-		switch {
-		case c.File.Exists && !c.keepsBackup:
-			_ = os.Remove(c.backup) // pruning removes it otherwise
-		case c.File.Exists && len(c.File.Text) == len(c.File.raw) && utf16[c.File.Encoding] == nil:
-			t.store.history.ShareBackup(c.backup, t.Files[i].Disk.Before, c.File.Text)
+		if c.File.Exists {
+			t.shelveBackup(c, t.Files[i].Disk.Before)
 		}
 	}
 	if t.Undoes != "" {
 		removeFolders(t.store.history.Files(t.Undoes))
 	}
 	return nil
+}
+
+// shelveBackup puts away the backup of a transaction that has landed.
+func (t *Transaction) shelveBackup(c *staged, hash string) {
+	if !c.keepsBackup {
+		_ = os.Remove(c.backup) // pruning removes it otherwise
+		return
+	}
+	if marks[c.File.Encoding] == "" {
+		t.store.history.ShareBackup(c.backup, hash, c.File.Text)
+	}
+	if len(c.File.raw) >= largeBackup {
+		go uncache(c.backup)
+	}
 }
 
 // writeCommit says in the journal that the files are about to be touched.

@@ -3,6 +3,7 @@ package history
 import (
 	"errors"
 	"fmt"
+	"iter"
 	"strconv"
 	"strings"
 
@@ -19,13 +20,15 @@ func VersionOf(text string) string { return fmt.Sprintf("%016x", xxh3.HashString
 // VersionAfter is the version of the text that the changes make of text. It does not build that
 // text, which the speed row "1 edit, 10 MB" would feel.
 func VersionAfter(text string, changes []edits.Edit) string {
-	hasher, done := xxh3.New(), 0
-	for _, change := range changes {
-		_, _ = hasher.WriteString(text[done:change.Start]) // hashing cannot fail
-		_, _ = hasher.WriteString(change.New)
-		done = change.End
+	return VersionOfPieces(edits.Pieces(text, changes))
+}
+
+// VersionOfPieces is VersionOf for a text that is in pieces.
+func VersionOfPieces(pieces iter.Seq[string]) string {
+	hasher := xxh3.New()
+	for piece := range pieces {
+		_, _ = hasher.WriteString(piece) // it cannot fail
 	}
-	_, _ = hasher.WriteString(text[done:])
 	return fmt.Sprintf("%016x", hasher.Sum64())
 }
 

@@ -7,6 +7,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"sync"
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
@@ -26,7 +27,8 @@ type transaction struct {
 type landing struct {
 	*proposal
 	route
-	change     *BufferChange // sent to the editor, or nil
+	change     *BufferChange             // sent to the editor, or nil
+	row        func() command.FileResult // what the result says of the proposal itself
 	backupPath string
 	formatted  *string // the text after a formatter changed it as it was saved
 	state      string  // after a commit that failed
@@ -59,6 +61,8 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transac
 		if l.buffer != nil {
 			l.change = c.bufferChange(l.buffer.buffer, file.hunks)
 		}
+		isClosed := l.buffer == nil
+		l.row = sync.OnceValue(func() command.FileResult { return describeCommitted(file, isClosed) })
 		t.files[i] = l
 	}
 	if !slices.ContainsFunc(t.files, landing.isWritten) {
@@ -69,6 +73,8 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transac
 	}
 	c.committing.Add(1)
 	defer c.committing.Add(-1)
+
+	defer prepareRows(t.files)()
 
 	entry = c.entry(entry, p)
 	staged, err := c.stage(entry, t.files)
@@ -97,6 +103,25 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transac
 	}
 	c.trace("commit", "transaction_id", t.id)
 	return t, nil
+}
+
+// prepareRows checks the syntax and hashes the texts while the disk and the editor are busy. In
+// the speed rows of one file, that takes as long as the write.
+func prepareRows(files []landing) (wait func()) {
+	var rows []func() command.FileResult
+	for _, l := range files {
+		if l.isShown() {
+			rows = append(rows, l.row)
+		}
+	}
+	var preparing sync.WaitGroup
+	preparing.Go(func() {
+		defer func() { _ = recover() }() // row panics again for the report, where the call's guard is
+		for _, row := range rows {
+			row()
+		}
+	})
+	return preparing.Wait
 }
 
 func (c *call) stage(entry history.Entry, files []landing) (*disk.Transaction, error) {

@@ -117,8 +117,17 @@ func describe(p *proposal) command.FileResult {
 	return row
 }
 
+// describeCommitted adds to describe the version of a closed file, which nothing but the plan decides.
+func describeCommitted(p *proposal, isClosed bool) command.FileResult {
+	row := describe(p)
+	if isClosed && p.present && !p.isBinary() {
+		row.Version = history.VersionAfter(p.base(), p.hunks)
+	}
+	return row
+}
+
 func (c *call) describeLanding(l landing) command.FileResult {
-	row := describe(l.proposal)
+	row := l.row()
 	row.BackupPath, row.Saved = l.backupPath, new(l.notOnDisk == nil && !l.besideTyping)
 	if !*row.Saved && l.changes() {
 		row.OnDisk = new(l.notOnDisk == nil)
@@ -131,8 +140,6 @@ func (c *call) describeLanding(l landing) command.FileResult {
 		row.Version = c.keepVersion(*l.formatted) // the transaction's entry has any other text
 	case l.buffer != nil:
 		row.Version = history.VersionOf(l.landedText())
-	default:
-		row.Version = history.VersionAfter(l.base(), l.hunks)
 	}
 	if c.IncludeContent {
 		row.FinalContent = new(l.finalText())

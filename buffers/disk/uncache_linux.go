@@ -1,0 +1,20 @@
+package disk
+
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
+
+// uncache frees the memory in which the system caches a backup, which is seldom read again. Otherwise each edit of a
+// large file needs memory that was never used, and in a virtual machine that triples the speed row "1 edit, 10 MB".
+func uncache(path string) {
+	file, err := os.OpenFile(path, os.O_RDONLY|openPlainly, 0)
+	if err != nil {
+		return
+	}
+	// Pages that wait to be written cannot be dropped. Both calls are only advice.
+	_ = unix.SyncFileRange(int(file.Fd()), 0, 0, unix.SYNC_FILE_RANGE_WRITE_AND_WAIT)
+	_ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
+	_ = file.Close()
+}
