@@ -17,8 +17,8 @@ func mixed(t *testing.T, options EditorOptions) (f *Fixture, editor *Editor, cal
 	editor.Open("first").Append("typed\n")
 	editor.Open("second")
 	Must(t, editor.Settle())
-	call = With(files(Batch("first", "a", "A"), Batch("second", "b", "B"), Batch("closed", "c", "C"), Args{"file_path": "new/file", "new_content": "D"}),
-		"require_confirmation", false)
+	call = With(files(Batch("first", "a", "A"), Batch("second", "b", "B"), Batch("closed", "c", "C"),
+		Args{"file_path": "new/file", "new_content": "D"}), "require_confirmation", false)
 	before := f.Tree()
 	return f, editor, call, func() {
 		t.Helper()
@@ -76,7 +76,8 @@ func TestAFaultyEditorLosesNothing(t *testing.T) {
 		untouched()
 		Equal(t, "the buffers", texts(editor), "a\ntyped\nb\n")
 		if c.code == "OUTCOME_UNKNOWN" {
-			Contains(t, "the result", result.String(), "may stand in "+f.Root, `"state":"unknown"`, `"state":"unchanged"`)
+			Contains(t, "the result", result.String(), "may stand in "+f.Root,
+				`"state":"unknown"`, `"state":"unchanged"`)
 		}
 		editor.Call("multi_edit_files", call).OK(t)
 	})
@@ -115,9 +116,11 @@ func TestTypingDuringACommitHarmsNoClosedFile(t *testing.T) {
 			buffer.Append("typed\n")
 			return honest(request)
 		})
-		editor.Call("apply_patch", envelope("*** Update File: open", "-a", "+A", "*** Update File: moved", "*** Move to: there",
+		editor.Call("apply_patch", envelope("*** Update File: open", "-a", "+A",
+			"*** Update File: moved", "*** Move to: there",
 			"*** Update File: edited", "-c", "+C", "*** Delete File: gone")).OK(t)
-		Equal(t, "the state", []any{buffer.Text(), f.Tree()}, []any{"A\ntyped\n", map[string]string{"open": "a\n", "there": "b\n", "edited": "C\n"}})
+		Equal(t, "the state", []any{buffer.Text(), f.Tree()},
+			[]any{"A\ntyped\n", map[string]string{"open": "a\n", "there": "b\n", "edited": "C\n"}})
 		editor.Call("undo", Args{}).OK(t)
 		Equal(t, "the state", []any{buffer.Text(), f.Tree()}, []any{"a\ntyped\n", before})
 	})
@@ -137,7 +140,8 @@ func TestARollbackThatIsRefusedSaysWhatStands(t *testing.T) {
 }
 
 func TestAnEditorThatDiesLeavesTheDiskAlone(t *testing.T) {
-	each(t, map[string]func(*Editor){"hangs up": (*Editor).CloseInput, "takes the server along": (*Editor).Kill}, func(t *testing.T, die func(*Editor)) {
+	deaths := map[string]func(*Editor){"hangs up": (*Editor).CloseInput, "takes the server along": (*Editor).Kill}
+	each(t, deaths, func(t *testing.T, die func(*Editor)) {
 		f, editor, call, untouched := mixed(t, EditorOptions{})
 		onNth(editor, "workspace/applyEdit", 2, func(Handler, *Message) (any, error) {
 			die(editor)
@@ -160,7 +164,8 @@ func TestAFileThatChangesBeforeTheRenameIsKept(t *testing.T) {
 	})
 	result := editor.Call("multi_edit_files", call).Refused(t, "CONFLICT")
 	Equal(t, "rollback", result.Field("rollback", "files_rolled_back"), any(2.0))
-	Equal(t, "the disk", f.Tree(), map[string]string{"first": "a\n", "second": "b\n", "closed": "c\n", "new/file": "someone else's"})
+	Equal(t, "the disk", f.Tree(),
+		map[string]string{"first": "a\n", "second": "b\n", "closed": "c\n", "new/file": "someone else's"})
 	Equal(t, "the buffers", texts(editor), "a\ntyped\nb\n")
 }
 
@@ -193,7 +198,8 @@ func TestReadOnlyIsRefusedEvenForRoot(t *testing.T) {
 		before := f.Tree()
 		Must(t, os.Chmod(f.Path(locked), 0o555))
 		defer func() { Must(t, os.Chmod(f.Path(locked), 0o755)) }()
-		f.Call("multi_edit_files", files(Batch("a", "1", "3"), Batch("dir/b", "2", "4"))).Refused(t, "PERMISSION_DENIED", "read-only")
+		f.Call("multi_edit_files", files(Batch("a", "1", "3"), Batch("dir/b", "2", "4"))).
+			Refused(t, "PERMISSION_DENIED", "read-only")
 		f.Call("apply_patch", envelope("*** Delete File: dir/b")).Refused(t, "PERMISSION_DENIED")
 		Equal(t, "the disk", f.Tree(), before)
 	})

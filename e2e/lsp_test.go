@@ -3,8 +3,10 @@ package e2e_test
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
+	"time"
 
 	. "emend/e2e/harness"
 )
@@ -39,7 +41,8 @@ func TestFoldersComeAndGo(t *testing.T) {
 	f := New(t, "a", "1", "../other/b", "2")
 	editor := f.Editor(EditorOptions{})
 	editor.Notify("workspace/didChangeWorkspaceFolders", Args{"event": Args{
-		"added": []Args{{"uri": f.URI("../other"), "name": "other"}}, "removed": []Args{{"uri": f.URI("."), "name": "project"}},
+		"added":   []Args{{"uri": f.URI("../other"), "name": "other"}},
+		"removed": []Args{{"uri": f.URI("."), "name": "project"}},
 	}})
 	Equal(t, "b", editor.Call("read_file", Args{"file_path": "b"}).OK(t).Content, "2")
 	editor.Call("read_file", Args{"file_path": f.Path("a")}).Refused(t, "OUTSIDE_WORKSPACE")
@@ -79,7 +82,10 @@ func TestABadChangeLosesSyncUntilTheWholeTextComes(t *testing.T) {
 		buffer := editor.Open("a")
 		editor.Notify("$/unknown", nil)
 		editor.Notify("textDocument/didOpen", Args{"textDocument": Args{"uri": "%%"}})
-		editor.Notify("textDocument/didChange", Args{"textDocument": Args{"uri": buffer.URI, "version": 1}, "contentChanges": []Args{{"range": bad, "text": "x"}}})
+		editor.Notify("textDocument/didChange", Args{
+			"textDocument":   Args{"uri": buffer.URI, "version": 1},
+			"contentChanges": []Args{{"range": bad, "text": "x"}},
+		})
 		editor.Call("multi_edit", Batch("a", "one", "two")).Refused(t, "CONFLICT", "out of sync")
 		f.Want("a", "one\n")
 		buffer.Resend()
@@ -106,4 +112,32 @@ func TestMalformedFramesAreAnsweredAndSurvived(t *testing.T) {
 			t.Fatalf("answers: %+v", answers)
 		}
 	})
+}
+
+// It counts the bytes that the server reads, by Linux's /proc.
+func TestTheSyncOfAnUnchangedFileDoesNotReadIt(t *testing.T) {
+	t.Parallel()
+	text := numbered(50_000)
+	f := New(t, "a", text)
+	past := time.Now().Add(-time.Hour)
+	Must(t, os.Chtimes(f.Path("a"), past, past))
+	editor := f.Editor(EditorOptions{Plugin: true})
+	editor.Open("a")
+	readAfter := func(syncs int) (bytes int) {
+		for range syncs {
+			Must(t, editor.Settle())
+		}
+		_, err := fmt.Sscanf(f.Read(fmt.Sprintf("/proc/%d/io", editor.Pid())), "rchar: %d", &bytes)
+		Must(t, err)
+		return bytes
+	}
+	if before := readAfter(3); readAfter(10)-before >= len(text) {
+		t.Error("the file was read again")
+	}
+
+	changed := strings.Replace(text, "line", "LINE", 1)
+	f.Write("a", changed)
+	Must(t, os.Chtimes(f.Path("a"), past, past))
+	Must(t, editor.Settle())
+	Equal(t, "the buffer has a write of the same size and time", editor.Buffer("a").Text() == changed, true)
 }

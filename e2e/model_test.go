@@ -49,6 +49,10 @@ func (c lineChange) String() string {
 	return fmt.Sprintf("file %d +%q -%q %s", c.file, c.added, c.removed, c.moveTo)
 }
 
+func (c lineChange) inverse() lineChange {
+	return lineChange{file: c.file, added: c.removed, removed: c.added, moveTo: c.moveFrom, moveFrom: c.moveTo}
+}
+
 // gist shortens a result for the log of steps.
 func gist(result *Result) string {
 	parts := []string{cmp.Or(result.ErrorCode, "ok")}
@@ -341,7 +345,8 @@ func (m *model) patch(caller *modelCaller, first int) {
 func (m *model) move(caller *modelCaller, index int, file modelFile) {
 	m.serial++
 	change := lineChange{file: index, moveFrom: file.name, moveTo: fmt.Sprint("moved", m.serial, ".txt")}
-	m.call(caller, "move", "apply_patch", envelope("*** Update File: "+file.name, "*** Move to: "+change.moveTo), change)
+	patch := envelope("*** Update File: "+file.name, "*** Move to: "+change.moveTo)
+	m.call(caller, "move", "apply_patch", patch, change)
 }
 
 func (m *model) call(caller *modelCaller, kind, command string, arguments Args, changes ...lineChange) {
@@ -366,14 +371,15 @@ func (m *model) undo(caller *modelCaller) {
 		undone := slices.IndexFunc(caller.calls, func(call modelCall) bool { return call.id == result.Field("undone") })
 		m.require(undone >= 0, "that is no call of its own that stood")
 		for _, change := range caller.calls[undone].changes {
-			inverse = append(inverse, lineChange{change.file, change.removed, change.added, change.moveFrom, change.moveTo})
+			inverse = append(inverse, change.inverse())
 		}
 		after := m.look()
 		m.require(after != before, "nothing has changed")
 		for _, later := range caller.calls[undone+1:] {
 			m.require(strings.Contains(fmt.Sprint(result.Field("passed_over")), later.id), "it skipped %s", later.id)
 			for _, change := range later.changes {
-				stands := hasLine(after[change.file].shown, change.added) && hasLine(after[change.file].disk, change.added)
+				file := after[change.file]
+				stands := hasLine(file.shown, change.added) && hasLine(file.disk, change.added)
 				m.require(!stands, "it passed over %s, whose %q stands", later.id, change.added)
 			}
 		}
@@ -393,7 +399,8 @@ func (m *model) verify(kind string, result *Result, before [modelFiles]modelFile
 	after := m.look()
 	for index, now := range after {
 		var change lineChange
-		if i := slices.IndexFunc(changes, func(c lineChange) bool { return c.file == index }); i >= 0 && result.Success {
+		i := slices.IndexFunc(changes, func(c lineChange) bool { return c.file == index })
+		if i >= 0 && result.Success {
 			change = changes[i]
 			m.verifyChange(result, before[index], now, change)
 		} else {

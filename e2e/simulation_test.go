@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"fmt"
 	"math/rand/v2"
+	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -34,10 +35,13 @@ func TestATypingUserAgainstEightCallers(t *testing.T) {
 			typing.Go(func() {
 				random := rand.New(rand.NewPCG(uint64(file), 3))
 				for range turns {
-					time.Sleep(time.Duration(random.IntN(1500)) * time.Microsecond)
+					for range random.IntN(5000) { // so that keys fall at every moment of a call
+						runtime.Gosched()
+					}
 					buffer.Edit(func(text string) edits.Edit {
 						at := edits.LineStart(text, random.IntN(len(text)))
-						return edits.Edit{Start: at, End: at, New: fmt.Sprintf("<key %d>", typed) + []string{"", "\n"}[random.IntN(2)]}
+						key := fmt.Sprintf("<key %d>", typed) + []string{"", "\n"}[random.IntN(2)]
+						return edits.Edit{Start: at, End: at, New: key}
 					})
 					typed++
 				}
@@ -72,7 +76,8 @@ func TestATypingUserAgainstEightCallers(t *testing.T) {
 				}
 				Equal(t, fmt.Sprint("copies of ", mark, " after ", result), strings.Count(text, mark.(string)), want)
 				if strings.HasPrefix(mark.(string), "[mark 0.") {
-					Equal(t, fmt.Sprint("copies on disk of ", mark), strings.Count(f.Read(name+".log"), mark.(string)), want)
+					copies := strings.Count(f.Read(name+".log"), mark.(string))
+					Equal(t, fmt.Sprint("copies on disk of ", mark), copies, want)
 				}
 			}
 		}
