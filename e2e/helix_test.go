@@ -67,3 +67,16 @@ func TestHelixKeepsAndRevertsByCodeActions(t *testing.T) {
 	awaitText(t, agent, "a = 2\n\nb = 1\n\nc = 1\n")
 	awaitChanges(0)
 }
+
+func TestHelixSaysWhenItsUndoLeavesAClosedFileChanged(t *testing.T) {
+	t.Parallel()
+	f, helix, agent := helixOn(t, "size = 1\n")
+	f.Write("b.txt", "one\n")
+	agent.Call("multi_edit_files", files(Batch("a.toml", "1", "22"), Batch("b.txt", "one", "two"))).OK(t)
+	helix.Answer(t, "size = 22", "u")
+	helix.Answer(t, "You undid an edit in a.toml, but the same call also changed b.txt")
+	if out := Run(f.Command("undo"), ""); out.Code != 0 {
+		t.Fatal(out)
+	}
+	f.Want("b.txt", "one\n")
+}

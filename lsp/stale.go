@@ -47,8 +47,11 @@ type reload struct {
 	saved *string
 }
 
-// mayHelp reports whether a file with this stamp has not been reloaded yet.
-func (r *reload) mayHelp(now stamp) bool { return r == nil || !r.stamp.equal(now) }
+// mayHelp reports whether a file with this stamp has not been reloaded yet. The whole stamp would
+// not do, since the reload may have changed the file's access time.
+func (r *reload) mayHelp(now stamp) bool {
+	return r == nil || r.stamp.Size() != now.Size() || !r.stamp.ModTime().Equal(now.ModTime())
+}
 
 // loaded reports whether the editor has since loaded the file that has this stamp. Its text then
 // counts as the file's even if it differs, as when the editor decompresses or decodes in its own way.
@@ -57,7 +60,7 @@ func (r *reload) loaded(snapshot buffers.Snapshot, now stamp) bool {
 }
 
 // A fileCache remembers which text was last found to be which file, so that the sync of a large
-// unchanged file reads nothing ("1 edit in 100,000 lines" in the benchmark).
+// unchanged file reads nothing (the benchmark's edit to a buffer of 100,000 lines).
 type fileCache struct {
 	mu    sync.Mutex
 	byURI map[string]agreement
