@@ -5,7 +5,7 @@ linters:
   exclusions:
     presets: [std-error-handling]
     rules:
-      - { linters: [revive], path: e2e/, text: dot-imports } # the harness is the tests' vocabulary
+      - { linters: [revive], path: "e2e/|_test.go", text: dot-imports } # the harness is the tests' vocabulary
       - { linters: [staticcheck], text: "unknown `embed` tag option" } # JSON v2 has it
   settings:
     lll: { line-length: 120, tab-width: 4 }

@@ -37,8 +37,8 @@ func (d *undoDetector) edited(uri string, sizeBefore int) {
 	if d.sizes == nil {
 		d.sizes = map[string][]int{}
 	}
-	sizes := append(d.sizes[uri], sizeBefore)
-	d.sizes[uri] = sizes[max(0, len(sizes)-undoDepth):]
+	earlier := d.sizes[uri]
+	d.sizes[uri] = append([]int{sizeBefore}, earlier[:min(len(earlier), undoDepth-1)]...)
 }
 
 // changed reports whether a change to a document may have been an undo.
