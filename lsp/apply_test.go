@@ -133,6 +133,24 @@ func TestASaveInTheMiddleOfACommitLeavesTheEditInBothPlaces(t *testing.T) {
 	}
 }
 
+func TestAFileThatTheEditorIsSavingIsNotTakenForAnOutsideWrite(t *testing.T) {
+	f, editor := start(t, withPlugin, "a", "one\n")
+	buffer, sync := editor.Open("a"), editor.Handler("emend/sync")
+	buffer.Append("typed\n")
+	f.Write("a", "") // as a save begins
+	editor.On("emend/sync", func(request *Message) (any, error) {
+		editor.On("emend/sync", func(request *Message) (any, error) {
+			editor.On("emend/sync", sync)
+			err := buffer.Save()
+			answer, _ := sync(request)
+			return answer, err
+		})
+		return sync(request)
+	})
+	Equal(t, "the text", read(t, editor, "a").Content, "one\ntyped\n")
+	Equal(t, "edits and messages", len(editor.Received("workspace/applyEdit"))+len(editor.Messages()), 0)
+}
+
 func TestARollbackAfterTheUsersSaveDoesNotClaimThatNothingChanged(t *testing.T) {
 	f, editor := start(t, withPlugin, "open", "one\n", "closed", "one\n")
 	buffer, apply := editor.Open("open"), editor.Handler("workspace/applyEdit")

@@ -6,6 +6,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
+	"time"
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
@@ -37,33 +39,49 @@ func (s *snapshot) hasUnknownBase() bool {
 // mergeOutsideWrite brings such a write into the buffer, as one undo step, and returns the file as
 // it is then. After an error it returns the file as it was.
 func (e *Engine) mergeOutsideWrite(ctx context.Context, file *snapshot) (*snapshot, error) {
+	earlier := file
 	for attempt := 1; e.can().Merge && file.isBehindItsFile() && !file.buffer.ReadOnly; attempt++ {
-		saved := *file.buffer.Saved
-		hunks, ok := diff.Move(saved, diff.Rewrite(saved, file.disk.Text), file.text)
-		if !ok || attempt > mostAttempts {
+		// A file that is being written, by the editor's own save too, is not merged until it reads
+		// the same on both sides of an answer from the editor.
+		switch isSteady := attempt > 1 && file.disk.Text == earlier.savedText(); {
+		case attempt > mostAttempts:
 			return file, e.clash(file)
-		}
-		var err error
-		change := e.bufferChange(file.buffer, hunks)
-		if change != nil {
-			err = e.editor.Apply(ctx, []*BufferChange{change})
-		}
-		if err == nil {
-			e.noteUntyped(file, change)
-			err = e.editor.Merged(ctx, []Merge{{Buffer: file.buffer, Text: file.disk.Text, Digest: file.disk.Digest()}})
-		}
-		if err != nil && !errors.Is(err, ErrStale) {
-			return file, err
+		case isSteady:
+			if err := e.merge(ctx, file); err != nil && !errors.Is(err, ErrStale) {
+				return file, err
+			}
+		case strings.HasPrefix(file.text, file.disk.Text):
+			time.Sleep(cutFileWait)
 		}
 		now, err := e.look(ctx, []policy.Place{file.place}, true)
 		if err != nil {
 			return file, err
 		}
-		if file = now[0]; file.problem != nil {
+		if earlier, file = file, now[0]; file.problem != nil {
 			return file, file.problem
 		}
 	}
 	return file, nil
+}
+
+// cutFileWait is for a file that holds only the start of its buffer. An editor that saves in the
+// background answers even while its file is cut.
+const cutFileWait = 100 * time.Millisecond
+
+func (e *Engine) merge(ctx context.Context, file *snapshot) error {
+	saved := *file.buffer.Saved
+	hunks, ok := diff.Move(saved, diff.Rewrite(saved, file.disk.Text), file.text)
+	if !ok {
+		return e.clash(file)
+	}
+	change := e.bufferChange(file.buffer, hunks)
+	if change != nil {
+		if err := e.editor.Apply(ctx, []*BufferChange{change}); err != nil {
+			return err
+		}
+	}
+	e.noteUntyped(file, change)
+	return e.editor.Merged(ctx, []Merge{{Buffer: file.buffer, Text: file.disk.Text, Digest: file.disk.Digest()}})
 }
 
 // clash tells the user, once for each such write, and returns what the agent is told.
