@@ -135,7 +135,8 @@ func TestTheNextSaveAsksNothingHoweverItIsMade(t *testing.T) {
 		"auto save, not nested": {`vim.cmd('autocmd FocusLost * wall')`, "doautocmd FocusLost", afterEdit},
 		"without autocommands":  {formatter, "noautocmd write", afterEdit},
 		"after a write has failed": {
-			`vim.cmd([[autocmd BufWritePre a ++once throw 'no']])`, "exe 'try|write|catch|endtry'|silent write", afterEdit,
+			`vim.cmd([[autocmd BufWritePre a ++once throw 'no']])`,
+			"exe 'try|write|catch|endtry'|silent write", afterEdit,
 		},
 	}, func(t *testing.T, c way) {
 		f := New(t, "a", beforeEdit)
@@ -178,7 +179,8 @@ func TestAMovedDirtyBufferKeepsItsTypingAndItsUndo(t *testing.T) {
 	}
 	accepted("apply_patch", envelope("*** Update File: a.x", "*** Move to: dir/b.x", "-the é target", "+the é result"))
 	Equal(t, "the disk", f.Tree(), map[string]string{"dir/b.x": afterEdit})
-	Equal(t, "the name and the mark", Eval[string](t, n, `vim.fn.expand('%:.') .. ':' .. vim.fn.line("'a")`), "dir/b.x:6")
+	Equal(t, "the buffer's name", Eval[string](t, n, "vim.fn.expand('%:.')"), "dir/b.x")
+	Equal(t, "the mark", Eval[int](t, n, `vim.fn.line("'a")`), 6)
 	Equal(t, "the other server's document", Eval[string](t, n, "opened"), f.URI("dir/b.x"))
 	wantDirty(t, n, "typed\n"+afterEdit)
 	Must(t, n.Keys("u"))

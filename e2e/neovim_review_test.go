@@ -128,7 +128,9 @@ func TestAReviewCanBeSetToOpenWhenTheUserPauses(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1\n")
 	n := neovimOn(t, f, NeovimOptions{Plugin: true, Init: `require('emend').setup({ auto_open = true })
-		vim.api.nvim_create_autocmd('User', { pattern = 'EmendReview', callback = function(e) event = e.data end })`}, "a")
+		vim.api.nvim_create_autocmd('User', { pattern = 'EmendReview', callback = function(e)
+			event = e.data
+		end })`}, "a")
 	Must(t, n.Keys("o"))
 	call := f.Agent(AgentOptions{}).Begin("edit_file", single("a", "1", "2"))
 	Must(t, n.WaitFor("event and event.waiting == 1 and event.title == 'Edit a'"))
@@ -161,7 +163,8 @@ func TestALongReviewMarksItsFilesAndAsksAboutUnseenOnes(t *testing.T) {
 	Must(t, n.Input(`2]fAcd<Esc>\a2<CR>`))
 	Contains(t, "user_edits", call.Wait().OK(t).UserEdits, "-dropped of the file\n+line 3 of", "+module bcd")
 	Equal(t, "the files", f.Tree(), map[string]string{
-		"a": strings.Replace(text, "line 25 ", "kept ", 1), "b": "1\n", "c": "2\n", "d": "2\n", "go.mod": "module bcd\n",
+		"a": strings.Replace(text, "line 25 ", "kept ", 1),
+		"b": "1\n", "c": "2\n", "d": "2\n", "go.mod": "module bcd\n",
 	})
 }
 
@@ -287,7 +290,8 @@ func TestAReviewGoesToTheNeovimThatTheUserIsIn(t *testing.T) {
 
 	raise(older, "VimResume")
 	inTerminal := f.Command("mcp")
-	inTerminal.Env = append(inTerminal.Env, Eval[string](t, newer, `vim.trim(vim.fn.system('env | grep EMEND_EDITOR'))`))
+	inherited := Eval[string](t, newer, `vim.trim(vim.fn.system('env | grep EMEND_EDITOR'))`)
+	inTerminal.Env = append(inTerminal.Env, inherited)
 	wantIn(newer, f.Agent(AgentOptions{Command: inTerminal}))
 }
 

@@ -43,12 +43,15 @@ func TestTheServersCopyNeverDrifts(t *testing.T) {
 	t.Parallel()
 	f := New(t, "other", "read\nin")
 	n := f.Neovim(NeovimOptions{Plugin: true, Init: countSent + "vim.o.fixeol, vim.o.report = false, 9999"})
+	texts := rapid.SampledFrom([]string{"", "a", numbered(6), numbered(6) + "bare", "a\r\nb\r\n"})
+	betweenSyncs := rapid.SliceOfN(rapid.SampledFrom(textChangingKeys), 1, 4)
+	const press = `pcall(vim.cmd, 'silent! call feedkeys(' .. vim.fn.string(vim.keycode(...)) .. ', "ntx")')`
 	rapid.Check(t, func(rt *rapid.T) {
-		f.Write("a", rapid.SampledFrom([]string{"", "a", numbered(6), numbered(6) + "bare", "a\r\nb\r\n"}).Draw(rt, "text"))
+		f.Write("a", texts.Draw(rt, "text"))
 		Must(rt, n.Lua(nil, "resent = 0 vim.cmd('silent! %bwipeout! | silent edit a')"))
-		for _, keys := range rapid.SliceOfN(rapid.SliceOfN(rapid.SampledFrom(textChangingKeys), 1, 4), 1, 8).Draw(rt, "keys") {
+		for _, keys := range rapid.SliceOfN(betweenSyncs, 1, 8).Draw(rt, "keys") {
 			for _, key := range keys {
-				Must(rt, n.Lua(nil, `pcall(vim.cmd, 'silent! call feedkeys(' .. vim.fn.string(vim.keycode(...)) .. ', "ntx")')`, key))
+				Must(rt, n.Lua(nil, press, key))
 			}
 			// A reload would hide a wrong copy, so the buffer's text is taken first.
 			want, err := n.Text("")
@@ -104,7 +107,8 @@ func TestDeletingTheOnlyFileOnShowLeavesNoBuffer(t *testing.T) {
 	n := neovimOn(t, f, withPlugin, "a")
 	ex(t, n, "vsplit")
 	f.Call("apply_patch", envelope("*** Delete File: a")).OK(t)
-	Equal(t, "the buffer and the windows", Eval[[]int](t, n, "{ vim.fn.bufexists('a'), vim.fn.winnr('$') }"), []int{0, 2})
+	Equal(t, "its buffer exists", Eval[int](t, n, "vim.fn.bufexists('a')"), 0)
+	Equal(t, "windows", Eval[int](t, n, "vim.fn.winnr('$')"), 2)
 	f.Call("undo", Args{}).OK(t)
 	f.Want("a", "1\n")
 }
