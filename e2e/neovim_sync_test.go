@@ -180,7 +180,16 @@ func TestRecoveryIsStillOfferedAfterACrash(t *testing.T) {
 
 	n := f.Neovim(withSwapFiles)
 	n.Call("replace_file_contents", rewrite("a", "2\n")).Refused(t, "EDITOR_REFUSED", "swap file", "recover")
+	f.Call("multi_edit", Batch("a", "1", "2")).Refused(t, "EDITOR_REFUSED", "swap file", "crash")
 	f.Want("a", "1\n")
 	n.Call("replace_file_contents", rewrite("b", "2\n")).OK(t)
 	Equal(t, "the recovered text", recovered(t, n, "a"), "1\nunsaved\n")
+
+	// Neovim leaves the swap file there, but once the file is saved it stands in nobody's way.
+	ex(t, n, "silent write | bwipeout")
+	swapFile := Eval[string](t, n, "vim.fn.glob(vim.o.directory .. '*a.swp')")
+	Must(t, os.Chtimes(swapFile, time.Time{}, time.Now().Add(-time.Minute)))
+	f.Call("multi_edit", Batch("a", "1", "2")).OK(t)
+	n.Call("replace_file_contents", rewrite("a", "3\n")).OK(t)
+	f.Want("a", "3\n")
 }

@@ -52,6 +52,8 @@ type declaration struct {
 	ChangesHint           string    `json:"changesHint"`
 	UndoHint              string    `json:"undoHint"`
 	Transient             bool      `json:"transient"`
+
+	SwapFiles map[string]string `json:"swapFiles"` // by the file's URI
 }
 
 // A client is what the server must know of an editor to edit its buffers safely.
@@ -60,6 +62,7 @@ type client struct {
 	name      string
 	dialect   buffers.Dialect
 	hasPlugin bool
+	swapFiles map[string]string // the declared ones, by canonical path
 
 	takesDocumentChanges bool
 	showsDocuments       bool
@@ -95,6 +98,12 @@ func clientOf(params *protocol.InitializeParams) (client, error) {
 		c.declaration, c.hasPlugin, c.takesDocumentChanges = *declared, true, true
 	default:
 		c.inferPlain(workspace)
+	}
+	c.swapFiles = map[string]string{}
+	for uri, swapFile := range c.SwapFiles {
+		if path, err := pathOf(uri); err == nil {
+			c.swapFiles[path] = swapFile
+		}
 	}
 	c.PID = cmp.Or(c.PID, int(or(params.ProcessID)))
 	c.dialect = buffers.Dialect{

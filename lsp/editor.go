@@ -58,6 +58,7 @@ func (e *editor) Can() pipeline.Abilities {
 	return pipeline.Abilities{
 		Load: e.can(canLoad), Save: e.can(canSave), Merge: e.can(canMerge), Follow: e.can(canFollow),
 		Diagnostics: e.can(canDiagnose), Active: e.can(canTellFocus), ChangesHint: e.ChangesHint,
+		SwapFiles: e.swapFiles,
 	}
 }
 

@@ -68,7 +68,7 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transac
 	if !slices.ContainsFunc(t.files, landing.isWritten) {
 		return t, nil
 	}
-	if err := c.checkPeers(ctx, t.files); err != nil {
+	if err := cmp.Or(c.checkSwapFiles(t.files), c.checkPeers(ctx, t.files)); err != nil {
 		return transaction{}, err
 	}
 	c.committing.Add(1)

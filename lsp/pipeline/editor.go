@@ -56,6 +56,8 @@ type Abilities struct {
 	Load, Save, Merge, Follow, Diagnostics, Active bool
 
 	ChangesHint string // how its user looks at the changes, such as ":Emend changes"
+	// SwapFiles, by canonical path, are where crashed sessions have left unsaved changes.
+	SwapFiles map[string]string
 }
 
 // Peers are the editors other than an engine's own.

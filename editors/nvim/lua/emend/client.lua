@@ -152,6 +152,7 @@ local function initialize_params(folders)
           lineBreaks = 'lf',
           changesHint = ':Emend changes',
           undoHint = ':Emend undo',
+          swapFiles = require('emend.swap').left_by_crashes(),
         }),
       },
     },

@@ -123,39 +123,26 @@ function M.rename(buf, path)
   end
 end
 
----A swap file that holds unsaved changes to the buffer's file. Neovim names a buffer's own swap
----file .swo, .swn and so on only where the names before it are taken.
----@param buf integer
----@return string? path
-local function other_swap_file(buf)
-  local stem, letter = vim.fn.swapname(buf):match('^(.*%.sw)(%l)$')
-  for code = stem and letter:byte() + 1 or math.huge, ('p'):byte() do
-    local path = stem .. string.char(code)
-    local info = vim.fn.swapinfo(path)
-    if info.dirty == 1 and vim.fs.basename(info.fname) == vim.fs.basename(vim.fn.bufname(buf)) then
-      return path
-    end
-  end
-  return nil
-end
-
 ---Opens a file as a listed buffer, in no window.
 ---@param path string
----@return integer buf
----@return emend.Refusal? refusal why it is closed again
+---@return integer buf which is closed again if the file has another session's swap file
+---@return emend.Refusal? refusal why the file must not be written either
 function M.load(path)
   local existed = vim.fn.bufexists(path) == 1
   local buf = vim.fn.bufadd(path)
   without_prompts(function()
     vim.cmd(('silent call bufload(%d)'):format(buf))
   end)
-  local swap_file = other_swap_file(buf)
+  local swap_file = require('emend.swap').of_other_session(buf)
   if not swap_file then
     vim.bo[buf].buflisted = true
     return buf
   end
   -- Neovim offers to recover a file only as it loads it.
   api.nvim_buf_delete(buf, { force = true, unload = existed })
+  if vim.fn.getftime(path) > vim.fn.getftime(swap_file) then
+    return buf -- saved since, so it may be written on disk
+  end
   local cause = 'the swap file %s holds unsaved changes, from a crash or another Vim. '
     .. 'Ask the user to open the file in Neovim, and to recover or delete them'
   return buf, { code = 'EDITOR_REFUSED', message = cause:format(swap_file) }

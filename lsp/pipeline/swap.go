@@ -1,0 +1,30 @@
+package pipeline
+
+// This file protects the unsaved work that a crashed editor has left in swap files.
+
+import (
+	"os"
+
+	"emend/edits"
+)
+
+// checkSwapFiles refuses to write a closed file that can still be recovered. A swap file holds only
+// the changed lines and takes the rest from the file, so any write would spoil it. For the same
+// reason there is nothing left to protect once the file is the newer of the two.
+func (c *call) checkSwapFiles(files []landing) error {
+	for _, l := range files {
+		swapFile := c.can().SwapFiles[l.file.place.Path]
+		if swapFile == "" || l.disk == nil || l.file.buffer != nil {
+			continue
+		}
+		swap, err := os.Stat(swapFile)
+		if err != nil {
+			continue
+		}
+		if file, err := os.Stat(l.file.place.Path); err == nil && !file.ModTime().After(swap.ModTime()) {
+			return l.blame(edits.Fail(edits.EditorRefused, "%s has unsaved changes from a crash, in the swap file %s",
+				l.file.name(), swapFile).Hint("Ask the user to open the file, and to recover or delete them."))
+		}
+	}
+	return nil
+}
