@@ -2,6 +2,8 @@ package e2e_test
 
 import (
 	"fmt"
+	"io/fs"
+	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
@@ -58,7 +60,8 @@ func TestBackupHasThreeForms(t *testing.T) {
 	}
 	private := next(0, nil)
 	Equal(t, "the private copy", []any{strings.HasPrefix(private, f.Home), f.Read(private)}, []any{true, "0"})
-	Equal(t, "the paths", []string{next(1, true), next(2, true), next(3, false)}, []string{f.Path("a.bak"), f.Path("a.bak.1"), ""})
+	Equal(t, "the paths", []string{next(1, true), next(2, true), next(3, false)},
+		[]string{f.Path("a.bak"), f.Path("a.bak.1"), ""})
 	Equal(t, "the files", f.Tree(), map[string]string{"a": "4", "a.bak": "1", "a.bak.1": "2"})
 	kept, err := os.ReadDir(filepath.Dir(private))
 	Equal(t, "private copies", []any{len(kept), err}, []any{3, nil})
@@ -79,7 +82,8 @@ func TestProcessesLoseNoneOfEachOthersWrites(t *testing.T) {
 			for i := range 25 {
 				line := fmt.Sprintf("%d.%d\nend", process, i)
 				names := []string{"a", "b", "a"}[process%2:]
-				results <- agent.Call("multi_edit_files", files(Batch(names[0], "end", line), Batch(names[1], "end", line)))
+				both := files(Batch(names[0], "end", line), Batch(names[1], "end", line))
+				results <- agent.Call("multi_edit_files", both)
 			}
 		})
 	}
@@ -89,4 +93,30 @@ func TestProcessesLoseNoneOfEachOthersWrites(t *testing.T) {
 	}
 	Equal(t, "lines", strings.Count(f.Read("a"), "\n"), 101)
 	f.Want("b", f.Read("a"))
+}
+
+// The fixture was written by the first release, whose last transaction was killed between two renames.
+func TestAHistoryOfFormat1IsRecoveredAndUndone(t *testing.T) {
+	t.Parallel()
+	f, fixture := New(t), os.DirFS("../buffers/disk/testdata/format1")
+	root := (&url.URL{Path: f.Root + string(filepath.Separator)}).EscapedPath()
+	Must(t, fs.WalkDir(fixture, ".", func(name string, entry fs.DirEntry, err error) error {
+		if err != nil || entry.IsDir() {
+			return err
+		}
+		data, err := fs.ReadFile(fixture, name)
+		folder, rest, _ := strings.Cut(name, "/")
+		path := filepath.Join(map[string]string{"home": f.Home, "work": f.Root}[folder], rest)
+		f.Write(path, strings.ReplaceAll(string(data), "/tmp/fixture/work/", root))
+		return err
+	}))
+	for range 6 {
+		f.Call("undo", Args{}).OK(t)
+	}
+	f.Call("undo", Args{}).Refused(t, "VALIDATION_FAILED", "nothing to undo")
+	Equal(t, "the files", f.Tree(), map[string]string{
+		"plain": "one\nkept\n", "wide": utf16("one é\r\n", false), "latin": "one\ncaf\xe9\n", "marked": "\ufeffone\n",
+		"beside": "one\n", "beside.bak": "one\n", "former": "one\nmoved\n", "doomed": "doomed\n", "open": "one\n",
+		"undone": "one\n", "first": "old\n", "second": "old\n",
+	})
 }

@@ -42,7 +42,8 @@ func TestAFileKeepsItsIdentity(t *testing.T) {
 	Equal(t, "the files", f.Tree(), map[string]string{"script": "2\n", "linked": "3\n", "twin": "3\n"})
 	Equal(t, "the identity", identity("script"), before)
 	Equal(t, "the link", stat(t, f.Path("symlink")).Mode().Type(), os.ModeSymlink)
-	f.Call("multi_edit_files", files(Batch("twin", "3", "4"), Batch("linked", "3", "5"))).Refused(t, "VALIDATION_FAILED", "hard links")
+	f.Call("multi_edit_files", files(Batch("twin", "3", "4"), Batch("linked", "3", "5"))).
+		Refused(t, "VALIDATION_FAILED", "hard links")
 
 	f.Call("apply_patch", envelope("*** Update File: script", "*** Move to: moved")).OK(t)
 	Equal(t, "the identity after a move", identity("moved"), before)
@@ -50,7 +51,8 @@ func TestAFileKeepsItsIdentity(t *testing.T) {
 	f.Call("undo", Args{}).OK(t)
 	Equal(t, "the identity after an undo", identity("moved"), before)
 
-	f.Call("apply_patch", envelope("*** Update File: linked", "*** Move to: former", "*** Update File: moved", "*** Move to: linked")).OK(t)
+	f.Call("apply_patch", envelope("*** Update File: linked", "*** Move to: former",
+		"*** Update File: moved", "*** Move to: linked")).OK(t)
 	Equal(t, "the identity on a name that was freed", identity("linked"), before)
 	Equal(t, "the files", f.Tree(), map[string]string{"linked": "2\n", "former": "3\n", "twin": "3\n"})
 	f.Call("undo", Args{}).OK(t)
@@ -64,15 +66,18 @@ func TestWhatIsNotATextFileIsRefusedAtOnce(t *testing.T) {
 	Must(t, os.Symlink("loop", f.Path("loop")))
 	agent := f.Agent(AgentOptions{Command: f.Command("mcp", "--root", ".", "--root", "/dev")})
 	for path, want := range map[string][2]string{
-		"binary": {"INVALID_ENCODING", "NUL"}, "odd": {"INVALID_ENCODING", "UTF-16"}, "folder": {"VALIDATION_FAILED", "folder"},
-		"fifo": {"VALIDATION_FAILED", "pipe"}, "/dev/null": {"VALIDATION_FAILED", "device"}, "loop": {"VALIDATION_FAILED", "loop"},
+		"binary": {"INVALID_ENCODING", "NUL"}, "odd": {"INVALID_ENCODING", "UTF-16"},
+		"folder": {"VALIDATION_FAILED", "folder"},
+		"fifo":   {"VALIDATION_FAILED", "pipe"}, "/dev/null": {"VALIDATION_FAILED", "device"},
+		"loop": {"VALIDATION_FAILED", "loop"},
 	} {
 		agent.Call("read_file", Args{"file_path": f.Path(path)}).Refused(t, want[0], want[1])
 		agent.Call("replace_file_contents", rewrite(f.Path(path), "x")).Refused(t, want[0], want[1])
 	}
 	agent.Call("multi_edit", Batch(f.Path("folder/a"), "1", "\x00")).Refused(t, "INVALID_ENCODING", "NUL")
 	agent.Call("replace_file_contents", rewrite(f.Path("folder/a/b"), "x")).Refused(t, "FILE_EXISTS", "is a file")
-	f.Call("apply_patch", envelope("*** Add File: both/a", "+1", "*** Add File: both", "+2")).Refused(t, "VALIDATION_FAILED", "both a file and a folder")
+	f.Call("apply_patch", envelope("*** Add File: both/a", "+1", "*** Add File: both", "+2")).
+		Refused(t, "VALIDATION_FAILED", "both a file and a folder")
 }
 
 func TestTheHistoryIsPrivate(t *testing.T) {

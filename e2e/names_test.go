@@ -30,10 +30,11 @@ func TestASlipInANameCreatesNoTwin(t *testing.T) {
 }
 
 func TestARenameMayChangeOnlyTheCase(t *testing.T) {
+	const move = "*** Update File: doc/readme\n*** Move to: doc/README"
 	each(t, map[string][]string{
-		"a move":                    {"*** Update File: doc/readme", "*** Move to: doc/README", "-old", "+new"},
-		"a move, and then an edit":  {"*** Update File: doc/readme", "*** Move to: doc/README", "*** Update File: doc/README", "-old", "+new"},
-		"a deletion and a creation": {"*** Delete File: doc/readme", "*** Add File: doc/README", "+new", "+kept as it is"},
+		"a move":               {move, "-old", "+new"},
+		"a move, then an edit": {move, "*** Update File: doc/README", "-old", "+new"},
+		"delete, then add":     {"*** Delete File: doc/readme", "*** Add File: doc/README", "+new", "+kept as it is"},
 	}, func(t *testing.T, patch []string) {
 		before := map[string]string{"doc/readme": "old\nkept as it is\n"}
 		after := map[string]string{"doc/README": "new\nkept as it is\n"}

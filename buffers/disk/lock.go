@@ -111,6 +111,7 @@ func (s *Store) await(ctx context.Context, offset int64, deadline time.Time) (*o
 }
 
 func lockedTooLong() error {
-	return edits.Fail(edits.Conflict, "another emend call has been writing this file for a minute; nothing was changed").
+	return edits.Fail(edits.Conflict,
+		"another emend call has been writing this file for a minute; nothing was changed").
 		Hint("Ask the user to resume or end the emend process that is suspended.")
 }

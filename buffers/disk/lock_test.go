@@ -79,7 +79,8 @@ func TestCallersWithOverlappingFilesTakeTurns(t *testing.T) {
 	for caller := range 6 {
 		callers.Go(func() {
 			for range 3 {
-				if err := appendTo(f.paths([]string{strconv.Itoa(caller % 3), strconv.Itoa((caller + 1) % 3)})); err != nil {
+				names := []string{strconv.Itoa(caller % 3), strconv.Itoa((caller + 1) % 3)}
+				if err := appendTo(f.paths(names)); err != nil {
 					t.Error(err)
 				}
 			}

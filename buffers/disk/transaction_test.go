@@ -35,9 +35,12 @@ func lineCounts(entry history.Entry) (counts [][2]int) {
 }
 
 func TestEveryKindOfChangeIsRecorded(t *testing.T) {
-	f := newFixture(t, tree{"plain": "one\n", "wide": wideOne, "doomed": "a\nb\n", "former": "one\nmore\n", "bin": "\x00"})
+	f := newFixture(t, tree{
+		"plain": "one\n", "wide": wideOne, "doomed": "a\nb\n", "former": "one\nmore\n", "bin": "\x00",
+	})
 	changes := append(f.move("former", "new/latter", "two\nmore\n"), f.move("bin", "bin2", "\x00")...)
-	changes = append(changes, f.edit("plain", "two\n2\n"), f.edit("wide", "two\n"), f.delete("doomed"), f.edit("add", "x"))
+	changes = append(changes,
+		f.edit("plain", "two\n2\n"), f.edit("wide", "two\n"), f.delete("doomed"), f.edit("add", "x"))
 	entry := f.commit(changes, f.buffer("open", "typed\n", "typed\nmore\n"))
 	f.want(tree{"plain": "two\n2\n", "wide": wideTwo, "new/latter": "two\nmore\n", "bin2": "\x00", "add": "x"})
 	f.restart()

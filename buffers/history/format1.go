@@ -72,6 +72,10 @@ func decodeFormat1(data string) (entry Entry, committed bool, err error) {
 	}
 	// A transaction that wrote no file had no commit line.
 	committed = committed || len(entry.Files) == 0 && (len(buffers) > 0 || entry.Undoes != "") && err == nil
+	leadsNowhere := func(file File) bool { return uint(file.MovedTo) > uint(len(entry.Files)) }
+	if committed && slices.ContainsFunc(entry.Files, leadsNowhere) {
+		err = errors.New("one of its moves leads nowhere")
+	}
 	entry.Overlay(buffers)
 	return entry, committed, err
 }
@@ -96,8 +100,10 @@ func nextFormat1Line(data string) (line format1Line, file File, rest string, err
 	file = File{
 		Buffer: old.Buffer, Created: old.Created, Deleted: old.Deleted, MovedTo: old.MovedTo,
 		Mode: old.Mode, NewMode: old.NewMode,
-		Delta: Delta{Reverse: old.Reverse, Unchecked: true, base: rest[:old.TextBytes], edits: rest[old.TextBytes:size]},
-		Disk:  Disk{Before: old.Before, After: old.After, Folders: old.Folders, Beside: old.Beside},
+		Delta: Delta{
+			Reverse: old.Reverse, Unchecked: true, base: rest[:old.TextBytes], edits: rest[old.TextBytes:size],
+		},
+		Disk: Disk{Before: old.Before, After: old.After, Folders: old.Folders, Beside: old.Beside},
 	}
 	if old.Buffer {
 		file.Delta.Base = VersionOf(file.Delta.base)
@@ -124,7 +130,7 @@ func (s *Store) countFormat1Lines(entry Entry) {
 		}
 	}
 	for i, file := range entry.Files {
-		if file.MovedTo > 0 && file.MovedTo <= len(entry.Files) {
+		if file.MovedTo > 0 {
 			moved := &entry.Files[file.MovedTo-1]
 			moved.Added, moved.Removed = max(moved.Added-file.Removed, 0), max(file.Removed-moved.Added, 0)
 			entry.Files[i].Removed = 0

@@ -105,9 +105,9 @@ func TestAnEntryComesBackAsItWasWritten(t *testing.T) {
 	must(t, err)
 	stored, err := entry.Files[0].Delta.Edits(3)
 	must(t, err)
-	equal(t, "the entry",
-		[]any{entry.Caller, entry.Explanation, entry.Turn, entry.Kept, entry.Files[0].Path, entry.Files[1].Path, stored},
-		[]any{"c", "why\n", "t", true, file.Path, "/p/open", changes})
+	equal(t, "the entry", []any{entry.Caller, entry.Explanation, entry.Turn, entry.Kept},
+		[]any{"c", "why\n", "t", true})
+	equal(t, "the files", []any{entry.Files[0].Path, stored, entry.Files[1].Path}, []any{file.Path, changes, "/p/open"})
 	_, err = entry.Files[0].Delta.Edits(2)
 	equal(t, "edits past the end are damage", errors.Is(err, ErrDamaged), true)
 }

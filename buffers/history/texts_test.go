@@ -156,8 +156,11 @@ func TestPruningKeepsTheTextsThatAreNeeded(t *testing.T) {
 		if texts[name] == "" {
 			texts[name] = prose(name)
 		}
-		if version := put(t, s, texts[name]); name != "new delta" {
-			age(t, s.Path(textsFolder, version), 40*day)
+		put(t, s, texts[name])
+	}
+	for name, text := range texts {
+		if name != "new delta" {
+			age(t, s.Path(textsFolder, VersionOf(text)), 40*day)
 		}
 	}
 	put(t, s, texts["renewed"])
@@ -173,5 +176,6 @@ func TestPruningKeepsTheTextsThatAreNeeded(t *testing.T) {
 	for name, text := range texts {
 		equal(t, name+" is held", holds(s, text), name != "unused" && name != "expired")
 	}
-	equal(t, "records and drafts", []int{len(s.items(recordsFolder, "changes")), len(s.items(draftsFolder))}, []int{1, 0})
+	equal(t, "records and drafts",
+		[]int{len(s.items(recordsFolder, "changes")), len(s.items(draftsFolder))}, []int{1, 0})
 }

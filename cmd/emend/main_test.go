@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"runtime/debug"
 	"strings"
 	"testing"
@@ -146,6 +147,9 @@ func TestAFileWhoseNameEndsInANumberIsNotSplit(t *testing.T) {
 	lines, err := parseLines("a:3,7-9")
 	if fmt.Sprint(lines[0].Line, lines[1].Line, lines[1].EndLine, err) != "3 7 9 <nil>" {
 		t.Errorf("got %v, %v", lines, err)
+	}
+	if runtime.GOOS == "windows" {
+		return // no name there has a colon
 	}
 	_ = os.WriteFile("a:3", nil, 0o644)
 	if lines, _ := parseLines("a:3"); lines[0].Line != 0 {

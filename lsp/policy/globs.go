@@ -67,7 +67,7 @@ func (g *globs) match(absolute string, isTop func(folder string) bool) bool {
 	}
 	for folder := absolute; folder != filepath.Dir(folder); {
 		folder = filepath.Dir(folder)
-		if relative, _ := under(folder, absolute, separator); matchAny(g.relative, fold(relative)) && isTop(folder) {
+		if relative, _ := under(folder, absolute); matchAny(g.relative, fold(relative)) && isTop(folder) {
 			return true
 		}
 	}
@@ -76,16 +76,14 @@ func (g *globs) match(absolute string, isTop func(folder string) bool) bool {
 
 // isRoot is where the globs of "allow" start. Without roots, any folder above a file may be its project's.
 func (s Scope) isRoot(folder string) bool {
-	return len(s.Roots) == 0 || slices.ContainsFunc(s.Roots, func(root string) bool { return fold(root) == fold(folder) })
+	isFolder := func(root string) bool { return fold(root) == fold(folder) }
+	return len(s.Roots) == 0 || slices.ContainsFunc(s.Roots, isFolder)
 }
 
 // mayBeProject is where the globs of "protect" start. A caller may stand deep inside the project that the user had in
 // mind, or above it.
 func (s Scope) mayBeProject(folder string) bool {
-	holdsRoot := func(root string) bool {
-		_, inside := under(fold(folder), fold(root), "/")
-		return inside
-	}
+	holdsRoot := func(root string) bool { return Within(fold(root), fold(folder)) }
 	if len(s.Roots) == 0 || slices.ContainsFunc(s.Roots, holdsRoot) {
 		return true
 	}

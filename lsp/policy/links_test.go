@@ -53,18 +53,22 @@ func TestSpelledNamesTheSameFile(t *testing.T) {
 func TestRelativePathsWithSeveralRoots(t *testing.T) {
 	top := plant(t, "one/both", "two/both", "one/first", "two/src/second", "one/.env", "one/exit -> ../out", "out/x")
 	rules, scope := load(t, ""), Scope{Roots: []string{top + "/one", top + "/two"}}
-	for path, want := range map[string]string{"first": "/one/first", "src/second": "/two/src/second", "src/new": "/two/src/new", "../two/both": "/two/both"} {
+	for path, want := range map[string]string{
+		"first": "/one/first", "src/second": "/two/src/second", "src/new": "/two/src/new", "../two/both": "/two/both",
+	} {
 		if place, err := rules.Locate(scope, path); err != nil || place.Path != top+want {
 			t.Errorf("%s means %q (%v), want %q", path, place.Path, err, top+want)
 		}
 	}
 	wantVerdicts(t, rules, scope, top, map[string]string{
-		"both": invalid, "new": invalid, ".env": protected, ".env.local": protected, "exit/x": outside, "exit/new": outside,
+		"both": invalid, "new": invalid, ".env": protected, ".env.local": protected,
+		"exit/x": outside, "exit/new": outside,
 	})
 }
 
 func TestRefusalsDoNotTellWhatExists(t *testing.T) {
-	top := plant(t, "ws/a", "ws/exit -> ../out", "ws/.git/HERE/x", "ws/HERE.pem", "out/HERE/x", "out/HERE.txt", "out/HERE.loop -> HERE.loop")
+	top := plant(t, "ws/a", "ws/exit -> ../out", "ws/.git/HERE/x", "ws/HERE.pem", "out/HERE/x",
+		"out/HERE.txt", "out/HERE.loop -> HERE.loop")
 	rules, scope := load(t, ""), Scope{Roots: []string{top + "/ws"}}
 	answer := func(path, name string) string {
 		place, err := rules.Locate(scope, strings.ReplaceAll(path, "*", name))
@@ -126,7 +130,8 @@ func TestDefaultRoots(t *testing.T) {
 
 func TestEveryNameOnTheRouteCounts(t *testing.T) {
 	top := plant(t, ".git/config", "plain", "Makefile", "notes -> .git/config", "vcs -> .git", ".env -> plain",
-		"chain -> .env", "build -> Makefile", "go.mod -> plain", "later -> .npmrc", "dots/rc", ".ssh -> dots", "home/.aws/x")
+		"chain -> .env", "build -> Makefile", "go.mod -> plain", "later -> .npmrc", "dots/rc",
+		".ssh -> dots", "home/.aws/x")
 	wantVerdicts(t, load(t, ""), Scope{Roots: []string{top}}, top, map[string]string{
 		"notes": protected, "vcs/hooks/new": protected, ".env": protected, "chain": protected, "later": protected,
 		".ssh/rc": protected, "build": "guarded Makefile", "go.mod": "guarded plain", ".git/../plain": "plain",
@@ -135,24 +140,28 @@ func TestEveryNameOnTheRouteCounts(t *testing.T) {
 }
 
 func TestProtectAndAllowGlobs(t *testing.T) {
-	top := plant(t, "ws/secrets/a", "ws/plain", "door -> ws", "ws/secrets/link -> ../plain", "ws/tool -> go.mod", "ws/docs/Makefile -> ../go.mod")
+	top := plant(t, "ws/secrets/a", "ws/plain", "door -> ws", "ws/secrets/link -> ../plain",
+		"ws/tool -> go.mod", "ws/docs/Makefile -> ../go.mod")
 	t.Setenv("HOME", top+"/door")
 	rules := load(t, strings.ReplaceAll(`{
 		"protect": ["secrets/", "*.{SQL,dump}", "config/prod.*", "/top.txt", "$/door/vault", "~/diary/*.md"],
 		"allow": ["docs/Makefile", "package.json", "testdata/**", "secrets/a", ".git/**"]
 	}`, "$", top))
 	wantVerdicts(t, rules, Scope{Roots: []string{top + "/ws"}}, top, map[string]string{
-		"secrets/a": protected, "sub/Secrets/b/c": protected, "$/door/secrets/link": protected, "secrets.go": "secrets.go",
+		"secrets/a": protected, "sub/Secrets/b/c": protected, "$/door/secrets/link": protected,
+		"secrets.go": "secrets.go",
 		"db/all.sql": protected, "config/prod.json": protected, "sub/config/prod.json": "sub/config/prod.json",
 		"top.txt": protected, "sub/top.txt": "sub/top.txt", "vault/x": protected, "diary/monday.md": protected,
 
 		"web/Package.json": "web/Package.json", "$/door/testdata/key.pem": "testdata/key.pem", "key.pem": protected,
-		"Makefile": "guarded Makefile", "docs/Makefile": "guarded go.mod", ".git/config": protected, "testdata/.git/config": protected,
+		"Makefile": "guarded Makefile", "docs/Makefile": "guarded go.mod",
+		".git/config": protected, "testdata/.git/config": protected,
 	})
 }
 
 func TestOwnFilesAreNeverAllowed(t *testing.T) {
-	top := plant(t, "state/history/x", "dotfiles/emend.json", "state/config.json -> ../dotfiles/emend.json", "link -> state")
+	top := plant(t, "state/history/x", "dotfiles/emend.json", "state/config.json -> ../dotfiles/emend.json",
+		"link -> state")
 	rules, err := Load(top+"/link", []byte(`{"allow": ["**"]}`))
 	must(t, err)
 	wantVerdicts(t, rules, Scope{Roots: []string{top}}, top, map[string]string{

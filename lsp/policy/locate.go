@@ -92,8 +92,8 @@ func (p *Policy) Locate(scope Scope, filePath string) (Place, error) {
 	case len(viable) == 0 || refusal != nil && viable[0].missing > 0:
 		return Place{}, cmp.Or(refusal, scope.outside(filePath)).In(filePath)
 	case len(viable) > 1:
-		return Place{}, edits.Fail(edits.ValidationFailed, "%s could mean %s or %s", filePath, viable[0].Spelled, viable[1].Spelled).
-			Hint("Give the absolute path.").In(filePath)
+		return Place{}, edits.Fail(edits.ValidationFailed, "%s could mean %s or %s",
+			filePath, viable[0].Spelled, viable[1].Spelled).Hint("Give the absolute path.").In(filePath)
 	case strings.HasSuffix(path, separator) || strings.HasSuffix(path, separator+"."):
 		return Place{}, edits.Fail(edits.ValidationFailed, "%s names a folder, not a file", filePath).In(filePath)
 	}
@@ -150,7 +150,8 @@ func (s Scope) meanings(path string) []string {
 	}
 	if len(s.Roots) == 0 {
 		tail := separator + filepath.Clean(path)
-		paths = slices.DeleteFunc(slices.Clone(s.Files), func(file string) bool { return !strings.HasSuffix(file, tail) })
+		isOther := func(file string) bool { return !strings.HasSuffix(file, tail) }
+		paths = slices.DeleteFunc(slices.Clone(s.Files), isOther)
 	}
 	return paths
 }
@@ -158,31 +159,31 @@ func (s Scope) meanings(path string) []string {
 // relative returns a canonical path relative to the first root that holds it.
 func (s Scope) relative(path string) (string, bool) {
 	for _, root := range s.Roots {
-		if relative, ok := under(root, path, separator); ok {
+		if relative, ok := under(root, path); ok {
 			return relative, true
 		}
 	}
 	return filepath.Base(path), len(s.Roots) == 0 && slices.Contains(s.Files, path)
 }
 
-// Within reports whether path is one of the folders or lies in one. All must be canonical.
+// Within reports whether path is one of the folders or lies in one. All must be canonical, or all folded.
 func Within(path string, folders ...string) bool {
 	return slices.ContainsFunc(folders, func(folder string) bool {
-		_, inside := under(folder, path, separator)
+		_, inside := under(folder, path)
 		return inside
 	})
 }
 
 // under returns path relative to folder, if it is that folder or lies within it.
-func under(folder, path, separator string) (string, bool) {
+func under(folder, path string) (string, bool) {
 	if path == folder {
 		return ".", true
 	}
-	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(folder, separator))
-	if !ok {
+	rest, ok := strings.CutPrefix(path, strings.TrimRight(folder, "/"+separator))
+	if !ok || rest == "" || !os.IsPathSeparator(rest[0]) {
 		return "", false
 	}
-	return strings.CutPrefix(rest, separator)
+	return rest[1:], true
 }
 
 func (s Scope) outside(filePath string) *edits.Failure {
@@ -190,5 +191,6 @@ func (s Scope) outside(filePath string) *edits.Failure {
 	if len(s.Roots) == 0 {
 		return failure.Hint("The editor has no folder open, so only its open files can be reached.")
 	}
-	return failure.Hint("Only files under " + strings.Join(s.Roots, ", ") + " can be reached; symbolic links count as their targets.")
+	return failure.Hint("Only files under " + strings.Join(s.Roots, ", ") +
+		" can be reached; symbolic links count as their targets.")
 }

@@ -92,7 +92,8 @@ func TestOpenFilesStandInForFolders(t *testing.T) {
 		"$/a/one": "one", "one": "one", "ne": outside, "b/same": "same", "same": invalid,
 		"$/a/closed": outside, "closed": outside, "$/a/.env": protected, "$/a/private/x": protected,
 	})
-	wantVerdicts(t, rules, Scope{Roots: []string{native(top + "/b")}, Files: files}, top, map[string]string{"$/a/one": outside})
+	wantVerdicts(t, rules, Scope{Roots: []string{native(top + "/b")}, Files: files}, top,
+		map[string]string{"$/a/one": outside})
 }
 
 func BenchmarkLocate(b *testing.B) {

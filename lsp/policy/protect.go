@@ -158,7 +158,7 @@ func (p *Policy) protection(scope Scope, found route, filePath string) (isGuarde
 	for _, name := range append(slices.Clip(found.aliases), found.path) {
 		folded := fold(name)
 		switch level := tierOf(folded); {
-		case level == sealed || p.owns(folded):
+		case level == sealed || Within(folded, p.own...):
 			return false, refuse("emend never reads or writes version-control data, or its own settings and history")
 		case p.protect.match(name, scope.mayBeProject):
 			return false, refuse(`it matches the user's "protect" setting`)
@@ -172,13 +172,6 @@ func (p *Policy) protection(scope Scope, found route, filePath string) (isGuarde
 		}
 	}
 	return isGuarded, nil
-}
-
-func (p *Policy) owns(folded string) bool {
-	return slices.ContainsFunc(p.own, func(own string) bool {
-		_, ok := under(own, folded, "/")
-		return ok
-	})
 }
 
 func (p *Policy) howToAllow(glob string) string {

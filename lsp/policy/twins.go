@@ -80,7 +80,7 @@ func existingPart(path string) (folder, rest string) {
 			break
 		}
 	}
-	rest, _ = under(folder, path, separator)
+	rest, _ = under(folder, path)
 	return folder, rest
 }
 
