@@ -3,6 +3,7 @@ package e2e_test
 import (
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -69,9 +70,11 @@ func TestUndoReversesFileOperations(t *testing.T) {
 		Must(t, err)
 		return info.Mode()
 	}
-	Equal(t, "the mode", mode(), 0o755)
-	f.Call("undo", Args{}).OK(t)
-	Equal(t, "the mode", mode(), 0o644)
+	if runtime.GOOS != "windows" {
+		Equal(t, "the mode", mode(), 0o755)
+		f.Call("undo", Args{}).OK(t)
+		Equal(t, "the mode", mode(), 0o644)
+	}
 
 	f.Write("added", "4\nlater work\n")
 	f.Call("undo", Args{}).Refused(t, "CONFLICT")

@@ -204,7 +204,7 @@ func TestAnyHarmToAnEntryIsDamage(t *testing.T) {
 		equal(t, "the entries with "+harmed, states(t, s.Entries()), []string{"damaged", "older"})
 	}
 	must(t, os.Remove(path))
-	equal(t, "the entries", states(t, s.Entries()), []string{"damaged", "older"})
+	equal(t, "the entries", states(t, reopen(s).Entries()), []string{"damaged", "older"})
 	equal(t, "since", states(t, s.Since(0)), []string{"older", "damaged"})
 }
 
@@ -216,7 +216,7 @@ func TestHarmToTheIndexHidesNoEntry(t *testing.T) {
 	must(t, err)
 	for _, harmed := range harms(data) {
 		must(t, os.WriteFile(s.Path(indexFile), []byte(harmed), 0o600))
-		equal(t, "the entries with "+harmed, states(t, s.Entries()), []string{"newer", "older"})
+		equal(t, "the entries with "+harmed, states(t, reopen(s).Entries()), []string{"newer", "older"})
 	}
 	add(t, s, Entry{Command: "next"})
 	equal(t, "since", states(t, s.Since(0)), []string{"older", "damaged", "next"})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"iter"
+	"os"
 	"slices"
 	"time"
 
@@ -79,12 +80,42 @@ func (u undoneSet) add(entry Entry) bool {
 	return u[entry.ID]
 }
 
-// list names the entries, the newest first. It goes by both the folder and the index, so that damage to one of them
-// hides no entry.
+// A catalogue names the entries, the newest first, as of one state of the index and the folder.
+type catalogue struct {
+	listings []listing
+	latest   int64
+	changed  time.Time
+}
+
+// list reads a full history's catalogue only when it has changed, since that takes milliseconds and one undo may ask
+// for it many times.
 func (s *Store) list() ([]listing, error) {
 	if _, err := s.readFormat(); err != nil {
 		return nil, err
 	}
+	var now catalogue
+	folder, err := os.Stat(s.Path(entriesFolder))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	if err == nil {
+		now.changed = folder.ModTime()
+		now.latest, err = s.Latest()
+	}
+	if err != nil {
+		return nil, s.Failure(err)
+	}
+	if last := s.catalogue.Load(); last != nil && last.latest == now.latest && last.changed.Equal(now.changed) {
+		return last.listings, nil
+	}
+	if now.listings, err = s.readListings(); len(now.listings) > 0 {
+		s.catalogue.Store(&now)
+	}
+	return now.listings, err
+}
+
+// readListings goes by both the folder and the index, so that damage to one of them hides no entry.
+func (s *Store) readListings() ([]listing, error) {
 	// An entry is in the index before it is in the folder, so the folder is read first.
 	ids, err := s.entryIDs()
 	tail, indexErr := s.readIndex(0)

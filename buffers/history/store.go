@@ -51,6 +51,7 @@ type Store struct {
 	root          string
 	recent        recentTexts
 	formatIsKnown atomic.Bool
+	catalogue     atomic.Pointer[catalogue]
 
 	mu         sync.Mutex
 	lastTick   int64

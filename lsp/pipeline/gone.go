@@ -69,6 +69,9 @@ func (e *Engine) isGone(id string, r record, now *snapshot) bool {
 	if left, ok := diff.Move(r.after, inverse, now.text); ok {
 		return len(left) == 0
 	}
+	if isRestored(r, now.text) {
+		return true
+	}
 	// After `git checkout` or `:e!`, lines that were edited twice are as they were before the first edit.
 	edited := spansOf(inverse)
 	for earlier := range e.earlierFiles(id, r.Path) {
@@ -84,6 +87,15 @@ func (e *Engine) isGone(id string, r record, now *snapshot) bool {
 		}
 	}
 	return false
+}
+
+// isRestored reports whether every line that a change replaced is back, although the lines beside
+// it differ, as when `:e!` has dropped both the change and the typing next to it.
+func isRestored(r record, now string) bool {
+	forward := diff.Lines(r.before.Text, r.after)
+	onlyInserts := func(hunk edits.Edit) bool { return hunk.Start == hunk.End }
+	again, ok := diff.Move(r.before.Text, forward, now)
+	return ok && len(again) == len(forward) && !slices.ContainsFunc(forward, onlyInserts)
 }
 
 func sameText(a, b string) bool { return len(diff.Rewrite(a, b)) == 0 }

@@ -5,6 +5,7 @@ package pipeline
 import (
 	"cmp"
 	"errors"
+	"runtime"
 	"slices"
 
 	"emend/buffers/disk"
@@ -253,6 +254,9 @@ func (p *planner) planTransfer(step command.Step, source, file *proposal) error 
 
 // planMode lets whoever may read a file run it, or nobody.
 func planMode(file *proposal, executable bool) {
+	if runtime.GOOS == "windows" {
+		return // its files have no such mode
+	}
 	mode := disk.NewFileMode
 	if file.source().hasFile() {
 		mode = file.source().disk.Mode

@@ -18,7 +18,9 @@ func loadBoth(t *testing.T, config, options string) (*Policy, error) {
 
 func TestEmptySourcesGiveTheDefaults(t *testing.T) {
 	want := Settings{Review: "default", Limits: Limits{64 << 20, 128 << 20, 10_000, 2_000}}
-	for _, options := range []string{"", "null", "{}", "[]", `{"limits": [], "protect": []}`, `{"review": null, "limits": null}`} {
+	for _, options := range []string{
+		"", "null", "{}", "[]", `{"limits": [], "protect": []}`, `{"review": null, "limits": null}`,
+	} {
 		if difference := cmp.Diff(want, load(t, options).Settings); difference != "" {
 			t.Errorf("%q (-want +got):\n%s", options, difference)
 		}
