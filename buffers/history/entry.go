@@ -139,7 +139,7 @@ type entryHeader struct {
 	Committed bool  `json:"committed,omitzero"`
 }
 
-func encodeEntry(entry Entry, committed bool) (string, error) {
+func encodeEntry(entry Entry, committed bool) ([]string, error) {
 	header := entryHeader{Entry: entry, Committed: committed}
 	header.Entry.Files = slices.Clone(entry.Files)
 	var payload []string

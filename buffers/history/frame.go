@@ -1,9 +1,12 @@
 package history
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"iter"
+	"os"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -42,14 +45,30 @@ func isVersion(name string) bool {
 var errCut = errors.New("it is cut short")
 
 // encodeFrame returns the unit of storage: a line with the checksum and the length of the rest, a line of JSON, and
-// then the payload.
-func encodeFrame(header any, payload ...string) (string, error) {
+// then the payload. It is in pieces, so that a large payload is not copied.
+func encodeFrame(header any, payload ...string) ([]string, error) {
 	line, err := json.Marshal(header, jsontext.AllowInvalidUTF8(true))
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	body := strings.Join(append([]string{string(line), "\n"}, payload...), "")
-	return VersionOf(body) + " " + strconv.Itoa(len(body)) + "\n" + body, nil
+	frame := append([]string{"", string(line) + "\n"}, payload...)
+	frame[0] = VersionOfPieces(slices.Values(frame)) + " " + strconv.Itoa(totalLength(frame)) + "\n"
+	return frame, nil
+}
+
+func totalLength(pieces []string) (length int) {
+	for _, piece := range pieces {
+		length += len(piece)
+	}
+	return length
+}
+
+func writePieces(file *os.File, pieces []string) error {
+	out := bufio.NewWriterSize(file, min(totalLength(pieces), 64<<10))
+	for _, piece := range pieces {
+		_, _ = out.WriteString(piece) // Flush reports it
+	}
+	return out.Flush()
 }
 
 // decodeFrame checks the first frame of data, decodes its JSON into header, and returns what follows it too.

@@ -68,8 +68,8 @@ func (j *Journal) Write() error {
 		j.file, err = createFile(j.Path())
 	}
 	if err == nil {
-		j.size += int64(len(frame))
-		_, err = j.file.WriteString(frame)
+		j.size += int64(totalLength(frame))
+		err = writePieces(j.file, frame)
 	}
 	return j.store.Failure(err)
 }
@@ -128,7 +128,7 @@ func (s *Store) Amend(id string, buffers []File) error {
 	if err != nil {
 		return s.Failure(err)
 	}
-	return s.put(s.Path(entriesFolder, id), frame)
+	return s.put(s.Path(entriesFolder, id), frame...)
 }
 
 // Files returns the files of an entry that can be trusted, without the cost of finding out whether it is undone.

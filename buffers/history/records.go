@@ -55,7 +55,7 @@ func (s *Store) Put(kind, key string, value any, keep ...string) error {
 	if err != nil {
 		return s.Failure(err)
 	}
-	return s.put(s.recordPath(kind, key), frame)
+	return s.put(s.recordPath(kind, key), frame...)
 }
 
 // Get reads a record into value. A damaged one is an ErrDamaged until it is put again or deleted.

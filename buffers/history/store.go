@@ -135,28 +135,27 @@ func (s *Store) Failure(err error) error {
 }
 
 // put is replace for a caller that may be the first to write to the history, or to the file's folder.
-func (s *Store) put(path, data string) error {
+func (s *Store) put(path string, data ...string) error {
 	err := fs.ErrNotExist
 	if s.formatIsKnown.Load() {
-		err = s.replace(path, data)
+		err = s.replace(path, data...)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
 		if err = s.Prepare(); err == nil {
-			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), s.replace(path, data))
+			err = errors.Join(os.MkdirAll(filepath.Dir(path), 0o700), s.replace(path, data...))
 		}
 	}
 	return s.Failure(err)
 }
 
 // replace writes a file so that a reader finds either its older bytes or all of the new ones.
-func (s *Store) replace(path, data string) error {
+func (s *Store) replace(path string, data ...string) error {
 	draft := s.Path(draftsFolder, rand.Text())
 	file, err := createFile(draft)
 	if err != nil {
 		return err
 	}
-	_, err = file.WriteString(data)
-	if err = errors.Join(err, file.Close()); err == nil {
+	if err = errors.Join(writePieces(file, data), file.Close()); err == nil {
 		err = rename(draft, path)
 	}
 	if err != nil {
