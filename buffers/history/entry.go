@@ -63,8 +63,8 @@ type Delta struct {
 	// Unchecked marks edits of format 1, which no checksum covers.
 	Unchecked bool `json:"-"`
 
-	edits string // encoded
-	base  string // format 1 has the text in the entry itself
+	edits []string // encoded, in pieces
+	base  string   // format 1 has the text in the entry itself
 }
 
 // A Disk describes a file's bytes, for recovery and undo.
@@ -83,7 +83,9 @@ type Disk struct {
 func (d *Delta) SetEdits(changes []edits.Edit) { d.edits = encodeEdits(changes) }
 
 // Edits returns the stored edits, if they fit a text of the given length.
-func (d *Delta) Edits(length int) ([]edits.Edit, error) { return decodeEdits(d.edits, length) }
+func (d *Delta) Edits(length int) ([]edits.Edit, error) {
+	return decodeEdits(strings.Join(d.edits, ""), length)
+}
 
 // Base returns the text that a delta names as its Base.
 func (s *Store) Base(d Delta) (string, error) {
@@ -145,8 +147,8 @@ func encodeEntry(entry Entry, committed bool) ([]string, error) {
 	var payload []string
 	for i, file := range entry.Files {
 		header.Entry.Files[i].Path = (&url.URL{Path: file.Path}).EscapedPath() // it need not be UTF-8
-		header.EditBytes = append(header.EditBytes, len(file.Delta.edits))
-		payload = append(payload, file.Delta.edits)
+		header.EditBytes = append(header.EditBytes, totalLength(file.Delta.edits))
+		payload = append(payload, file.Delta.edits...)
 	}
 	return encodeFrame(header, payload...)
 }
@@ -169,7 +171,7 @@ func decodeEntry(data string) (entry Entry, committed bool, err error) {
 			if err != nil || i >= len(header.EditBytes) || uint(header.EditBytes[i]) > uint(len(payload)) {
 				return entry, committed, errors.New("its files do not match its edits")
 			}
-			file.Delta.edits, payload = payload[:header.EditBytes[i]], payload[header.EditBytes[i]:]
+			file.Delta.edits, payload = []string{payload[:header.EditBytes[i]]}, payload[header.EditBytes[i]:]
 		}
 		if entry, committed = header.Entry, header.Committed; data == "" {
 			return entry, committed, nil

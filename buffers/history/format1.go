@@ -101,7 +101,8 @@ func nextFormat1Line(data string) (line format1Line, file File, rest string, err
 		Buffer: old.Buffer, Created: old.Created, Deleted: old.Deleted, MovedTo: old.MovedTo,
 		Mode: old.Mode, NewMode: old.NewMode,
 		Delta: Delta{
-			Reverse: old.Reverse, Unchecked: true, base: rest[:old.TextBytes], edits: rest[old.TextBytes:size],
+			Reverse: old.Reverse, Unchecked: true, base: rest[:old.TextBytes],
+			edits: []string{rest[old.TextBytes:size]},
 		},
 		Disk: Disk{Before: old.Before, After: old.After, Folders: old.Folders, Beside: old.Beside},
 	}

@@ -90,23 +90,17 @@ func decodeFrame(data string, header any) (payload, rest string, err error) {
 }
 
 // encodeEdits returns a line with the start, end and new length of each edit, and then their new texts.
-func encodeEdits(changes []edits.Edit) string {
+func encodeEdits(changes []edits.Edit) []string {
 	var numbers []byte
-	size := 0
+	pieces := make([]string, 1, 1+len(changes))
 	for _, change := range changes {
 		for _, number := range [...]int{change.Start, change.End, len(change.New)} {
 			numbers = append(strconv.AppendInt(numbers, int64(number), 10), ' ')
 		}
-		size += len(change.New)
+		pieces = append(pieces, change.New)
 	}
-	var data strings.Builder
-	data.Grow(len(numbers) + 1 + size)
-	data.Write(numbers)
-	data.WriteByte('\n')
-	for _, change := range changes {
-		data.WriteString(change.New)
-	}
-	return data.String()
+	pieces[0] = string(append(numbers, '\n'))
+	return pieces
 }
 
 // decodeEdits reads what encodeEdits wrote, for a text of the given length.

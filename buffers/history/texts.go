@@ -133,20 +133,21 @@ func (s *Store) PutEdited(version, from string, changes []edits.Edit, text strin
 	if errors.Is(err, ErrNotFound) && len(text) > smallText {
 		base, err := s.renew(from)
 		if err == nil && base.depth < longestChain && edits.Size(len(base.text), changes) == len(text) {
-			if delta := deltaMark + from + "\n" + encodeEdits(Narrow(base.text, changes)); len(delta) < len(text)/2 {
-				return s.putText(storedText{version, text, base.depth + 1}, delta)
+			delta := append([]string{deltaMark + from + "\n"}, encodeEdits(Narrow(base.text, changes))...)
+			if totalLength(delta) < len(text)/2 {
+				return s.putText(storedText{version, text, base.depth + 1}, delta...)
 			}
 		}
 	}
 	return s.putText(storedText{version: version, text: text}, text)
 }
 
-func (s *Store) putText(stored storedText, data string) error {
-	if err := s.put(s.Path(textsFolder, stored.version), data); err != nil {
+func (s *Store) putText(stored storedText, data ...string) error {
+	if err := s.put(s.Path(textsFolder, stored.version), data...); err != nil {
 		return err
 	}
 	s.recent.add(stored)
-	s.pruneIfDue(int64(len(data)))
+	s.pruneIfDue(int64(totalLength(data)))
 	return nil
 }
 
