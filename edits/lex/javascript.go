@@ -6,8 +6,8 @@ import (
 )
 
 // beforeOperand lists the keywords of JavaScript and Ruby after which an expression starts.
-var beforeOperand = strings.Fields(`return typeof instanceof in of new delete void throw case do else yield await default
-	if elsif unless when while until and or not then`)
+var beforeOperand = strings.Fields(`return typeof instanceof in of new delete void throw case do else yield await
+	default if elsif unless when while until and or not then`)
 
 // expectsOperand tells the / of a regular expression from a division, and the < of a tag from a comparison.
 func (s *scanner) expectsOperand(i int) bool {

@@ -167,7 +167,10 @@ var languages = []*Language{
 		Name: "commands", suffixes: "fish dockerfile", LineComments: hash, quotes: []quote{double, single.unescaped()},
 		midWordIsText: true, special: (*scanner).hereDocument, specialAt: "<",
 	},
-	{Name: "make", suffixes: "mk mak makefile gnumakefile", LineComments: hash, quotes: eitherQuote, midWordIsText: true},
+	{
+		Name: "make", suffixes: "mk mak makefile gnumakefile", LineComments: hash, quotes: eitherQuote,
+		midWordIsText: true,
+	},
 }
 
 var (

@@ -4,8 +4,8 @@ import "strings"
 
 // markdown reads code, both in blocks and in spans, and comments.
 func (s *scanner) markdown() {
-	afterBlank, inList := true, false
-	for i := 0; i < len(s.text); i = s.nextLine(i) {
+	afterBlank, itemText := true, 0 // the column of the text of the last item, in a list
+	for i := s.frontMatter(); i < len(s.text); i = s.nextLine(i) {
 		first := s.skip(i, " \t")
 		if first == s.lineEnd(i) {
 			afterBlank = true
@@ -14,17 +14,23 @@ func (s *scanner) markdown() {
 		marker := ListMarker(s.text[first:])
 		body := s.skip(first+len(marker), " \t>")
 		if afterBlank && first == i {
-			s.restart, inList = i, false
+			if itemText = 0; !s.has(i, "---") { // which would look like front matter
+				s.restart = i
+			}
+		}
+		isCode := afterBlank && s.isIndentedCode(i, itemText) && (itemText == 0 || marker == "")
+		if marker != "" && !isCode {
+			itemText = s.skip(first+len(marker), " ") - i
 		}
 		switch {
-		case afterBlank && !inList && s.isIndentedCode(i):
-			i = s.indentedCode(i)
-		case s.has(body, "~~~"), s.has(body, "```") && !strings.Contains(s.text[s.skip(body, "`"):s.lineEnd(i)], "`"):
+		case isCode && (itemText == 0 || !s.isFence(body)):
+			i = s.indentedCode(i, itemText)
+		case s.isFence(body):
 			i = s.fencedCode(body)
 		default:
 			i = s.inline(first)
 		}
-		afterBlank, inList = false, inList || marker != ""
+		afterBlank = false
 	}
 }
 
@@ -45,20 +51,39 @@ func ListMarker(text string) string {
 	return text[:size+1]
 }
 
-func (s *scanner) isIndentedCode(line int) bool { return s.has(line, "    ") || s.has(line, "\t") }
+// frontMatter reads the block of YAML that may start a page, and returns the start of the line after it.
+func (s *scanner) frontMatter() int {
+	if s.text[:s.lineEnd(0)] != "---" {
+		return 0
+	}
+	for line := s.nextLine(0); line < len(s.text); line = s.nextLine(line) {
+		if end := s.lineEnd(line); s.text[line:end] == "---" {
+			return s.nextLine(s.add(Region{End: end, Kind: Indented, Open: 3, Close: 3}))
+		}
+	}
+	return s.add(Region{End: len(s.text), Kind: Indented, Open: 3, Unclosed: true})
+}
 
-func (s *scanner) indentedCode(start int) int {
+func (s *scanner) isIndentedCode(line, margin int) bool {
+	return s.skip(line, " ")-line >= margin+4 || margin == 0 && s.has(line, "\t")
+}
+
+func (s *scanner) indentedCode(start, margin int) int {
 	end := start
 	for line := start; line < len(s.text); line = s.nextLine(line) {
 		if s.skip(line, " \t") == s.lineEnd(line) {
 			continue
 		}
-		if !s.isIndentedCode(line) {
+		if !s.isIndentedCode(line, margin) {
 			break
 		}
 		end = s.lineEnd(line)
 	}
 	return s.add(Region{Start: start, End: end, Kind: Indented})
+}
+
+func (s *scanner) isFence(i int) bool {
+	return s.has(i, "~~~") || s.has(i, "```") && !strings.Contains(s.text[s.skip(i, "`"):s.lineEnd(i)], "`")
 }
 
 func (s *scanner) fencedCode(start int) int {

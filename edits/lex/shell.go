@@ -77,7 +77,8 @@ func (s *scanner) hereDocumentBodies(i int) int {
 		for line := s.nextLine(i); line < len(s.text) && region.Unclosed; line = s.nextLine(line) {
 			word := s.skip(line, document.margin)
 			end := word + len(document.terminator)
-			if s.has(word, document.terminator) && (end == s.lineEnd(line) || s.Name == "php" && end == s.wordEnd(word)) {
+			standsAlone := end == s.lineEnd(line) || s.Name == "php" && end == s.wordEnd(word)
+			if s.has(word, document.terminator) && standsAlone {
 				region.End, region.Unclosed = end, false
 			}
 		}

@@ -4,6 +4,7 @@ package match
 
 import (
 	"math"
+	"slices"
 
 	"emend/edits/lex"
 )
@@ -92,8 +93,14 @@ func align(theirs, ours passage) (onlyTheirs, onlyOurs []bool, ok bool) {
 
 // absorb returns a passage in which the chosen tokens have become part of the gaps, and each token's new index.
 func (p passage) absorb(chosen []bool) (_ passage, indexes []int) {
-	result := passage{p.previous, make([]token, 0, len(p.tokens))}
 	indexes = make([]int, len(p.tokens))
+	if !slices.Contains(chosen, true) {
+		for i := range indexes {
+			indexes[i] = i
+		}
+		return p, indexes
+	}
+	result := passage{p.previous, make([]token, 0, len(p.tokens))}
 	var held token
 	for i, t := range p.tokens {
 		if i > 0 && chosen[i-1] {

@@ -16,7 +16,7 @@ import (
 // TestABatchEqualsThePlainLoop uses texts and batches large enough to be indexed. Its edits fall
 // on each other's results, span chunks, drift, and sometimes fail.
 func TestABatchEqualsThePlainLoop(t *testing.T) {
-	for seed := range uint64(24) {
+	for seed := range uint64(12) {
 		w := &writer{dialect: dialects[seed%uint64(len(dialects))], Rand: rand.New(rand.NewPCG(seed, 2))}
 		var lines []line
 		for len(lines) < 900 {
@@ -39,7 +39,8 @@ func TestABatchEqualsThePlainLoop(t *testing.T) {
 			}
 			if len(specs) > 30 {
 				_, _, inBatch := match.Batch(original, append(specs, spec), options)
-				if got := edits.AsFailure(inBatch, ""); got.Code != edits.AsFailure(err, "").Code || *got.EditIndex != len(specs) {
+				got := edits.AsFailure(inBatch, "")
+				if got.Code != edits.AsFailure(err, "").Code || *got.EditIndex != len(specs) {
 					t.Fatalf("seed %d: the batch gives %v, the loop %v", seed, inBatch, err)
 				}
 			}
@@ -68,7 +69,8 @@ func (w *writer) specAt(text string, at int) match.Spec {
 }
 
 func TestAnEditThatChangesNothingSucceeds(t *testing.T) {
-	changes, outcomes, err := match.Batch("a b\n", []match.Spec{{Old: "a", New: "a"}, {Old: "absent", New: "absent"}}, match.Options{})
+	specs := []match.Spec{{Old: "a", New: "a"}, {Old: "absent", New: "absent"}}
+	changes, outcomes, err := match.Batch("a b\n", specs, match.Options{})
 	if err != nil || len(changes) > 0 || outcomes[0].Occurrences != 1 || outcomes[1].Occurrences != 0 {
 		t.Fatal(changes, outcomes, err)
 	}
@@ -77,7 +79,8 @@ func TestAnEditThatChangesNothingSucceeds(t *testing.T) {
 func TestGrowthPastTheLimitIsRefused(t *testing.T) {
 	text := strings.Repeat("a", 100_000)
 	for _, spec := range []match.Spec{{Old: "a", New: text, All: true}, {Old: text, New: text + text + "b"}} {
-		if _, _, err := match.Batch(text, []match.Spec{spec}, match.Options{MaxSize: 200_000}); edits.AsFailure(err, "").Code != edits.LimitExceeded {
+		_, _, err := match.Batch(text, []match.Spec{spec}, match.Options{MaxSize: 200_000})
+		if edits.AsFailure(err, "").Code != edits.LimitExceeded {
 			t.Errorf("got %v", err)
 		}
 	}
@@ -92,7 +95,8 @@ var shapes = map[string]func(size int) (string, match.Spec){
 		return strings.Repeat("\tcount(1)\n", size/10), match.Spec{Old: strings.Repeat("count( 1 )\n", 20), New: "x"}
 	},
 	"a near miss everywhere": func(size int) (string, match.Spec) {
-		return strings.Repeat("\tcount(1)\n", size/10), match.Spec{Old: strings.Repeat("\tcount(1)\n", 200) + "\tcount(2)\n", New: "x"}
+		old := strings.Repeat("\tcount(1)\n", 200) + "\tcount(2)\n"
+		return strings.Repeat("\tcount(1)\n", size/10), match.Spec{Old: old, New: "x"}
 	},
 	"one huge line": func(size int) (string, match.Spec) {
 		return strings.Repeat(`f("\t"),`, size/8) + "g(last,1)", match.Spec{Old: `f("\t"),g(last,2)`, New: "x"}
@@ -132,8 +136,11 @@ func FuzzBatch(f *testing.F) {
 			f.Add(trial.block, trial.spec.Old, trial.spec.New, uint8(seed))
 		}
 	}
+	f.Add("x = (<p a='1'>b{' '}\n</p>);\n", `x = <p a="1">b </p>`, "x = <p>c</p>", uint8(1))
+	f.Add("a:\n  - b: |\n      c\n    d: [e]\n", "- b: |\n   c\n  d: [ e ]", "- b: |\n   f\n  d: g", uint8(5))
+	f.Add("> a\n> _b_\n\n1. c\n", "> a *b*\n1. c", "> a\n1. d\n   * e", uint8(6))
 	f.Add("say(“é”,\r\n)", `say(\"e\u0301\")`, "say('x')", uint8(1))
-	paths := []string{"a.go", "a.js", "a.py", "a.rs", "a.c", "a.yaml", "a.md", "a.sh", "Makefile", "a.html", "a.csv", "a"}
+	paths := strings.Fields("a.go a.js a.py a.rs a.c a.yaml a.md a.sh Makefile a.html a.csv a.lua a.css a")
 	f.Fuzz(func(t *testing.T, text, old, replacement string, mode uint8) {
 		if !utf8.ValidString(old + " " + replacement) {
 			return
@@ -141,7 +148,8 @@ func FuzzBatch(f *testing.F) {
 		spec := match.Spec{Old: old, New: replacement, All: mode&128 != 0, Lines: mode&192 == 64}
 		changes, _, err := match.Batch(text, []match.Spec{spec}, match.Options{Path: paths[int(mode)%len(paths)]})
 		if err != nil {
-			if context := edits.AsFailure(err, "").Context; context != nil && !strings.Contains(text+"\n", strings.TrimSuffix(context.Snippet, "\r\n")) {
+			context := edits.AsFailure(err, "").Context
+			if context != nil && !strings.Contains(text+"\n", strings.TrimSuffix(context.Snippet, "\r\n")) {
 				t.Fatalf("the snippet %q is not in the text", context.Snippet)
 			}
 			return

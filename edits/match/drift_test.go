@@ -23,7 +23,9 @@ type dialect struct {
 }
 
 var dialects = []dialect{
-	{"a.rs", "    ", "if #.is_some() {", "}", []string{"let # = #(#, &#);", `println!("# {}", #);`, "// # #", "#.push('x');"}},
+	{"a.rs", "    ", "if #.is_some() {", "}", []string{
+		"let # = #(#, &#);", `println!("# {}", #);`, "// # #", "#.push('x');",
+	}},
 	{"a.c", "\t", "while (# != 0) {", "}", []string{"int # = #(#, 2);", `puts("# #");`, "/* # */", "#->#++;"}},
 	{"a.yaml", "  ", "#:", "", []string{"#: #", `#: "# #"`, "#: [#, #]"}},
 	{"a.sh", "  ", `if [ -n "$#" ]; then`, "fi", []string{`cp # "# #"`, "#=#", "# --# | #"}},
@@ -102,11 +104,13 @@ func newTrial(seed uint64) (trial, bool) {
 	old := lines[start : start+3+w.IntN(3)]
 	at := 1 + w.IntN(len(old)-2)
 	target, last := old[at], old[len(old)-1]
-	if old[0].text == "" || last.text == "" || !word.MatchString(target.text) || old[at-1].text == "" || old[at+1].text == "" {
+	bordersBlank := slices.Contains([]string{old[0].text, last.text, old[at-1].text, old[at+1].text}, "")
+	if bordersBlank || !word.MatchString(target.text) {
 		return trial{}, false
 	}
+	wordEnd := word.FindStringIndex(target.text)[1]
 	changed := [][]line{
-		{{target.depth, target.text[:word.FindStringIndex(target.text)[1]] + "New" + target.text[word.FindStringIndex(target.text)[1]:]}},
+		{{target.depth, target.text[:wordEnd] + "New" + target.text[wordEnd:]}},
 		{w.statement(target.depth), target},
 		append(w.nest(target.depth, w.statement(target.depth+1)), target),
 		{},
@@ -126,7 +130,8 @@ func newTrial(seed uint64) (trial, bool) {
 	}
 	dropBlank, numbered := w.IntN(2) == 0, w.IntN(5) == 0
 	copied := func(lines []line) string {
-		texts := slices.DeleteFunc(render(lines, unit, shift), func(text string) bool { return text == "" && dropBlank })
+		dropped := func(text string) bool { return text == "" && dropBlank }
+		texts := slices.DeleteFunc(render(lines, unit, shift), dropped)
 		for i := range texts {
 			if numbered {
 				texts[i] = fmt.Sprintf("%6d\t%s", start+i+1, texts[i])
@@ -141,9 +146,11 @@ func newTrial(seed uint64) (trial, bool) {
 		return strings.Join(texts, ending)
 	}
 	file := func(block []line) string {
-		return strings.Join(slices.Concat(render(lines[:start], w.unit, 0), []string{written(block)}, render(lines[start+len(old):], w.unit, 0)), ending) + ending
+		above, below := render(lines[:start], w.unit, 0), render(lines[start+len(old):], w.unit, 0)
+		return strings.Join(slices.Concat(above, []string{written(block)}, below), ending) + ending
 	}
-	return trial{w.path, file(old), file(replacement), match.Spec{Old: copied(old), New: copied(replacement)}, written(old)}, true
+	spec := match.Spec{Old: copied(old), New: copied(replacement)}
+	return trial{w.path, file(old), file(replacement), spec, written(old)}, true
 }
 
 func TestCombinedDriftsGiveTheRightTextOrARefusal(t *testing.T) {
@@ -160,7 +167,8 @@ func TestCombinedDriftsGiveTheRightTextOrARefusal(t *testing.T) {
 			continue
 		}
 		if difference := cmp.Diff(trial.after, edits.Apply(trial.before, changes)); difference != "" {
-			t.Errorf("seed %d, %s:\n%s\n--\n%s\n(-want +got):\n%s", seed, trial.path, trial.spec.Old, trial.spec.New, difference)
+			t.Errorf("seed %d, %s:\n%s\n--\n%s\n(-want +got):\n%s",
+				seed, trial.path, trial.spec.Old, trial.spec.New, difference)
 			if wrong++; wrong == 5 {
 				t.FailNow()
 			}

@@ -87,6 +87,9 @@ func (signs *signTable) extents(text string, core span, old string) (found []spa
 			starts = append(starts, start-len(line))
 		}
 		for _, after := range side(tail, text[core.end:], false) {
+			if after > 0 && strings.TrimSpace(lineBefore(text, core.end+after)) == ";" {
+				continue // that semicolon starts the next statement
+			}
 			for _, start := range starts {
 				for _, end := range signs.endsFrom(text, span{start, core.end + after}, old, endsLine) {
 					found = append(found, span{start, end})

@@ -171,9 +171,10 @@ func (l *language) spacesAgree(previous, theirs, ours *token) bool {
 		return true
 	}
 	bothOrNeither := a.isEmpty() == b.isEmpty()
+	closesTypes := l.spaces == spacesFree && previous.key == ">" && theirs.key == ">" // as in A<B<C> >
 	shellOperator := l.Name == "shell" && among(previous.key+theirs.key, shellOperators)
 	switch {
-	case !bothOrNeither && (fuses(previous.key, theirs.key) || shellOperator):
+	case !bothOrNeither && (fuses(previous.key, theirs.key) && !closesTypes || shellOperator):
 		return false
 	case previous.defined && theirs.key == "(":
 		return bothOrNeither // a space there gives a macro no parameters

@@ -14,8 +14,9 @@ import (
 // An indenter gives each line of the new text its indentation, from the first line to the last.
 type indenter struct {
 	*tokenMatch
-	known []step // of the lines of code that the old text and the file both start; statements first
-	open  []step // the lines written so far that later ones may lie inside
+	known         []step // of the lines of code that the old text and the file both start; statements first
+	open          []step // the lines written so far that later ones may lie inside
+	lastStatement step   // of the old text
 
 	theirUnit, ourUnit string // one level of each; "" where the agent's own will do
 	unitShown          bool   // the agent's text shows its unit, which is otherwise a guess
@@ -29,6 +30,9 @@ func newIndenter(m *tokenMatch) *indenter {
 	steps := m.stepsOf(m.old, m.file, inCode)
 	for _, statements := range []bool{true, false} {
 		for _, s := range steps {
+			if s.statement {
+				in.lastStatement = s
+			}
 			if s.statement == statements && len(in.known) < mostSteps && !slices.Contains(in.known, s) {
 				in.known = append(in.known, s)
 			}
@@ -47,11 +51,12 @@ func newIndenter(m *tokenMatch) *indenter {
 
 func (in *indenter) findUnits(steps []step) {
 	// The lines after a block's opener come first, since a continued line is often indented twice.
-	nearby := in.before[max(0, len(in.before)-reach):] + in.matched + in.after
-	in.ourUnit = cmp.Or(unitOf(in.file.lines(), true), unitOf(nearby, true), unitOf(nearby, false))
 	indented := slices.IndexFunc(steps, func(s step) bool { return s.ours != "" })
 	if in.tabbed || indented >= 0 && steps[indented].ours[0] == '\t' {
 		in.ourUnit = "\t"
+	} else if in.ourUnit = unitOf(in.file.lines(), true); in.ourUnit == "" {
+		nearby := in.before[max(0, len(in.before)-reach):] + in.matched + in.after
+		in.ourUnit = cmp.Or(unitOf(nearby, true), unitOf(nearby, false))
 	}
 	in.theirUnit = cmp.Or(unitOf(in.old.lines(), true), unitOf(in.newText, true))
 	in.unitShown = in.theirUnit != ""
@@ -86,19 +91,18 @@ func scaled(unit string, steps []step) string {
 	return ""
 }
 
-// indent returns the file's indentation for a line of code, of which it takes all but ours. kept is the step of the
-// same line in the old text, and nearby are those of the lines beside it. It reports false if the depth of a
-// statement cannot be derived.
+// indent returns the file's indentation for a line of code. kept holds the step of the same line in the old text, if
+// it was there, and nearby that of the old line in whose place it starts. It reports false if the depth of a statement
+// cannot be derived.
 func (in *indenter) indent(line step, kept, nearby []step) (ours string, ok bool) {
 	in.open = slices.DeleteFunc(in.open, func(s step) bool {
 		deeper := rank(s.theirs, s.item) > rank(line.theirs, line.item)
 		return line.statement && !s.statement || deeper && (line.statement || !s.statement)
 	})
-	alike := func(s step) bool { return s.theirs == line.theirs && s.item == line.item }
+	differs := func(s step) bool { return s.theirs != line.theirs || s.item != line.item }
 	if line.statement {
-		line.ours, ok = in.statement(line, slices.DeleteFunc(slices.Concat(kept, nearby, in.known), func(s step) bool {
-			return !alike(s)
-		}), len(kept) > 0 && alike(kept[0]))
+		alike := slices.DeleteFunc(slices.Concat(kept, nearby, in.known), differs)
+		line.ours, ok = in.statement(line, alike, len(kept) > 0 && !differs(kept[0]))
 	} else {
 		steps := slices.Concat(kept, nearby, in.open, in.known)
 		line.ours, ok = in.relativeTo(closest(steps, line.theirs), line.theirs), true
@@ -108,10 +112,10 @@ func (in *indenter) indent(line step, kept, nearby []step) (ours string, ok bool
 }
 
 func (in *indenter) enter(line step) {
-	if top := len(in.open) - 1; top >= 0 && in.open[top].theirs == line.theirs && in.open[top].item == line.item &&
-		in.open[top].statement == line.statement {
-		in.open = in.open[:top]
-	}
+	in.open = slices.DeleteFunc(in.open, func(s step) bool {
+		s.ours = line.ours
+		return s == line // a line takes the place of the one before it at its level
+	})
 	if len(in.open) < mostSteps {
 		in.open = append(in.open, line)
 	}
@@ -150,8 +154,7 @@ func (in *indenter) statement(line step, alike []step, isKept bool) (ours string
 
 // followingChild returns the step of the line after the match, if that is the first one inside parent.
 func (in *indenter) followingChild(parent step) (_ step, ok bool) {
-	statements := in.stepsOf(in.old, in.file, func(t *token) bool { return t.statement })
-	if len(statements) == 0 || statements[len(statements)-1] != parent || !in.file.last().statement {
+	if in.lastStatement != parent || !in.file.last().statement {
 		return step{}, false
 	}
 	whole := in.matched + in.after
@@ -189,6 +192,9 @@ func (in *indenter) outermost(line step) (ours string, ok bool) {
 	default:
 		columns = []int{shifted}
 	}
+	if line.theirs == "" {
+		columns = append(columns, 0) // the margin may be meant as it is
+	}
 	blocks := slices.DeleteFunc(in.openBlocks(), func(s step) bool {
 		return s.item != line.item || !slices.Contains(columns, width(s.ours))
 	})
@@ -201,7 +207,8 @@ func (in *indenter) outermost(line step) (ours string, ok bool) {
 // openBlocks returns the levels at which a line could go on from the text before the match.
 func (in *indenter) openBlocks() (open []step) {
 	enter := func(s step) {
-		open = append(slices.DeleteFunc(open, func(o step) bool { return rank(o.ours, o.item) >= rank(s.ours, s.item) }), s)
+		closed := func(block step) bool { return rank(block.ours, block.item) >= rank(s.ours, s.item) }
+		open = append(slices.DeleteFunc(open, closed), s)
 	}
 	enter(step{})
 	for line := range strings.Lines(in.masked) {

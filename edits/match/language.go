@@ -28,8 +28,8 @@ type language struct {
 	hyphenated    bool // a hyphen between two words makes them one name
 	dollars       bool // $ is a letter
 
-	otherSigns string     // may be optional or spelled otherwise, beyond those that the rules above imply
-	layoutOnly *signTable // all such signs
+	otherSigns string     // for layoutSigns, beyond those that the rules above imply
+	layoutOnly *signTable // of layoutSigns
 }
 
 // A breakRule says which line breaks end a statement. The others are as good as a space.
@@ -88,7 +88,7 @@ var rules = func() map[string]language {
 	table := map[string]language{
 		"": plainText, "tex": plainText, "go": goLike, "kotlin": goLike, "swift": goLike, "groovy": goLike,
 		"hcl": goLike, "c": cMacros, "csharp": cMacros, "java": cLike, "zig": cLike, "json": cLike, "php": cLike,
-		"sql": cLike, "ruby": rubyLike, "elixir": rubyLike,
+		"ruby": rubyLike, "elixir": rubyLike,
 		"javascript": {
 			breaks: breakEndsAfterKeyword, spaces: spacesFree, sameQuotes: quotesAgree, semicolons: semicolonsAtBreaks,
 			grammar: javascriptGrammar, commas: true, dollars: true, otherSigns: `|{}\`,
@@ -99,8 +99,9 @@ var rules = func() map[string]language {
 		},
 		"lua": {
 			breaks: noBreakEnds, spaces: spacesFree, sameQuotes: quotesAgree, semicolons: semicolonsAnywhere,
-			grammar: luaGrammar, commas: true, otherSigns: `\`,
+			grammar: luaGrammar, commas: true, otherSigns: `-\`,
 		},
+		"sql":  {breaks: noBreakEnds, spaces: spacesFree, commas: true, otherSigns: "-"},
 		"rust": {breaks: noBreakEnds, spaces: spacesFree, commas: true, tuples: true, otherSigns: "!"},
 		"dart": {breaks: noBreakEnds, spaces: spacesFree, sameQuotes: quotesAgree, commas: true, tuples: true},
 		"css": {
@@ -131,20 +132,26 @@ var rules = func() map[string]language {
 		"make":     {spaces: spacesCount, nested: true, tabbed: true},
 	}
 	for name, l := range table {
-		signs := `,'"/*#` + l.otherSigns // with the marks that continue a comment
-		for optional, present := range map[string]bool{
-			";": l.semicolons != semicolonsNeeded, "()": l.grammar != nil, `\`: l.continuations,
-			"-": name == "lua" || name == "sql",
-		} {
-			if present {
-				signs += optional
-			}
-		}
-		l.layoutOnly = newSignTable(signs)
+		l.layoutOnly = newSignTable(l.layoutSigns())
 		table[name] = l
 	}
 	return table
 }()
+
+// layoutSigns returns the signs that may be optional, or spelled otherwise, somewhere in a text.
+func (l *language) layoutSigns() string {
+	signs := `,'"/*#` + l.otherSigns // with the marks that continue a comment
+	if l.semicolons != semicolonsNeeded {
+		signs += ";"
+	}
+	if l.grammar != nil {
+		signs += "()"
+	}
+	if l.continuations {
+		signs += `\`
+	}
+	return signs
+}
 
 func languageOf(path string) *language {
 	lexical := lex.ForPath(path)

@@ -14,7 +14,7 @@ import (
 
 // admits reports whether an exact match may be used as it is, and puts it in its tier.
 func (m *matcher) admits(q query, p *place) bool {
-	if p.tokens != nil || m.Exact || q.lines {
+	if p.tokens != nil || m.Exact {
 		return true
 	}
 	if m.startsInIndentation(q, p.span) {
@@ -75,7 +75,8 @@ func (m *matcher) keptApart(s span, text string) string {
 	return text
 }
 
-// fitToLine returns the text to write at a place, less a comma that the file already has after it, or the obstacle.
+// fitToLine returns the text to write at a place, less a comma or a semicolon that the file already has after it, or
+// the obstacle.
 func (m *matcher) fitToLine(p *place, text string) (fitted, obstacle string) {
 	if p.tokens == nil && m.mixesIndentation(p.span, text) {
 		return "", "the new lines are indented with spaces and the file's with tabs, or the other way round"
@@ -89,11 +90,14 @@ func (m *matcher) fitToLine(p *place, text string) (fitted, obstacle string) {
 	}
 	matched, _ := m.slice(p.span)
 	hasMark := func(line string) bool {
-		return slices.ContainsFunc(m.language.LineComments, func(mark string) bool { return strings.Contains(line, mark) })
+		marks := m.language.LineComments
+		return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(line, mark) })
 	}
 	lastLine := text[edits.LineStart(text, len(text)):]
-	doublesComma := m.language.commas && rest[0] == ',' && strings.HasSuffix(text, ",") && !strings.HasSuffix(matched, ",")
-	if !doublesComma && !hasMark(lastLine) && (lastLine == text || !hasMark(m.lineBefore(p.start))) {
+	separator := rest[:1]
+	separates := m.language.commas && (separator == "," || strings.TrimSpace(rest) == ";")
+	doubles := separates && strings.HasSuffix(text, separator) && !strings.HasSuffix(matched, separator)
+	if !doubles && !hasMark(lastLine) && (lastLine == text || !hasMark(m.lineBefore(p.start))) {
 		return text, ""
 	}
 
@@ -108,9 +112,9 @@ func (m *matcher) fitToLine(p *place, text string) (fitted, obstacle string) {
 		return "", "the comment that ends the new text would swallow the rest of the line, " + excerpt(rest)
 	case was.Kind == lex.LineComment && was.Start < start && now.Kind != lex.LineComment:
 		return "", "the new line break would turn the rest of the comment, " + excerpt(rest) + ", into code"
-	case doublesComma && now.Kind == lex.Code:
-		p.forgiven |= trailingComma
-		return strings.TrimSuffix(text, ","), ""
+	case doubles && now.Kind == lex.Code:
+		p.forgiven |= when(separator == ",", trailingComma) | when(separator == ";", semicolons)
+		return strings.TrimSuffix(text, separator), ""
 	}
 	return text, ""
 }

@@ -47,6 +47,17 @@ func (l *language) stepsOf(theirs, ours passage, chosen func(*token) bool) (step
 	return steps
 }
 
+// stepsByRegion is stepsOf for each of the regions of ours.
+func (l *language) stepsByRegion(theirs, ours passage, chosen func(*token) bool) map[span][]step {
+	steps := map[span][]step{}
+	for i := range ours.tokens {
+		if s, ok := l.stepAt(theirs, ours, i); ok && chosen(&ours.tokens[i]) {
+			steps[ours.tokens[i].region] = append(steps[ours.tokens[i].region], s)
+		}
+	}
+	return steps
+}
+
 func inCode(t *token) bool { return t.within == lex.Code || t.within == lex.JSXText }
 
 func moved(steps []step) bool {
@@ -60,9 +71,12 @@ func textColumn(tokens []token, i int, indent string) string {
 	for i++; i < len(tokens)-1 && tokens[i].gap.isEmpty(); i++ { // the dot after a number
 		size += len(tokens[i].text)
 	}
-	if i < len(tokens) && !tokens[i].gap.opensLine {
-		size += len(tokens[i].gap.trailing)
-	} else {
+	switch next := tokens[i].gap; {
+	case !next.opensLine:
+		size += len(next.trailing)
+	case len(next.indent) > len(indent):
+		return next.indent
+	default:
 		size++
 	}
 	return indent + strings.Repeat(" ", size)
@@ -140,13 +154,7 @@ func (l *language) nestingObstacle(theirs, ours passage) string {
 
 // literalsMovedWhole reports whether the lines of each block scalar or fenced block differ only by their margin.
 func (l *language) literalsMovedWhole(theirs, ours passage) bool {
-	blocks := map[span][]step{}
-	for i, t := range ours.tokens {
-		if s, ok := l.stepAt(theirs, ours, i); ok && t.kind == lex.Indented {
-			blocks[t.region] = append(blocks[t.region], s)
-		}
-	}
-	for _, steps := range blocks {
+	for _, steps := range l.stepsByRegion(theirs, ours, func(t *token) bool { return t.kind == lex.Indented }) {
 		margin := slices.MinFunc(steps, func(a, b step) int { return len(a.ours) - len(b.ours) })
 		for _, s := range steps {
 			rest, ok := strings.CutPrefix(s.theirs, margin.theirs)

@@ -32,15 +32,15 @@ func (n *longerNames) note() string {
 	if n.count == 0 {
 		return ""
 	}
-	return fmt.Sprintf("%d of the replacements changed part of a longer name, such as %s; whole_word:true leaves those.",
-		n.count, strings.Join(n.examples, " and "))
+	const note = "%d of the replacements changed part of a longer name, such as %s; whole_word:true leaves those."
+	return fmt.Sprintf(note, n.count, strings.Join(n.examples, " and "))
 }
 
 const alreadyInserted = "The new lines are already there, so they were not inserted again. " +
 	"To repeat them, include them in old_string."
 
 // blockEnds are words that often stand on two lines in a row.
-var blockEnds = strings.Fields("end fi done esac endif")
+const blockEnds = "end fi done esac endif"
 
 // repeatsInsertion reports whether a change only adds lines around its match, and the text has just those lines
 // there. That is what a retried call looks like.
@@ -63,7 +63,7 @@ func (m *matcher) repeatsInsertion(change edits.Edit) bool {
 	startsLine := above == "" || before == "" || spaceAt(before) > 0 || spaceAt(above) > 0
 	endsLine := below == "" || after == "" || oneOf(after, "\r\n") || strings.HasSuffix(below, "\n")
 	distinctive := slices.ContainsFunc(wordsOf(added).texts, func(word string) bool {
-		return isWord(word) && !slices.Contains(blockEnds, word)
+		return isWord(word) && !among(word, blockEnds)
 	})
 	return startsLine && endsLine && distinctive && unclosedBrackets(added) == 0
 }

@@ -41,9 +41,9 @@ func newGrammar(levels ...string) *grammar {
 var (
 	javascriptGrammar = newGrammar("other ,",
 		"other = += -= *= /= %= **= <<= >>= >>>= &= |= ^= &&= ||= ??= => yield ... :", "other ?", "left ??", "left ||",
-		"left &&", "left |", "left ^", "left &", "other == != === !==", "other < > <= >= in instanceof as satisfies",
-		"left << >> >>>", "left + -", "left * / %", "prefix ! ~ + - ++ -- typeof void delete await keyof", "other **",
-		"other ?. new")
+		"left &&", "left |", "left ^", "left &", "other == != === !==",
+		"other < > <= >= in instanceof as satisfies extends is", "left << >> >>>", "left + -", "left * / %",
+		"prefix ! ~ + - ++ -- typeof void delete await keyof readonly infer", "other **", "other ?. new")
 	pythonGrammar = newGrammar("other , as", "other = += -= *= /= //= %= **= <<= >>= &= |= ^= lambda : ->",
 		"other if else", "left or", "left and", "prefix not", "other < > <= >= == != in is not", "left |", "left ^",
 		"left &", "left << >>", "left + -", "left * / // % @", "prefix + - ~ * **", "other **", "prefix await")
@@ -139,11 +139,8 @@ func (c *code) isRedundant(operators []operator, opener, closer int) bool {
 		return closer == opener+2 && isWord(first.text)
 	case c.isValue(opener-1) && !c.separated[opener]:
 		return c.Name == "lua" && c.holdsOneLiteral(opener, closer)
-	case c.Name == "javascript" && (among(before.text, "if while for with import") || before.isCode(">.")):
-		isArrowBody := operators[opener-1].text == "=>"
-		if !isArrowBody {
-			return false
-		}
+	case c.Name == "javascript" && among(operators[opener-1].text, "if while for with import > >> >>> . ?."):
+		return false // they belong to the statement, or to a call such as f<T>(x) or f?.(x)
 	}
 	inner, ok := c.innerLevel(operators, opener, closer)
 	if !ok {
@@ -153,10 +150,8 @@ func (c *code) isRedundant(operators []operator, opener, closer int) bool {
 		return c.Name == "python" && c.isBareTuple(opener, closer)
 	}
 	left, right := c.levelBefore(operators, opener), c.levelAfter(operators, closer)
-	for _, side := range []string{operators[opener-1].text, next.text} {
-		if side != inner.text && among(side, "?? || &&") && among(inner.text, "?? || &&") && among("??", side+" "+inner.text) {
-			return false // JavaScript does not let these mix
-		}
+	if cannotMix(inner.text, operators[opener-1].text) || cannotMix(inner.text, next.text) {
+		return false
 	}
 	truncates := c.Name == "lua" && inner.level == operandLevel && c.tokens[closer-1].isCode(").")
 	if truncates && !among(before.text, "if elseif while until") && max(left, right) <= conditionalLevel {
@@ -165,6 +160,11 @@ func (c *code) isRedundant(operators []operator, opener, closer int) bool {
 	bindsLeft := inner.level > left || inner.level == left && left <= conditionalLevel
 	groupsLeft := c.grammar.groupsLeft[right] || right == operandLevel && isWord(first.text) && !isDigit(first.text[0])
 	return bindsLeft && (inner.level > right || inner.level == right && groupsLeft)
+}
+
+// cannotMix reports whether JavaScript demands parentheses between two operators, whatever their precedence.
+func cannotMix(a, b string) bool {
+	return a == "??" && among(b, "|| &&") || b == "??" && among(a, "|| &&")
 }
 
 // innerLevel returns the loosest operator between two parentheses, and false if what they hold needs them anywhere.

@@ -51,6 +51,7 @@ func cutNumber(line string) (number int, mark, text string) {
 // A gutter is the column of line numbers in an old text.
 type gutter struct {
 	first, count int
+	margin       int // the most spaces before a number
 	mark         string
 	padded       bool // a space follows the mark
 }
@@ -69,6 +70,7 @@ func gutterOf(text string) (g gutter, ok bool) {
 		if number != g.first+g.count || mark != g.mark && mark != "" {
 			return g, false
 		}
+		g.margin = max(g.margin, skipSpace(line, 0))
 		g.count, g.padded = g.count+1, g.padded && (strings.HasPrefix(rest, " ") || trimEnding(rest) == "")
 	}
 	g.padded = g.padded && g.mark != "\t" && g.mark != "→"
@@ -79,31 +81,26 @@ func gutterOf(text string) (g gutter, ok bool) {
 func (g gutter) strip(text string, indentsWithTabs bool) (_ string, ok bool) {
 	lines := slices.Collect(strings.Lines(text))
 	inRange := func(number int) bool { return g.first <= number && number <= g.first+g.count+len(lines) }
-	numbered := func(line string) bool {
-		number, mark, _ := cutNumber(line)
-		return mark == g.mark && inRange(number)
-	}
-	// "3: " may as well be a key. It is a line number only if the text is numbered from its first line on.
+	// "3: " may as well be a key, which it is taken for where it is indented further than the numbers are.
 	mayBeKeys := g.mark == ":"
-	switch {
-	case len(lines) == 0, mayBeKeys && !numbered(lines[0]):
-		count := len(slices.DeleteFunc(slices.Clone(lines), func(line string) bool { return !numbered(line) }))
-		return text, 2*count < len(lines) || count == 0
-	case !slices.ContainsFunc(lines, numbered):
-		return text, !strings.Contains(text, "→") && !slices.ContainsFunc(lines, g.looksNumbered)
+	isKey := func(line string) bool { return mayBeKeys && skipSpace(line, 0) > g.margin }
+	if !slices.ContainsFunc(lines, func(line string) bool { return g.looksNumbered(line) && !isKey(line) }) {
+		return text, !slices.ContainsFunc(lines, func(line string) bool { return strings.HasPrefix(line, "→") })
+	}
+	if mayBeKeys && !g.looksNumbered(lines[0]) {
+		return "", false
 	}
 	var bare strings.Builder
 	for _, line := range lines {
 		number, mark, rest := cutNumber(line)
 		unnumbered, hasMark := strings.CutPrefix(strings.TrimLeft(line, " +"), strings.TrimLeft(g.mark, " "))
+		isGutterTab := g.mark == "\t" && (line[0] != '\t' || !indentsWithTabs)
 		switch {
-		case inRange(number) && (mark == g.mark || mark == ""):
+		case inRange(number) && (mark == g.mark || mark == "") && !isKey(line):
 			line = rest
-		case g.looksNumbered(line) && !mayBeKeys:
-			return "", false
-		case hasMark && (g.mark == "→" || g.mark == "\t" && (line[0] != '\t' || !indentsWithTabs)):
+		case hasMark && (g.mark == "→" || isGutterTab):
 			line = unnumbered // a new line, with the mark and no number
-		case hasMark && g.mark != "\t":
+		case g.looksNumbered(line), hasMark && g.mark != "\t":
 			return "", false
 		default:
 			bare.WriteString(line)
@@ -134,10 +131,16 @@ func (m *matcher) withoutLineNumbers(q query) (query, bool) {
 	}
 	tabs := strings.Contains(q.old, g.mark+"\t") || m.language.tabbed || m.language.Name == "go"
 	q.old, _ = g.strip(q.old, tabs)
+	if number, _, _ := cutNumber(q.new); number != g.first && g.looksNumbered(q.old) {
+		return q, false // the file's own lines start with numbers, and those of the new text may be either
+	}
 	q.new, ok = g.strip(q.new, tabs)
 	q.lines, q.forgiven = true, lineNumbers
 	return q, ok
 }
+
+// allEscapes holds the second character of each escape that can be undone.
+const allEscapes = "\"'`\\ntrfu"
 
 // unescaped undoes one level of escaping, where that has only one reading in the new text too.
 func (m *matcher) unescaped(q query) (query, bool) {
@@ -149,7 +152,7 @@ func (m *matcher) unescaped(q query) (query, bool) {
 	// the old text shows are undone, and in a text with real line breaks only those of quotes: its \n is meant.
 	complete := !strings.Contains(both, "\n") && !hasBareQuote(both) && (strings.Contains(both, `\"`) ||
 		strings.Contains(q.old, `\\`))
-	kinds := "\"'`\\ntrfu"
+	kinds := allEscapes
 	if strings.Contains(q.old, "\n") {
 		kinds = "\"'`"
 	}

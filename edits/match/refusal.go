@@ -103,6 +103,11 @@ func (r report) notFound(sent query, met obstacle) *edits.Failure {
 	if !utf8.ValidString(failure.Context.Snippet) {
 		failure.Hint(avoidInvalidBytes)
 	}
+	if _, numbered := gutterOf(q.old); numbered {
+		failure.Hint("Leave the line numbers out of both the old and the new text.")
+	} else if strings.Contains(q.old, `\`) && strings.Contains(text, unescape(q.old, allEscapes)) && met.reason == "" {
+		failure.Hint("The text is escaped once too often. Send both texts as the file is to have them.")
+	}
 	return failure
 }
 

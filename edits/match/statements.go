@@ -151,7 +151,7 @@ func (c *code) markStatement(i int, after *token, broken bool) {
 	after.ends = (broken || t.text == "") && !continued && c.breakEnds(i)
 	after.mayEnd = c.mayEnd(i, broken)
 	c.separated[i] = after.ends || after.mayEnd && broken
-	t.statement = c.nested && t.gap.opensLine && (after.ends || i == 1)
+	t.statement = c.nested && t.gap.opensLine && (after.ends || i == 1 || c.Name == "prose")
 }
 
 // breakEnds reports whether a line break before the token at i would end a statement.
@@ -169,7 +169,8 @@ func (c *code) breakEnds(i int) bool {
 		return (c.isValue(i-1) || previous.text == "return") && !t.isCode(")]}.")
 	case breakEndsOutsideBrackets:
 		startsValue := t.kind == lex.Folded && !t.isKey || t.isCode("[{")
-		isYAMLValue := c.Name == "yaml" && previous.isCode(":") && startsValue
+		underDash := previous.isCode("-") && previous.gap.opensLine && len(t.gap.indent) > len(previous.gap.indent)
+		isYAMLValue := c.Name == "yaml" && (previous.isCode(":") && startsValue || underDash && !t.isCode("-"))
 		return t.bracket == "" && !isYAMLValue
 	case breakEndsCommand:
 		return c.endsCommand(i-1) && t.text != ")"
@@ -182,13 +183,14 @@ func (c *code) breakEnds(i int) bool {
 // endsCommand reports whether a shell command, or an element of an array, ends with the token at i if its line does.
 func (c *code) endsCommand(i int) bool {
 	t := c.tokens[i]
-	if i == 0 || t.isCode(";|&(") {
+	if i == 0 || t.isCode(";|&(") || t.text == "(" && !t.delimiter {
 		return false
 	}
 	before := c.tokens[i-1]
 	startsCommand := t.gap.opensLine || before.isCode(";|&()")
 	opensBlock := t.kind == lex.Code && startsCommand && among(t.text, "then do else {")
-	headsFunction := t.isCode(")") && before.isCode("(") && i > 2 && c.tokens[i-2].text != "="
+	headsFunction := t.isCode(")") && before.isCode("(") && i > 2 && c.tokens[i-2].text != "=" ||
+		before.text == "function" && before.gap.opensLine
 	return !opensBlock && !headsFunction
 }
 
@@ -212,7 +214,7 @@ func (c *code) mayEnd(i int, broken bool) bool {
 	increments := t.isCode("+-") && i+1 < len(c.tokens) && c.tokens[i+1].text == t.text
 	startsOther := t.isCode("@#$!~{") || isQuote(t.text) || increments
 	afterBreak := broken || c.semicolons == semicolonsAnywhere
-	return complete && (endsBlock || afterBreak && (startsWord || startsOther))
+	return complete && (endsBlock || broken && t.isCode(";") || afterBreak && (startsWord || startsOther))
 }
 
 // endsHeader reports whether the token at i ends "if (...)" or its like, after which a semicolon is a statement.
@@ -231,7 +233,8 @@ func (c *code) markPunctuation(i int, after *token) {
 	previous, t := c.tokens[i-1], c.tokens[i]
 	switch {
 	case t.isCode(";") && c.semicolons != semicolonsNeeded:
-		doubled := previous.isCode(";") || i+1 < len(c.tokens) && c.tokens[i+1].isCode(";")
+		next := c.tokens[min(i+1, len(c.tokens)-1)]
+		doubled := previous.isCode(";") && t.gap.isEmpty() || next != t && next.isCode(";") && next.gap.isEmpty()
 		inLoopHead := t.bracket == "(" && c.Name == "javascript"
 		t.optional = !doubled && !inLoopHead && !c.endsHeader(i-1) && !among(previous.text, `else do \`)
 	case t.isCode("|") && c.Name == "javascript": // before the first type of a union

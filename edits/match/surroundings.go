@@ -60,18 +60,16 @@ type surroundings struct {
 func newSurroundings(l *language, text string, match span) *surroundings {
 	masked := l.Mask(text)
 	s := &surroundings{language: l, before: text[:match.start], after: text[match.end:], masked: masked[:match.start]}
-	// Start above the bracket that holds the match, or above the outermost one that the match closes.
+	// Start above the outermost bracket that the match closes, or that closes just after it.
 	open := openBrackets(nil, masked, span{0, match.start})
+	next := len(masked) - len(strings.TrimLeft(masked[match.end:], ", \t\r\n"))
+	stillOpen := openBrackets(slices.Clone(open), masked, span{match.start, min(len(masked), next+1)})
 	s.from = match.start
-	if len(open) > 0 {
-		stillOpen := openBrackets(slices.Clone(open), masked, match)
-		outermost := len(open) - 1
-		for outermost > 0 && !slices.Contains(stillOpen, open[outermost-1]) {
-			outermost--
+	for i, at := range slices.Backward(open) {
+		if i < len(stillOpen) && stillOpen[i] == at || match.start-at > tokenReach {
+			break
 		}
-		if s.from = open[outermost]; match.start-s.from > tokenReach {
-			s.from = match.start
-		}
+		s.from = at
 	}
 	floor := characterStart(text, max(0, s.from-tokenReach))
 	codeEnd := len(strings.TrimRightFunc(masked[floor:s.from], isSpace))
@@ -139,8 +137,8 @@ func (s *surroundings) theirs(text string, first *token, firstIndent string) pas
 	if !startsInCode {
 		margin := depth(whole[first.region.start:len(s.before)] + first.gap.String() + "x")
 		start = linesFrom(whole[:end], start, width(firstIndent)-width(first.gap.indent)+margin)
+		regions = slices.DeleteFunc(regions, func(r lex.Region) bool { return r.Start == first.region.start })
 		regions = append(regions, lex.Region{Start: first.region.start, End: start, Kind: lex.Indented})
-		regions = slices.DeleteFunc(regions, func(r lex.Region) bool { return r.Start == first.region.start && r.End != start })
 	}
 	for _, r := range s.Regions(whole[start:end]) {
 		r.Start, r.End = r.Start+start, r.End+start

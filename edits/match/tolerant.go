@@ -160,6 +160,11 @@ func (t *tokenMatch) endsObstacle(joinedAbove, joinedBelow bool) string {
 	last := len(t.file.tokens) - 1
 	oldFirst, first, oldLast, next := t.old.first(), t.file.first(), t.old.last(), t.file.last()
 	severalLines := strings.Contains(strings.TrimSpace(t.oldText), "\n")
+	// A line of a word or two is too likely to be part of some other line by chance.
+	const leastWords = 3
+	if (joinedAbove || joinedBelow) && !severalLines && len(longestWords(t.oldText, leastWords)) < leastWords {
+		return "it is a line of its own, and the file has it only as part of a longer one"
+	}
 	switch {
 	case joinedAbove:
 		if t.looseStart = !t.wrapsFreely(&t.file.previous, first); t.looseStart && !t.mayBeLoose(first, severalLines) {
