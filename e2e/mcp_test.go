@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -203,8 +204,10 @@ func TestBadLinesAreAnsweredAndSurvived(t *testing.T) {
 		t.Errorf("an unknown tool gives %v", err)
 	}
 	agent.Call("multi_edit", "text").Refused(t, "VALIDATION_FAILED", "must be an object")
-	notUTF8 := f.Run("call", "multi_edit", "{\"file_path\": \"\xff\"}")
-	ParseResult([]byte(notUTF8.Stdout), 0).Refused(t, "VALIDATION_FAILED", "UTF-8")
+	if runtime.GOOS != "windows" { // where arguments are UTF-16
+		notUTF8 := f.Run("call", "multi_edit", "{\"file_path\": \"\xff\"}")
+		ParseResult([]byte(notUTF8.Stdout), 0).Refused(t, "VALIDATION_FAILED", "UTF-8")
+	}
 	agent.Call("multi_edit", Batch("a", "1", "2")).OK(t)
 	Equal(t, "answers", len(agent.Received("")), len(lines))
 }
