@@ -1,6 +1,7 @@
 package changes
 
-// This file carries a file's hunks from one text to the next.
+// This file carries a file's hunks from one text to the next. The diff between the two texts gives
+// edits. Hunks and edits that overlap form clusters, and each cluster is diffed anew against the base.
 
 import (
 	"fmt"
@@ -16,14 +17,20 @@ import (
 // layout alone are taken for a formatter's, and not for the user's own.
 func (f File) Follow(text string, saved bool) File {
 	next := f.advance(text, nil)
+	if !saved || text == f.Text {
+		return next
+	}
+	earlier := make(map[string]Hunk, len(f.Hunks))
+	for _, h := range f.Hunks {
+		earlier[h.ID] = h
+	}
 	for i, h := range next.Hunks {
-		if !saved || !next.IsEdited(h) {
-			continue
-		}
-		j := slices.IndexFunc(f.Hunks, func(earlier Hunk) bool { return earlier.ID == h.ID })
-		if j >= 0 && !f.IsEdited(f.Hunks[j]) && diff.SameWords(f.New(f.Hunks[j]), next.New(h)) {
+		was, found := earlier[h.ID]
+		isReformatted := found && next.IsEdited(h) && !f.IsEdited(was) &&
+			diff.SameWords(f.New(was), next.New(h)) && diff.SameWords(string(was.Old), string(h.Old))
+		if isReformatted {
 			next.Hunks[i].Revisions = slices.Clone(h.Revisions)
-			next.Hunks[i].Revisions[len(h.Revisions)-1].Version = history.VersionOf(next.New(h))
+			next.Hunks[i].Revisions[len(h.Revisions)-1].Version = next.version(h)
 		}
 	}
 	return next
@@ -40,6 +47,7 @@ type cluster struct {
 }
 
 // advance takes the edits that lead to text as those of an agent or, if by is nil, of the user.
+// The user's edits make no hunk of their own: they only move, change or end those that are there.
 func (f File) advance(text string, by *Author) File {
 	if text == f.Text {
 		return f
@@ -47,11 +55,12 @@ func (f File) advance(text string, by *Author) File {
 	next := f
 	next.Text, next.Hunks = text, nil
 	shift := 0
-	for _, c := range clusters(f.Hunks, f.snapToHunks(diff.Lines(f.Text, text)), by != nil) {
+	changes := f.joinUndos(f.snapToHunks(diff.Lines(f.Text, text)))
+	for _, c := range clusters(f.Hunks, changes, by != nil) {
 		for _, h := range f.resolve(c, by) {
 			h.Start, h.End = h.Start+shift, h.End+shift
 			if h.ID == "" {
-				h.ID = fmt.Sprintf("%s-%d-%d", by.Transaction, by.Index, len(next.Hunks))
+				h.ID = by.hunkID(len(next.Hunks))
 			}
 			next.Hunks = append(next.Hunks, h)
 		}
@@ -81,6 +90,34 @@ func (f File) snapToHunks(changes []edits.Edit) []edits.Edit {
 		}
 	}
 	return changes
+}
+
+// joinUndos replaces the edits that bring a hunk back to an earlier revision with one edit of all of
+// it. Lines that come back at its edge would otherwise be taken for new ones beside it.
+func (f File) joinUndos(changes []edits.Edit) (joined []edits.Edit) {
+	for _, h := range f.Hunks {
+		for len(changes) > 0 && changes[0].Start < h.Start {
+			joined, changes = append(joined, changes[0]), changes[1:]
+		}
+		within := 0
+		for within < len(changes) && changes[within].End <= h.End {
+			within++
+		}
+		isAlone := len(joined) == 0 || joined[len(joined)-1].End <= h.Start
+		if within == 0 || !isAlone || within < len(changes) && changes[within].Start < h.End {
+			continue
+		}
+		if text := edits.ApplyWithin(f.Text, h.Start, h.End, changes[:within]); h.onceHad(text) {
+			joined, changes = append(joined, edits.Edit{Start: h.Start, End: h.End, New: text}), changes[within:]
+		}
+	}
+	return append(joined, changes...)
+}
+
+// onceHad reports whether one of the hunk's revisions had a text.
+func (h Hunk) onceHad(text string) bool {
+	version := versionOf(h.Old, text)
+	return slices.ContainsFunc(h.Revisions, func(r Revision) bool { return r.Version == version })
 }
 
 // clusters groups hunks and edits of one text, in order. Those that only touch stay apart, so that
@@ -116,13 +153,25 @@ func clusters(hunks []Hunk, changes []edits.Edit, byAgent bool) []cluster {
 }
 
 // overlap reports whether an edit changes a hunk's lines. A removal has none, so it is met by an
-// edit at its place that brings its lines back or that an agent makes.
+// edit at its place that brings any of its lines back, or that an agent inserts.
 func overlap(h Hunk, change edits.Edit, byAgent bool) bool {
 	if h.Start == h.End && (change.Start == h.Start || change.End == h.Start) {
 		fillsPlace := byAgent && change.Start == change.End
-		return fillsPlace || strings.Contains("\n"+change.New, "\n"+string(h.Old))
+		return fillsPlace || change.New != "" && h.isBroughtBackBy(change.New)
 	}
 	return h.Start < change.End && change.Start < h.End
+}
+
+// isBroughtBackBy reports whether a text has what a removal took, or a line of it that is not blank.
+func (h Hunk) isBroughtBackBy(text string) bool {
+	if h.onceHad(text) || strings.Contains("\n"+text, "\n"+string(h.Old)) {
+		return true
+	}
+	removed := map[string]bool{}
+	for line := range strings.Lines(string(h.Old)) {
+		removed[line] = strings.TrimSpace(line) != ""
+	}
+	return slices.ContainsFunc(slices.Collect(strings.Lines(text)), func(line string) bool { return removed[line] })
 }
 
 // resolve returns the hunks that a cluster leaves, as if no text before it had changed. One that is
@@ -135,25 +184,26 @@ func (f File) resolve(c cluster, by *Author) []Hunk {
 	text := edits.ApplyWithin(f.Text, c.start, c.end, c.edits)
 	parts := diff.Lines(old, text)
 	var hunks []Hunk
+	taken := map[string]bool{}
 	for i, back := range edits.Invert(old, parts) {
 		earlier := c.hunksAt(parts[i])
 		if len(earlier) == 0 && by == nil {
 			continue // the user's edit, beside a change, goes into the base
 		}
 		h := Hunk{Start: c.start + back.Start, End: c.start + back.End, Old: Text(back.New)}
-		if h.Revisions = f.revisions(earlier, parts[i].New, by); len(earlier) > 0 {
+		if h.Revisions = f.revisions(earlier, versionOf(h.Old, parts[i].New), by); len(earlier) > 0 {
 			h.ID = earlier[0].ID
 		}
-		if slices.ContainsFunc(hunks, func(other Hunk) bool { return h.ID != "" && other.ID == h.ID }) {
+		if h.ID != "" && taken[h.ID] {
 			h.ID += "." + history.VersionOf(fmt.Sprint(i, parts[i]))[:4] // the edit has split a hunk
 		}
-		hunks = append(hunks, h)
+		hunks, taken[h.ID] = append(hunks, h), true
 	}
 	return hunks
 }
 
-// hunksAt returns the cluster's hunks from which a part of its difference descends. The part
-// refers to the cluster's stretch of the base.
+// hunksAt returns the cluster's earlier hunks that lie where one of its new ones does, and whose id and
+// authors that one inherits. part is the new hunk as an edit of the cluster's stretch of the base.
 func (c cluster) hunksAt(part edits.Edit) []Hunk {
 	var found []Hunk
 	shift := -c.start
@@ -171,15 +221,14 @@ func (c cluster) hunksAt(part edits.Edit) []Hunk {
 	return found
 }
 
-// revisions returns those of a hunk that descends from some earlier ones, and now has a text.
-func (f File) revisions(earlier []Hunk, text string, by *Author) []Revision {
+// revisions returns those of a hunk that descends from some earlier ones, and now has a version.
+func (f File) revisions(earlier []Hunk, version string, by *Author) []Revision {
 	var revisions []Revision
 	wasEdited := false
 	for _, h := range earlier {
 		revisions, wasEdited = append(revisions, h.Revisions...), wasEdited || f.IsEdited(h)
 	}
 	slices.SortStableFunc(revisions, func(a, b Revision) int { return a.Time.Compare(b.Time) })
-	version := history.VersionOf(text)
 	for i, revision := range slices.Backward(revisions) {
 		if revision.Version == version { // the later ones have been undone
 			return revisions[:i+1]

@@ -6,6 +6,7 @@
 package changes
 
 import (
+	"fmt"
 	"slices"
 	"time"
 
@@ -16,13 +17,16 @@ import (
 // A File is the changes of one file, as of one text. Its methods return a new File, and do no I/O.
 type File struct {
 	Path  string `json:"-"`
-	Text  string `json:"-"` // "" for a file that is deleted or binary
+	Text  string `json:"-"` // as TextOf gives it; "" for a deleted file
 	Hunks []Hunk
 
 	Created   bool   `json:",omitzero"`
 	Deleted   bool   `json:",omitzero"`
 	MovedFrom string `json:",omitzero"`
 	Operation Author `json:",omitzero"` // of the creation, deletion or move
+
+	Last       *lastState `json:",omitzero"` // of a deleted or recreated file that had hunks
+	Recreation Author     `json:",omitzero"` // who put a file there again after Operation had deleted it
 }
 
 // A Hunk is one change: whole lines of the file's text, and the lines that the base has for them.
@@ -43,10 +47,14 @@ type Author struct {
 	Turn        string
 }
 
+func (a Author) hunkID(number int) string {
+	return fmt.Sprintf("%s-%d-%d", a.Transaction, a.Index, number)
+}
+
 // A Revision is one transaction's part in a hunk.
 type Revision struct {
 	Author
-	Version string // of the hunk's text as the transaction left it
+	Version string // of the hunk's old and new lines, as the transaction left it
 	Edited  bool   `json:",omitzero"` // the user had edited the hunk before that
 }
 
@@ -56,13 +64,21 @@ func (f File) IsEmpty() bool { return len(f.Hunks) == 0 && !f.HasOperation() }
 // HasOperation reports whether the file was created, deleted or moved.
 func (f File) HasOperation() bool { return f.Created || f.Deleted || f.MovedFrom != "" }
 
+// IsRecreated reports whether the file has taken the place of a deleted one, which is its base.
+func (f File) IsRecreated() bool { return f.Recreation.Transaction != "" }
+
 // New returns a hunk's present text.
 func (f File) New(h Hunk) string { return f.Text[h.Start:h.End] }
 
 // IsEdited reports whether a hunk includes edits of the user's own.
 func (f File) IsEdited(h Hunk) bool {
-	return h.Latest().Edited || h.Latest().Version != history.VersionOf(f.New(h))
+	return h.Latest().Edited || h.Latest().Version != f.version(h)
 }
+
+func (f File) version(h Hunk) string { return versionOf(h.Old, f.New(h)) }
+
+// versionOf covers the old lines too, since all removals have the same new ones.
+func versionOf(old Text, text string) string { return history.VersionOf(string(old) + "\x00" + text) }
 
 // CountLines returns how many lines some hunks add, and how many they remove.
 func (f File) CountLines(hunks []Hunk) (added, removed int) {
@@ -98,8 +114,11 @@ func (f File) Keep(hunks []Hunk, operation bool) File {
 	f.Hunks = slices.DeleteFunc(slices.Clone(f.Hunks), func(h Hunk) bool { return kept[h.ID] })
 	// Once a line of it is kept, the base has the file.
 	f.Created = f.Created && !operation && len(hunks) == 0
+	if len(hunks) > 0 {
+		f.Recreation = Author{}
+	}
 	if operation {
-		f.Deleted, f.MovedFrom = false, ""
+		f.Deleted, f.MovedFrom, f.Last = false, "", nil
 	}
 	return f
 }

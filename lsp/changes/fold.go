@@ -18,63 +18,144 @@ func (u *update) fold(entry history.Entry) {
 		arrivals[file.MovedTo-1] = true
 	}
 	for i, file := range entry.Files {
-		if arrivals[i] || entry.Kept && u.load(file.Path).IsEmpty() {
-			continue
+		var err error
+		switch {
+		case arrivals[i]:
+		case file.MovedTo > 0:
+			err = u.foldMove(entry, i)
+		case file.Deleted:
+			u.foldDeletion(entry, i)
+		default:
+			err = u.foldWrite(entry, i)
 		}
-		if err := u.foldFile(entry, i); err != nil {
+		if err != nil {
 			slog.Warn("a change cannot be listed", "transaction", entry.ID, "cause", err)
 		}
 	}
 }
 
-func (u *update) foldFile(entry history.Entry, index int) error {
-	recorded := entry.Files[index]
+func authorOf(entry history.Entry, index int) Author {
+	return Author{
+		Transaction: entry.ID, Index: index, Time: entry.Time,
+		Agent: entry.Agent, Explanation: entry.Explanation, Turn: cmp.Or(entry.Turn, entry.ID),
+	}
+}
+
+// foldWrite applies an edit or a creation.
+func (u *update) foldWrite(entry history.Entry, index int) error {
+	path, creates := entry.Files[index].Path, entry.Files[index].Created
+	ended := u.endedBy(entry.Undoes, path)
+	// Whoever undoes the deletion of a file that an agent had created or moved, that is a change again.
+	isUsers := entry.Kept && !(creates && ended.File.HasOperation())
+	if isUsers && u.load(path).IsEmpty() && len(ended.Revisions) == 0 {
+		return nil
+	}
 	before, after, err := u.texts(entry, index)
 	if err != nil {
 		return err
 	}
-	if recorded.Deleted {
-		before, after = after, "" // with any typing that its buffer had
+	if creates && !isUsers {
+		u.splitMoveFrom(path)
 	}
-	path := recorded.Path
-	if recorded.MovedTo > 0 {
-		index = recorded.MovedTo - 1
-		if _, after, err = u.texts(entry, index); err != nil {
-			return err
-		}
-		path = entry.Files[index].Path
-	}
-	by := Author{
-		Transaction: entry.ID, Index: index, Time: entry.Time,
-		Agent: entry.Agent, Explanation: entry.Explanation, Turn: cmp.Or(entry.Turn, entry.ID),
-	}
-	f := u.followTo(u.withText(u.load(recorded.Path), before), Current{Text: before, Exists: !recorded.Created})
+	f := u.at(path, Current{Text: before, Exists: !creates})
 	switch {
-	case entry.Kept && recorded.MovedTo == 0:
-		f = f.followTo(Current{Text: after, Exists: !recorded.Deleted})
-	case entry.Kept:
-		f = f.Follow(after, true).renamed(path)
-	case recorded.MovedTo > 0:
-		f = f.Write(after, by).moved(path, by)
-	case recorded.Deleted:
-		f = f.Write("", by).deleted(by)
-	case recorded.Created:
-		f = f.Write(after, by).created(by)
+	case isUsers:
+		u.noteEnded(entry.ID, f)
+		f = ended.follow(f, after, authorOf(entry, index))
+	case creates:
+		f = f.created(after, authorOf(entry, index))
 	default:
-		f = f.Write(after, by)
+		next := f.Write(after, authorOf(entry, index))
+		if len(next.Hunks) < len(f.Hunks) {
+			u.noteEnded(entry.ID, f)
+		}
+		f = next
 	}
-	// A moved file that is deleted is missed under its former name, unless that has been taken.
-	if f.Deleted && f.MovedFrom != "" && u.load(f.MovedFrom).IsEmpty() {
+	u.put(ended.credit(f, entry.ID))
+	return nil
+}
+
+func (u *update) foldDeletion(entry history.Entry, index int) {
+	path, by := entry.Files[index].Path, authorOf(entry, index)
+	if entry.Kept && u.load(path).IsEmpty() {
+		return
+	}
+	_, text, err := u.texts(entry, index) // with any typing that its buffer had
+	f := u.at(path, Current{Text: text, Exists: true})
+	if err != nil { // no backup was kept; the deletion is listed all the same
+		f = File{Path: path, Created: u.load(path).Created, MovedFrom: u.load(path).MovedFrom}
+	}
+	u.noteEnded(entry.ID, f)
+	if entry.Kept {
+		u.put(f.followTo(Current{}))
+		return
+	}
+	// A moved file that is deleted is missed under its former name.
+	if f = f.deleted(by); f.MovedFrom != "" && u.load(f.MovedFrom).IsEmpty() {
+		u.put(File{Path: path})
 		f = f.renamed(f.MovedFrom)
 	}
-	if f.Path != recorded.Path {
-		u.put(File{Path: recorded.Path})
+	u.put(u.endedBy(entry.Undoes, path).credit(f, entry.ID))
+}
+
+func (u *update) foldMove(entry history.Entry, departure int) error {
+	arrival := entry.Files[departure].MovedTo - 1
+	from, to := entry.Files[departure].Path, entry.Files[arrival].Path
+	if !entry.Kept && u.load(from).MovedFrom != to {
+		u.splitMoveFrom(to)
 	}
+	// One name has one base. So where either has a deleted file's, the move is a deletion and a creation.
+	if former := u.load(from); u.load(to).Deleted || former.IsRecreated() || entry.Kept && former.IsEmpty() {
+		u.foldDeletion(entry, departure)
+		return u.foldWrite(entry, arrival)
+	}
+	_, before, err := u.texts(entry, departure)
+	if err != nil {
+		return err
+	}
+	_, after, err := u.texts(entry, arrival)
+	if err != nil {
+		return err
+	}
+	f, by := u.at(from, Current{Text: before, Exists: true}), authorOf(entry, arrival)
+	if entry.Kept {
+		u.noteEnded(entry.ID, f)
+		f = f.Follow(after, true).renamed(to)
+	} else {
+		f = u.endedBy(entry.Undoes, to).credit(f.Write(after, by).moved(to, by), entry.ID)
+	}
+	u.put(File{Path: from})
 	u.put(f)
 	return nil
 }
 
-// texts returns a file's text before and after a transaction. A binary file has none.
+// at returns a file's changes as of what a transaction found there.
+func (u *update) at(path string, found Current) File {
+	return u.followTo(u.withText(u.load(path), found.Text), found)
+}
+
+// splitMoveFrom gives up a move whose former name is being taken, since it could no longer be reverted as one.
+func (u *update) splitMoveFrom(path string) {
+	if u.movedTo == nil {
+		u.movedTo = map[string]string{}
+		for _, stored := range u.storedPaths() {
+			u.load(stored)
+		}
+		for _, stored := range u.records {
+			u.movedTo[stored.MovedFrom] = stored.Path
+		}
+	}
+	if to, found := u.movedTo[path]; found && u.load(to).MovedFrom == path && !u.load(to).Deleted {
+		// A move that has been committed meanwhile is no change any more.
+		if f := u.withText(u.load(to), ""); u.followTo(f, Current{Text: f.Text, Exists: true}).MovedFrom == path {
+			former, created := f.splitMove()
+			u.put(former)
+			u.put(created)
+		}
+	}
+}
+
+// texts returns a file's text before and after a transaction.
 func (u *update) texts(entry history.Entry, index int) (before, after string, err error) {
 	file, after, err := u.disk.Texts(entry, index, "")
 	if err != nil { // without a backup, the history can only lead back from today's text
@@ -86,37 +167,4 @@ func (u *update) texts(entry history.Entry, index int) (before, after string, er
 		return "", "", err
 	}
 	return TextOf(file.Text), TextOf(after), nil
-}
-
-// followTo returns the file after the user has made it what it is now.
-func (f File) followTo(now Current) File {
-	if now.Exists == f.Deleted { // they have deleted it, or brought it back
-		return File{Path: f.Path, Text: now.Text}
-	}
-	return f.Follow(now.Text, !now.Typed)
-}
-
-func (f File) renamed(path string) File {
-	if f.Path = path; f.MovedFrom == path {
-		f.MovedFrom = ""
-	}
-	return f
-}
-
-func (f File) moved(path string, by Author) File {
-	if !f.HasOperation() {
-		f.MovedFrom, f.Operation = f.Path, by
-	}
-	return f.renamed(path)
-}
-
-func (f File) deleted(by Author) File {
-	isNothingLost := f.Created && len(f.Hunks) == 0
-	f.Created, f.Deleted, f.Operation = false, !isNothingLost, by
-	return f
-}
-
-func (f File) created(by Author) File {
-	f.Created, f.Deleted, f.Operation = !f.Deleted, false, by
-	return f
 }

@@ -147,6 +147,8 @@ func (f File) keepCommitted(head *disk.File, movedAt time.Time) File {
 	}
 	return f.Keep(slices.DeleteFunc(slices.Clone(f.Hunks), func(h Hunk) bool {
 		text, found := intact[h.ID]
-		return !found || text != f.New(h) || !h.Latest().precedes(movedAt)
+		// The hunk of a new file is all of it, so reverting that would empty a file that HEAD has.
+		isInHead := found && text == f.New(h) || operation && f.Created
+		return !isInHead || !h.Latest().precedes(movedAt)
 	}), operation)
 }

@@ -3,6 +3,7 @@ package changes
 // This file picks the changes that a keep or a revert is about.
 
 import (
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -76,6 +77,18 @@ func (f File) PickTurn(turn string) Pick {
 	})
 	p.Operation = f.HasOperation() && f.Operation.Turn == turn
 	return p
+}
+
+// Authors returns those of a turn that have a part in the chosen hunks, the latest first.
+func (p Pick) Authors(turn string) []Author {
+	byID := map[string]Author{p.File.Recreation.Transaction: p.File.Recreation}
+	for _, h := range p.Hunks {
+		for _, revision := range h.Revisions {
+			byID[revision.Transaction] = revision.Author
+		}
+	}
+	maps.DeleteFunc(byID, func(_ string, by Author) bool { return by.Turn != turn })
+	return slices.SortedFunc(maps.Values(byID), func(a, b Author) int { return b.Time.Compare(a.Time) })
 }
 
 // IsOnlyOf reports whether no other turn has a part in the hunk.

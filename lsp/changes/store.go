@@ -47,14 +47,6 @@ type Current struct {
 	Unsure bool // it may not be the text that the user has, so no change ends for good by it
 }
 
-// TextOf returns "" for the bytes of a binary file, and else the text itself.
-func TextOf(content string) string {
-	if strings.IndexByte(content, 0) >= 0 {
-		return ""
-	}
-	return content
-}
-
 // A record is a File as it is stored.
 type record struct {
 	File
@@ -73,17 +65,20 @@ type List struct {
 
 // Paths returns the files that may have changes, in order.
 func (s *Store) Paths(ctx context.Context) ([]string, error) {
-	if err := s.catchUp(ctx); err != nil {
+	if err := s.CatchUp(ctx); err != nil {
 		return nil, err
 	}
-	var paths []string
+	return s.storedPaths(), nil
+}
+
+func (s *Store) storedPaths() (paths []string) {
 	for stored, err := range s.history.List(fileRecords, "") {
 		if err == nil {
 			paths = append(paths, stored.Key)
 		}
 	}
 	slices.Sort(paths)
-	return paths, nil
+	return paths
 }
 
 // List returns the changes of the files, of which look tells what each is now.
@@ -178,8 +173,8 @@ func (s *Store) cursor() (seq int64) {
 	return seq
 }
 
-// catchUp folds the transactions that have landed since the last time.
-func (s *Store) catchUp(ctx context.Context) error {
+// CatchUp folds the transactions that have landed since the last time.
+func (s *Store) CatchUp(ctx context.Context) error {
 	if latest, err := s.history.Latest(); err != nil || latest <= s.cursor() {
 		return err
 	}
@@ -211,10 +206,11 @@ type update struct {
 	records      map[string]record
 	written      map[string]bool
 	checked      map[string]time.Time // the files that were compared with HEAD, and when that had moved
+	movedTo      map[string]string    // a former name → that of the moved file; nil until it is needed
 }
 
 func (s *Store) newUpdate() *update {
-	return &update{s, repositories{}, map[string]record{}, map[string]bool{}, map[string]time.Time{}}
+	return &update{s, repositories{}, map[string]record{}, map[string]bool{}, map[string]time.Time{}, nil}
 }
 
 // load returns a file's changes. Unless it has been put, its text is still to be fetched by withText.
@@ -274,6 +270,9 @@ func (u *update) put(f File) {
 	stored.File, stored.Checked = f, time.Time{}
 	u.records[f.Path], u.written[f.Path] = stored, true
 	delete(u.checked, f.Path)
+	if u.movedTo != nil {
+		u.movedTo[f.MovedFrom] = f.Path
+	}
 }
 
 func (u *update) save() (err error) {

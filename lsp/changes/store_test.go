@@ -168,6 +168,27 @@ func TestACommitEndsWhatItHolds(t *testing.T) {
 	p.want()
 }
 
+func TestANewFileThatWasCommittedIsNoChangeHoweverItWasEdited(t *testing.T) {
+	p := newProject(t)
+	p.git("init -q")
+	p.agent("new", "x")
+	p.write("new", "x1")
+	p.git("add .")
+	p.git("commit -qm first")
+	p.write("new", "x2")
+	p.want()
+}
+
+func TestAFileThatTakesADeletedOnesNameKeepsThatAsItsBase(t *testing.T) {
+	p := newProject(t, "f", "a", "g", "b", "h", "c")
+	p.agent("f", deleted)
+	p.move("g", "f", "b")
+	p.move("h", "i", "c")
+	p.want("f: a>b", "g deleted: b>", "i from h: ")
+	p.agent("h", "d")
+	p.want("f: a>b", "g deleted: b>", "h: c>d", "i created: >c")
+}
+
 func TestAnAgentThatTakesTheUsersUncommittedWorkBackMakesAChange(t *testing.T) {
 	p := newProject(t, "f", "a")
 	p.git("init -q")

@@ -1,6 +1,26 @@
 package changes
 
-import "encoding/base64"
+import (
+	"encoding/base64"
+	"regexp"
+	"strings"
+
+	"emend/buffers/history"
+)
+
+var binaryLine = regexp.MustCompile(`^\(binary file [0-9a-z]+\)\n$`)
+
+// TextOf returns a file's content or, for a binary file, one line that stands for it. A change of
+// its bytes is then a hunk like any other.
+func TextOf(content string) string {
+	if strings.IndexByte(content, 0) >= 0 {
+		return "(binary file " + history.VersionOf(content) + ")\n"
+	}
+	return content
+}
+
+// IsBinary reports whether a text stands for a binary file.
+func IsBinary(text string) bool { return binaryLine.MatchString(text) }
 
 // A Text is stored in base64, since a file need not be UTF-8.
 type Text string

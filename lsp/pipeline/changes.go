@@ -7,8 +7,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"slices"
 
+	"emend/buffers/disk"
 	"emend/edits"
 	"emend/lsp/changes"
 	"emend/lsp/command"
@@ -53,6 +55,17 @@ func (c *call) pendingChanges(ctx context.Context) (changeList, error) {
 		return slices.Contains(c.caller.Skip, f.Path) || list.snapshots[f.Path].problem != nil
 	})
 	return list, err
+}
+
+// noteUnbacked takes a transaction without a backup into the changes at once. The history can tell
+// what it did only until its files change again.
+func (c *call) noteUnbacked(ctx context.Context, t transaction) {
+	if t.id == "" || c.backup() != disk.BackupNone {
+		return
+	}
+	if err := c.changes.CatchUp(ctx); err != nil {
+		slog.Warn("a change may not be listed", "transaction", t.id, "cause", err)
+	}
 }
 
 // mayReach is a quick first test, which leaves out other projects' files.

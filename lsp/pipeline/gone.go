@@ -3,7 +3,6 @@ package pipeline
 // This file tells whether a past transaction still stands in today's files.
 
 import (
-	"iter"
 	"slices"
 
 	"emend/buffers/disk"
@@ -11,9 +10,6 @@ import (
 	"emend/edits"
 	"emend/edits/diff"
 )
-
-// mostEarlierEntries bounds the search for an earlier text that a file has gone back to.
-const mostEarlierEntries = 200
 
 // A record is what a past transaction did to one file.
 type record struct {
@@ -25,7 +21,7 @@ type record struct {
 }
 
 // records fetches an entry's files from the history. indexes gives the snapshot of each.
-func (e *Engine) records(entry pastEntry, indexes []int, files []*snapshot) ([]record, error) {
+func (e *Engine) records(past *entryCache, entry pastEntry, indexes []int, files []*snapshot) ([]record, error) {
 	records := make([]record, len(entry.Files))
 	for i, file := range entry.Files {
 		now := files[indexes[i]]
@@ -34,7 +30,7 @@ func (e *Engine) records(entry pastEntry, indexes []int, files []*snapshot) ([]r
 			return nil, err
 		}
 		records[i] = record{File: file, index: indexes[i], before: before, after: after}
-		records[i].gone = e.isGone(entry.ID, records[i], now)
+		records[i].gone = e.isGone(past, entry.ID, records[i], now)
 	}
 	for i, r := range records {
 		if r.MovedTo > 0 { // a move is gone only if both of its names are as they were
@@ -46,7 +42,7 @@ func (e *Engine) records(entry pastEntry, indexes []int, files []*snapshot) ([]r
 	return records, nil
 }
 
-func (e *Engine) isGone(id string, r record, now *snapshot) bool {
+func (e *Engine) isGone(past *entryCache, id string, r record, now *snapshot) bool {
 	switch {
 	case r.Created:
 		return !now.exists
@@ -54,8 +50,8 @@ func (e *Engine) isGone(id string, r record, now *snapshot) bool {
 		return now.exists && (sameText(now.text, r.after) || sameText(now.text, r.before.Text))
 	case !now.exists:
 		// It may have been renamed, with the edit in it. It is gone if its creation is.
-		for earlier := range e.earlierFiles(id, r.Path) {
-			if earlier.entry.Files[earlier.index].Created {
+		for earlier, index := range past.earlierFiles(id, r.Path) {
+			if earlier.Files[index].Created {
 				return true
 			}
 		}
@@ -74,8 +70,8 @@ func (e *Engine) isGone(id string, r record, now *snapshot) bool {
 	}
 	// After `git checkout` or `:e!`, lines that were edited twice are as they were before the first edit.
 	edited := spansOf(inverse)
-	for earlier := range e.earlierFiles(id, r.Path) {
-		before, _, err := e.disk.Texts(earlier.entry, earlier.index, "")
+	for earlier, index := range past.earlierFiles(id, r.Path) {
+		before, _, err := e.disk.Texts(earlier, index, "")
 		if err != nil {
 			return false
 		}
@@ -99,30 +95,3 @@ func isRestored(r record, now string) bool {
 }
 
 func sameText(a, b string) bool { return len(diff.Rewrite(a, b)) == 0 }
-
-// An entryFile names one file of an entry.
-type entryFile struct {
-	entry history.Entry
-	index int
-}
-
-// earlierFiles yields what the transactions before one did to a path, the latest first. Without
-// an id it starts with the latest of all.
-func (e *Engine) earlierFiles(id, path string) iter.Seq[entryFile] {
-	return func(yield func(entryFile) bool) {
-		isEarlier, searched := id == "", 0
-		for entry, err := range e.history.Entries() {
-			if !isEarlier {
-				isEarlier = entry.ID == id
-				continue
-			}
-			if searched++; err != nil || searched > mostEarlierEntries {
-				return
-			}
-			index := slices.IndexFunc(entry.Files, func(file history.File) bool { return file.Path == path })
-			if index >= 0 && !yield(entryFile{entry, index}) {
-				return
-			}
-		}
-	}
-}

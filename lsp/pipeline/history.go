@@ -63,15 +63,17 @@ func (c *call) describeEntries(ctx context.Context, entries []pastEntry) ([]comm
 			indexOf[file.place.Path] = i
 		}
 	}
+	past := c.newEntryCache()
+	defer past.close()
 	rows := make([]command.Transaction, len(entries))
 	for i, entry := range entries {
-		rows[i] = describeEntry(entry, c.goneFiles(entry, indexOf, files))
+		rows[i] = describeEntry(entry, c.goneFiles(past, entry, indexOf, files))
 	}
 	return rows, nil
 }
 
 // goneFiles tells for each of an entry's files whether its change is known to be gone.
-func (c *call) goneFiles(entry pastEntry, indexOf map[string]int, files []*snapshot) []bool {
+func (c *call) goneFiles(past *entryCache, entry pastEntry, indexOf map[string]int, files []*snapshot) []bool {
 	gone, indexes := make([]bool, len(entry.Files)), make([]int, len(entry.Files))
 	for i, path := range entry.paths {
 		var known bool
@@ -79,7 +81,7 @@ func (c *call) goneFiles(entry pastEntry, indexOf map[string]int, files []*snaps
 			return gone
 		}
 	}
-	records, _ := c.records(entry, indexes, files) // without its texts, nothing is known
+	records, _ := c.records(past, entry, indexes, files) // without its texts, nothing is known
 	for i, r := range records {
 		gone[i] = r.gone
 	}
@@ -99,7 +101,7 @@ func describeEntry(entry pastEntry, gone []bool) command.Transaction {
 	case !slices.Contains(gone, false):
 		row.State = command.Gone
 	}
-	departures := entry.departures()
+	departures := departures(entry.Entry)
 	for i, file := range entry.Files {
 		shown := command.TransactionFile{
 			FilePath: file.Path, Kind: command.Edit, LinesAdded: file.Added, LinesRemoved: file.Removed, Gone: gone[i],
@@ -117,17 +119,6 @@ func describeEntry(entry pastEntry, gone []bool) command.Transaction {
 		row.Files = append(row.Files, shown)
 	}
 	return row
-}
-
-// departures gives, for the index of each moved file's new name, that of its former one.
-func (e pastEntry) departures() map[int]int {
-	departures := map[int]int{}
-	for i, file := range e.Files {
-		if file.MovedTo > 0 {
-			departures[file.MovedTo-1] = i
-		}
-	}
-	return departures
 }
 
 func (c *call) showTransaction(ctx context.Context) (*command.Result, error) {
@@ -159,11 +150,13 @@ func (c *call) patchOf(ctx context.Context, entry pastEntry) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	records, err := c.records(entry, indexes, files)
+	past := c.newEntryCache()
+	defer past.close()
+	records, err := c.records(past, entry, indexes, files)
 	if err != nil {
 		return "", err
 	}
-	scope, departures := c.scope(), entry.departures()
+	scope, departures := c.scope(), departures(entry.Entry)
 	side := func(path string, mode fs.FileMode) diff.Side {
 		place, _ := c.locate(scope, path)
 		return diff.Side{Path: cmp.Or(place.Relative, path), Executable: mode&0o100 != 0}

@@ -61,7 +61,7 @@ func (c *call) report(t transaction, fresh diagnostics) *command.Result {
 			changes = append(changes, c.workspaceChange(l))
 		}
 		p, rows = append(p, l.proposal), append(rows, row)
-		notes = slices.Concat(notes, matchNotes(l.proposal, row), c.landingNotes(l, row))
+		notes = append(append(notes, matchNotes(l.proposal, row)...), c.landingNotes(l, row)...)
 	}
 	if t.id == "" {
 		notes = append(notes, "Nothing needed to change.")

@@ -17,8 +17,9 @@ import (
 // A reversal is what reverting a pick does to its file.
 type reversal struct {
 	changes.Pick
-	inverse []edits.Edit // of the pick's text
-	deleted *disk.File   // the file as it was, if it is to come back and the history still has it
+	inverse  []edits.Edit // of the pick's text
+	removes  bool         // the file goes
+	original *disk.File   // the deleted or replaced file that comes back, if the history still has it
 
 	file, former int // indexes of its place, and of the one that it goes back to; the same unless it moves
 }
@@ -37,13 +38,15 @@ func (c *call) revert(ctx context.Context) (*command.Result, error) {
 	if err != nil || len(picks) == 0 {
 		return &command.Result{Message: "There are no changes to revert.", Turn: list.turn}, err
 	}
+	past := c.newEntryCache()
+	defer past.close()
 	var places placeList
 	reversals := make([]reversal, len(picks))
 	for i, pick := range picks {
-		if reversals[i], err = c.reversal(pick, list, &places); err != nil {
+		if reversals[i], err = c.reversal(past, pick, list, &places); err != nil {
 			return nil, err
 		}
-		j.readsDisk = j.readsDisk || pick.Operation
+		j.readsDisk = j.readsDisk || pick.Operation || reversals[i].removes
 	}
 	j.places, j.plan = places.places, func(files []*snapshot) (plan, error) { return planRevert(reversals, files) }
 	result, err := c.write(ctx, j)
@@ -51,14 +54,14 @@ func (c *call) revert(ctx context.Context) (*command.Result, error) {
 		return result, err
 	}
 	if result.Hunks, result.Turn = countChanges(picks), list.turn; !c.DryRun {
-		c.noteRevertedPicks(picks)
+		c.noteRevertedPicks(result.TransactionID, picks)
 	}
 	return result, nil
 }
 
-func (c *call) reversal(pick changes.Pick, list changeList, places *placeList) (r reversal, err error) {
+func (c *call) reversal(past *entryCache, pick changes.Pick, list changeList, places *placeList) (reversal, error) {
 	f, now := pick.File, list.snapshots[pick.File.Path]
-	r = reversal{Pick: pick, inverse: changes.Inverse(pick.Hunks), file: places.add(now.place)}
+	r := reversal{Pick: pick, inverse: changes.Inverse(pick.Hunks), file: places.add(now.place)}
 	if r.former = r.file; pick.Operation && f.MovedFrom != "" {
 		former, err := c.locate(c.scope(), f.MovedFrom)
 		if err != nil {
@@ -66,34 +69,65 @@ func (c *call) reversal(pick changes.Pick, list changeList, places *placeList) (
 		}
 		r.former = places.addSuccessor(former)
 	}
-	if pick.Operation && f.Deleted {
-		r.deleted, _, _ = c.textsOf(f.Operation, "") // without it, the text comes back as UTF-8
-	}
+	var err error
+	// The turn has put a file where an earlier one had deleted another.
+	recreated := list.turn != "" && f.Recreation.Turn == list.turn && f.Operation.Turn != list.turn
 	isShared := func(h changes.Hunk) bool { return !h.IsOnlyOf(list.turn) }
-	if list.turn != "" && slices.ContainsFunc(pick.Hunks, isShared) {
-		r.inverse, err = c.inverseOfTurn(pick, list.turn, *now)
+	if recreated || list.turn != "" && slices.ContainsFunc(pick.Hunks, isShared) {
+		if r.inverse, err = c.inverseOfTurn(past, pick, list.turn, *now); err != nil {
+			return r, err
+		}
+	}
+	text := edits.Apply(f.Text, r.inverse)
+	if r.removes = text == "" && (recreated || f.Created && pick.Operation); !r.removes {
+		r.original, err = c.original(past, pick, text, now)
 	}
 	return r, err
 }
 
-func (e *Engine) textsOf(by changes.Author, present string) (before *disk.File, after string, err error) {
-	entry, err := e.history.Entry(by.Transaction)
+// original returns the file whose encoding, mode and owner are to come back with a text, if that is
+// not today's file. It is an error if nothing else has its content, and the history no longer does.
+func (e *Engine) original(past *entryCache, pick changes.Pick, text string, now *snapshot) (*disk.File, error) {
+	f, isBinary := pick.File, changes.IsBinary(text)
+	var authors []changes.Author
+	if f.Deleted || f.IsRecreated() && len(pick.Hunks) == len(f.Hunks) && now.buffer == nil {
+		authors = append(authors, f.Operation)
+	}
+	if len(pick.Hunks) > 0 && (isBinary || now.isBinary()) {
+		for _, revision := range pick.Hunks[0].Revisions {
+			authors = append(authors, revision.Author)
+		}
+	}
+	var cause error
+	for _, by := range authors {
+		before, _, err := e.textsOf(past, by, now.text)
+		if err != nil {
+			cause = err
+		} else if isBinary && changes.TextOf(before.Text) == text || !isBinary && before.Encoding != disk.Binary {
+			return before, nil
+		}
+	}
+	switch needsBytes := isBinary && len(pick.Hunks) > 0; {
+	case needsBytes && now.buffer != nil:
+		return nil, conflict(now, "was a binary file, and is open in the editor").Hint("Close it first.")
+	case needsBytes || f.Deleted && len(f.Hunks) == 0 && cause != nil:
+		return nil, conflict(now, "cannot be brought back, since no backup was kept or it has been pruned").
+			Hint("Keep that change to take it off the list, and then revert the others.")
+	}
+	return nil, nil
+}
+
+// textsOf returns a file as it was before an author's transaction, under any name, and its text afterwards.
+func (e *Engine) textsOf(past *entryCache, by changes.Author, present string) (*disk.File, string, error) {
+	entry, err := past.entry(by.Transaction)
 	if err != nil {
 		return nil, "", err
 	}
-	if entry.Damage != nil {
-		return nil, "", damaged(entry)
+	before, after, err := e.disk.Texts(entry.Entry, by.Index, present)
+	if departure, moved := entry.departures[by.Index]; moved && err == nil {
+		before, _, err = e.disk.Texts(entry.Entry, departure, present)
 	}
-	if departure, moved := (pastEntry{Entry: entry}).departures()[by.Index]; moved {
-		_, text, err := e.disk.Texts(entry, departure, present)
-		if err != nil {
-			return nil, "", err
-		}
-		_, after, err = e.disk.Texts(entry, by.Index, present)
-		return &disk.File{Text: text}, after, err
-	}
-	before, after, err = e.disk.Texts(entry, by.Index, present)
-	if err == nil && entry.Files[by.Index].Deleted {
+	if entry.Files[by.Index].Deleted {
 		after = ""
 	}
 	return before, after, err
@@ -101,28 +135,30 @@ func (e *Engine) textsOf(by changes.Author, present string) (before *disk.File, 
 
 // inverseOfTurn takes a turn's transactions out of hunks in which earlier turns have a part too,
 // and leaves that part.
-func (e *Engine) inverseOfTurn(pick changes.Pick, turn string, now snapshot) ([]edits.Edit, error) {
-	var authors []changes.Author
-	for _, h := range pick.Hunks {
-		for _, revision := range h.Revisions {
-			if revision.Turn == turn && !slices.Contains(authors, revision.Author) {
-				authors = append(authors, revision.Author)
-			}
-		}
-	}
-	slices.SortFunc(authors, func(a, b changes.Author) int { return b.Time.Compare(a.Time) })
+func (e *Engine) inverseOfTurn(past *entryCache, pick changes.Pick, turn string, now snapshot) ([]edits.Edit, error) {
 	now.text = pick.File.Text
-	for _, by := range authors {
-		before, after, err := e.textsOf(by, now.text)
+	for _, by := range pick.Authors(turn) {
+		before, after, err := e.textsOf(past, by, now.text)
 		if err != nil {
 			return nil, err
 		}
-		hunks, ok := unwound(&now, after, before.Text)
+		from, to := changes.TextOf(after), changes.TextOf(before.Text)
+		// A move may be listed as a deletion and a creation, of which this file has one.
+		switch f := pick.File; {
+		case f.Deleted && by.Transaction == f.Operation.Transaction:
+			from = ""
+		case f.Created && by.Transaction == f.Operation.Transaction || by.Transaction == f.Recreation.Transaction:
+			to = ""
+		}
+		hunks, ok := unwound(&now, from, to)
 		if !ok {
 			return nil, conflict(&now, "has been changed since, on lines of that turn; nothing was reverted").
 				Hint("Revert those changes one by one.")
 		}
 		now.text = edits.Apply(now.text, hunks)
+	}
+	if now.text == "" && pick.File.IsRecreated() {
+		return diff.Lines(pick.File.Text, ""), nil
 	}
 	picked := spansOf(changes.Inverse(pick.Hunks))
 	return slices.DeleteFunc(diff.Lines(pick.File.Text, now.text), func(hunk edits.Edit) bool {
@@ -135,27 +171,29 @@ func planRevert(reversals []reversal, files []*snapshot) (plan, error) {
 	p := unchanged(files)
 	for _, r := range reversals {
 		file, former := p[r.file], p[r.former]
-		hunks, ok := diff.Move(r.File.Text, r.inverse, changes.TextOf(file.file.text))
-		if !ok || file.file.exists == r.File.Deleted {
+		present := changes.TextOf(file.file.text)
+		hunks, ok := diff.Move(r.File.Text, r.inverse, present)
+		if !ok || file.file.exists == r.File.Deleted || r.removes && present != r.File.Text {
 			return nil, file.blame(overlapped(file.file))
 		}
-		switch {
-		case former != file && former.file.exists:
+		if former != file && former.file.exists {
 			return nil, former.blame(conflict(former.file, "has been created again; nothing was reverted").
 				Hint("Move it away, or revert the hunks one by one."))
-		case r.File.Deleted && r.deleted != nil && r.deleted.Encoding == disk.Binary:
-			former.propose(r.deleted.Text)
-		case r.File.Deleted:
-			former.propose(edits.Apply("", hunks))
-		case r.File.Created && r.Operation && edits.Size(len(r.File.Text), r.inverse) == 0:
-			file.present = false
-		case former != file:
+		}
+		if former != file && !r.File.Deleted {
 			former.moveFrom(file)
-			fallthrough
+		}
+		switch {
+		case r.removes:
+			file.present = false
+		case r.original != nil && r.original.Encoding == disk.Binary:
+			former.propose(r.original.Text)
+		case r.File.Deleted || len(hunks) > 0 && file.file.isBinary():
+			former.propose(edits.Apply(present, hunks))
 		default:
 			former.hunks = hunks
 		}
-		former.like, former.count = r.deleted, max(1, len(r.Hunks))
+		former.like, former.count = r.original, max(1, len(r.Hunks))
 		former.dropsTyping = slices.ContainsFunc(r.Hunks, r.File.IsEdited)
 	}
 	return p, nil

@@ -19,11 +19,14 @@ const (
 )
 
 // A revertedFile is what an agent is still to be told of one file.
-type revertedFile struct{ Explanations []string }
+type revertedFile struct {
+	Explanations []string
+	Transactions []string // the reverts and undos
+}
 
 func revertedKey(agent, path string) string { return agent + "\n" + path }
 
-func (e *Engine) noteRevertedPicks(picks []changes.Pick) {
+func (e *Engine) noteRevertedPicks(transaction string, picks []changes.Pick) {
 	for _, pick := range picks {
 		explanations := map[string][]string{} // by agent
 		if by := pick.File.Operation; pick.Operation {
@@ -34,14 +37,15 @@ func (e *Engine) noteRevertedPicks(picks []changes.Pick) {
 			explanations[by.Agent] = append(explanations[by.Agent], by.Explanation)
 		}
 		for agent, given := range explanations {
-			e.noteReverted(agent, pick.File.Path, given...)
+			e.noteReverted(transaction, agent, pick.File.Path, given...)
 		}
 	}
 }
 
-func (e *Engine) noteReverted(agent, path string, explanations ...string) {
+func (e *Engine) noteReverted(transaction, agent, path string, explanations ...string) {
 	var file revertedFile
 	_, _ = e.history.Get(revertedRecords, revertedKey(agent, path), &file) // a damaged one is replaced
+	file.Transactions = append(file.Transactions, transaction)
 	for _, explanation := range explanations {
 		if explanation != "" && len(file.Explanations) < 2 && !slices.Contains(file.Explanations, explanation) {
 			file.Explanations = append(file.Explanations, explanation)
@@ -49,6 +53,22 @@ func (e *Engine) noteReverted(agent, path string, explanations ...string) {
 	}
 	if err := e.history.Put(revertedRecords, revertedKey(agent, path), file); err != nil {
 		slog.Warn("the agent will not be told of the revert", "cause", err)
+	}
+}
+
+// forgetReverted keeps agents from being told of a revert that has been undone.
+func (e *Engine) forgetReverted(transaction string) {
+	for record, err := range e.history.List(revertedRecords, "") {
+		var file revertedFile
+		if err != nil || record.Decode(&file) != nil || !slices.Contains(file.Transactions, transaction) {
+			continue
+		}
+		file.Transactions = slices.DeleteFunc(file.Transactions, func(id string) bool { return id == transaction })
+		if len(file.Transactions) == 0 {
+			_ = e.history.Delete(revertedRecords, record.Key) // at worst the agent reads the file again
+		} else {
+			_ = e.history.Put(revertedRecords, record.Key, file)
+		}
 	}
 }
 

@@ -22,6 +22,8 @@ type knowledge struct {
 
 func (c *call) knowledge(targets []target, files []*snapshot) knowledge {
 	known := knowledge{views: map[*snapshot]view{}, versions: map[string]string{}, shared: c.caller.Shared}
+	past := c.newEntryCache()
+	defer past.close()
 	for i, step := range c.Steps {
 		file, named := files[targets[i].source], []string{step.BaseVersion}
 		if _, loaded := known.views[file]; !loaded && (step.Content != nil || step.Ops != nil) && file.exists {
@@ -31,7 +33,7 @@ func (c *call) knowledge(targets []target, files []*snapshot) knowledge {
 		}
 		for _, version := range named {
 			if _, loaded := known.versions[version]; !loaded && version != "" {
-				if text, ok := c.baseText(version, file); ok {
+				if text, ok := c.baseText(past, version, file); ok {
 					known.versions[version] = text
 				}
 			}
@@ -42,12 +44,12 @@ func (c *call) knowledge(targets []target, files []*snapshot) knowledge {
 
 // baseText returns the text of a version of a file. That of an earlier result is only looked for
 // when it is named, so that no write has to store it.
-func (e *Engine) baseText(version string, file *snapshot) (string, bool) {
+func (e *Engine) baseText(past *entryCache, version string, file *snapshot) (string, bool) {
 	if text, err := e.textOf(version, file.text); err == nil {
 		return text, true
 	}
-	for earlier := range e.earlierFiles("", file.place.Path) {
-		_, after, err := e.disk.Texts(earlier.entry, earlier.index, file.text)
+	for earlier, index := range past.earlierFiles("", file.place.Path) {
+		_, after, err := e.disk.Texts(earlier, index, file.text)
 		if err == nil && history.VersionOf(after) == version {
 			return after, true
 		}
@@ -89,11 +91,7 @@ func (c *call) view(path, present string) (view, bool) {
 func (c *call) noteView(path string, seen view) {
 	var err error
 	if seen.Version, err = c.history.PutText(seen.text); err == nil {
-		keep := []string{seen.Version}
-		if seen.Shown != "" {
-			keep = append(keep, seen.Shown)
-		}
-		err = c.history.Put(viewRecords, viewKey(path, c.caller.ID), seen, keep...)
+		err = c.history.Put(viewRecords, viewKey(path, c.caller.ID), seen, seen.versions()...)
 	}
 	if err != nil {
 		slog.Warn("what the caller has seen was not stored", "cause", err)
@@ -138,11 +136,9 @@ func (c *call) keepVersion(text string) string {
 
 // noteWritten brings the caller's views up to date with its own transaction.
 func (c *call) noteWritten(t transaction) {
+	c.moveViews(t.files)
 	for _, l := range t.files {
 		path := l.file.place.Path
-		if l.moved {
-			c.moveViews(l.from.place.Path, path)
-		}
 		if !l.isShown() {
 			continue
 		}
@@ -178,18 +174,32 @@ func (c *call) viewAfter(l landing) (view, bool) {
 	return seen.edited(l.hunks, l.finalText()), true
 }
 
-// moveViews lets every caller's view follow a file to its new name.
-func (e *Engine) moveViews(from, to string) {
-	views := map[string]view{}
-	for record, err := range e.history.List(viewRecords, viewKey(from, "")) {
-		var seen view
-		if err == nil && record.Decode(&seen) == nil {
-			views[strings.TrimPrefix(record.Key, viewKey(from, ""))] = seen
+// moveViews lets every caller's views follow the files that were moved.
+func (e *Engine) moveViews(files []landing) {
+	newNames, prefix := map[string]string{}, "" // the prefix of the keys of all their views
+	for _, l := range files {
+		if !l.moved {
+			continue
 		}
+		key := viewKey(l.from.place.Path, "")
+		if len(newNames) == 0 {
+			prefix = key
+		}
+		for !strings.HasPrefix(key, prefix) {
+			prefix = prefix[:len(prefix)-1]
+		}
+		newNames[l.from.place.Path] = l.file.place.Path
 	}
-	for callerID, seen := range views {
-		if e.history.Put(viewRecords, viewKey(to, callerID), seen, seen.Version) == nil {
-			_ = e.history.Delete(viewRecords, viewKey(from, callerID))
+	if len(newNames) == 0 {
+		return
+	}
+	for record, err := range e.history.List(viewRecords, prefix) {
+		from, callerID, _ := strings.Cut(record.Key, "\n")
+		var seen view
+		if to, moved := newNames[from]; err == nil && moved && record.Decode(&seen) == nil {
+			if e.history.Put(viewRecords, viewKey(to, callerID), seen, seen.versions()...) == nil {
+				_ = e.history.Delete(viewRecords, record.Key)
+			}
 		}
 	}
 }

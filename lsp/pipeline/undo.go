@@ -105,6 +105,8 @@ func (c *call) undo(ctx context.Context) (*command.Result, error) {
 	}
 	next, stop := iter.Pull2(c.undoCandidates())
 	defer stop()
+	past := c.newEntryCache()
+	defer past.close()
 	var passedOver []string
 	for {
 		entry, err, ok := next()
@@ -114,7 +116,7 @@ func (c *call) undo(ctx context.Context) (*command.Result, error) {
 		if !ok {
 			return &command.Result{PassedOver: passedOver}, c.nothingToUndo(passedOver)
 		}
-		result, err := c.undoEntry(ctx, entry, ticket)
+		result, err := c.undoEntry(ctx, past, entry, ticket)
 		if errors.Is(err, errGone) && c.TransactionID == "" {
 			passedOver = append(passedOver, entry.ID)
 			continue
@@ -164,7 +166,9 @@ func (c *call) nameWayPast(err error, earlierID string) {
 	_ = failure.Hint("To leave this transaction and undo the one before it, " + way + ".")
 }
 
-func (c *call) undoEntry(ctx context.Context, entry pastEntry, ticket *queue.Ticket) (*command.Result, error) {
+func (c *call) undoEntry(
+	ctx context.Context, past *entryCache, entry pastEntry, ticket *queue.Ticket,
+) (*command.Result, error) {
 	switch {
 	case entry.Damage != nil:
 		return nil, damaged(entry.Entry)
@@ -187,7 +191,7 @@ func (c *call) undoEntry(ctx context.Context, entry pastEntry, ticket *queue.Tic
 	j.readsDisk = slices.ContainsFunc(entry.Files, needsFile)
 	j.entry = history.Entry{Undoes: entry.ID, Kept: c.caller.Person && !bringsBack}
 	j.plan = func(files []*snapshot) (plan, error) {
-		records, err := c.records(entry, indexes, files)
+		records, err := c.records(past, entry, indexes, files)
 		if err != nil {
 			return nil, err
 		}
@@ -199,9 +203,13 @@ func (c *call) undoEntry(ctx context.Context, entry pastEntry, ticket *queue.Tic
 	request := *c.Request
 	request.Several = len(entry.Files) > 1
 	result, err := c.newCall(c.caller, &request).write(ctx, j)
-	if err == nil && c.caller.Person && !c.DryRun && !bringsBack {
+	switch {
+	case err != nil || !c.caller.Person || c.DryRun:
+	case bringsBack:
+		c.forgetReverted(entry.ID)
+	default:
 		for _, path := range entry.paths {
-			c.noteReverted(entry.Agent, path, entry.Explanation)
+			c.noteReverted(result.TransactionID, entry.Agent, path, entry.Explanation)
 		}
 	}
 	return result, err

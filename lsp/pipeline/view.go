@@ -21,6 +21,14 @@ type view struct {
 	Refused string `json:",omitzero"` // the version of content that was refused with an overwriteError
 }
 
+// versions returns those of the texts that the history must keep for the view.
+func (v view) versions() []string {
+	if v.Shown == "" {
+		return []string{v.Version}
+	}
+	return []string{v.Version, v.Shown}
+}
+
 // A span is the bytes [Start, End) of a text. Lists of spans are in order and do not overlap.
 type span struct{ Start, End int }
 

@@ -83,6 +83,7 @@ func (c *call) write(ctx context.Context, j job) (result *command.Result, err er
 
 	landed = c.save(ctx, c.follow(ctx, landed))
 	c.noteWritten(landed)
+	c.noteUnbacked(ctx, landed)
 	j.ticket.Release()
 	return c.report(landed, c.newDiagnostics(ctx, p, known)), nil
 }
