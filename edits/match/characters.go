@@ -88,7 +88,7 @@ func plain(text string) string {
 	return text
 }
 
-func oneOf(token, set string) bool { return len(token) == 1 && strings.Contains(set, token) }
+func oneOf(token, set string) bool { return len(token) == 1 && strings.IndexByte(set, token[0]) >= 0 }
 
 func isCloser(token string) bool { return oneOf(token, ")]}") }
 

@@ -145,7 +145,8 @@ func splits(text string, offset int) bool {
 // withEndings returns the new text for a match by bytes. The lines that it shares with the match
 // keep their endings, and the others take the file's.
 func (m *matcher) withEndings(q query, p place) string {
-	if m.Exact || q.literal && p.forgiven == 0 || !strings.Contains(q.new, "\n") {
+	keepsOwn := m.Exact || q.literal && p.forgiven == 0
+	if keepsOwn || !strings.Contains(q.new, "\n") {
 		return q.new
 	}
 	if m.mixed {

@@ -1,6 +1,14 @@
 // Package match turns an agent's find-and-replace specs and patch hunks into edits. It forgives
 // the layout of the quoted text, never its words; docs/matching.md gives the rules.
 //
+// A search (find.go) first compares bytes, and then tokens. A match by tokens takes these steps:
+//
+//  1. Find candidates, which have the right words (candidates.go, ends.go).
+//  2. Cut the old text and the file's into tokens, each as it reads in that place (surroundings.go, tokens.go), and
+//     mark where statements end and which tokens are optional (statements.go, parentheses.go, prose.go).
+//  3. Line the two up (align.go), and judge whether all that differs is layout (equivalence.go, nesting.go).
+//  4. Make the agent's change in the file's layout (rewrite.go, writer.go), and check the result by steps 2 and 3.
+//
 // The text need not be valid UTF-8. Every error is an *edits.Failure.
 package match
 

@@ -99,16 +99,16 @@ func (r report) notFound(sent query, met obstacle) *edits.Failure {
 	}
 	failure.Context = r.snippet(block, at, q)
 	failure.Message += fmt.Sprintf("; the nearest block starts at line %d: %s", r.line(block.start), difference)
-	failure.Hint("The snippet is the file's own text. If it is the block you meant, copy " + q.noun + " from it.")
+	hints := []string{"The snippet is the file's own text. If it is the block you meant, copy " + q.noun + " from it."}
 	if !utf8.ValidString(failure.Context.Snippet) {
-		failure.Hint(avoidInvalidBytes)
+		hints = append(hints, avoidInvalidBytes)
 	}
 	if _, numbered := gutterOf(q.old); numbered {
-		failure.Hint("Leave the line numbers out of both the old and the new text.")
-	} else if strings.Contains(q.old, `\`) && strings.Contains(text, unescape(q.old, allEscapes)) && met.reason == "" {
-		failure.Hint("The text is escaped once too often. Send both texts as the file is to have them.")
+		hints = append(hints, "Leave the line numbers out of both the old and the new text.")
+	} else if bare := unescape(q.old, allEscapes); bare != q.old && strings.Contains(text, bare) {
+		hints = append(hints, "The text is escaped once too often. Send both texts as the file is to have them.")
 	}
-	return failure
+	return failure.Hint(hints...)
 }
 
 // linesAround returns the lines of a span, less the blank ones at its ends.

@@ -13,8 +13,8 @@ import (
 const (
 	// The text that is lexed to learn what a match lies in is bounded: all the edits of a call share sharedLookBehind,
 	// and each has leastLookBehind.
-	sharedLookBehind, leastLookBehind = 4 << 20, 32 << 10
-	// tokenReach is how far from a match tokens are read, to find the other end of its brackets.
+	sharedLookBehind, leastLookBehind = 4 << 20, 8 << 10
+	// tokenReach is how far before a match tokens are read, to find the other end of its brackets.
 	tokenReach = 2 << 10
 )
 
@@ -186,7 +186,7 @@ func (s *surroundings) read(whole string, regions []lex.Region, size int, agents
 			open++
 		case t.isCode(")") && open > 0:
 			open--
-		case last > 0 && !t.kind.IsComment() && (open == 0 || t.offset > own.end+tokenReach):
+		case last > 0 && !t.kind.IsComment() && open == 0:
 			ahead++
 		}
 	}

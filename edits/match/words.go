@@ -26,6 +26,9 @@ func (l *language) cutsWord(text string, offset int) bool {
 	if offset <= 0 || offset >= len(text) {
 		return false
 	}
+	if text[offset-1] <= ' ' || text[offset] <= ' ' {
+		return false
+	}
 	left, _ := utf8.DecodeLastRuneInString(text[:offset])
 	right, _ := utf8.DecodeRuneInString(text[offset:])
 	if l.inName(left) && l.inName(right) {
