@@ -120,9 +120,18 @@ func irregular(path string, mode fs.FileMode) error {
 	return edits.Fail(edits.ValidationFailed, "%s is a %s, not a file", path, kind).Hint("Name a text file.")
 }
 
-// unchanged compares the bytes, since two writes within one tick of the clock share a time stamp.
-func (f *File) unchanged() bool {
-	file, info, err := openRegular(f.Path)
+// looksUnchanged goes by what the system notes of the file, which two writes within one tick of the clock share.
+func (f *File) looksUnchanged() bool {
+	info, err := os.Lstat(f.Path)
+	return err == nil && os.SameFile(info, f.info) && info.Size() == f.info.Size() &&
+		info.ModTime().Equal(f.info.ModTime()) && modeOf(info) == f.Mode
+}
+
+func (f *File) unchanged() bool { return f.isAt(f.Path) }
+
+// isAt reports whether the file at path is this very file, with the same bytes.
+func (f *File) isAt(path string) bool {
+	file, info, err := openRegular(path)
 	if err != nil {
 		return !f.Exists && errors.Is(err, fs.ErrNotExist)
 	}

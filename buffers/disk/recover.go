@@ -145,13 +145,20 @@ func (j *journal) state(file history.File) state {
 	if hash == disk.Before && (disk.Before != disk.After || modeOf(info) == file.Mode) {
 		return untouched
 	}
-	if waiting, err := os.Lstat(j.temporary(file)); err == nil && !disk.InPlace && !os.SameFile(waiting, info) {
+	if !disk.InPlace && j.isStillStaged(file, info) {
 		return foreign // whatever it holds, it is not ours
 	}
 	if hash == disk.After || disk.InPlace && j.torn(file, raw) {
 		return written
 	}
 	return foreign
+}
+
+// isStillStaged reports whether a file's new bytes are still waiting, and are not the file that has its name. Just
+// after an exchange, the temporary name is the older file's.
+func (j *journal) isStillStaged(file history.File, named fs.FileInfo) bool {
+	raw, info, err := readRegular(j.temporary(file), anySize)
+	return err == nil && !os.SameFile(info, named) && history.VersionOf(raw) == file.Disk.After
 }
 
 // torn reports whether a file is what an interrupted overwrite leaves, in either direction: its every byte is the

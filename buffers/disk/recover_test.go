@@ -49,6 +49,16 @@ func TestACrashAtAnyStepIsRolledBack(t *testing.T) {
 	}
 }
 
+func TestACrashWhileAFileIsDisplacedIsRolledBack(t *testing.T) {
+	f, transaction, before, _ := mixedTransaction(t)
+	f.crash(transaction, 3)
+	for _, c := range transaction.changes[:3] {
+		must(t, os.WriteFile(c.temporary, []byte(c.File.raw), 0o644))
+	}
+	must(t, f.Recover())
+	f.want(before)
+}
+
 func TestACrashAfterTheLastStepStands(t *testing.T) {
 	f, transaction, _, after := mixedTransaction(t)
 	f.crash(transaction, 6)

@@ -152,32 +152,13 @@ func (t *Transaction) place() (touched []history.File, err error) {
 	}
 	files := t.written()
 	for i, file := range files {
-		c := t.changes[file.Disk.Slot]
-		if !c.File.unchanged() {
-			return files[:i], changed(file.Path)
-		}
-		if err := c.place(); errors.Is(err, fs.ErrExist) {
+		if err := t.changes[file.Disk.Slot].place(); errors.Is(err, ErrChanged) || errors.Is(err, fs.ErrExist) {
 			return files[:i], changed(file.Path)
 		} else if err != nil {
 			return files[:i+1], failure(err, "write", file.Path)
 		}
 	}
 	return files, syncFolders(files)
-}
-
-func (c *staged) place() error {
-	switch path := c.File.Path; {
-	case c.Delete:
-		return os.Remove(path)
-	case !c.File.Exists:
-		return renameToFree(c.temporary, path)
-	case !c.inPlace:
-		return os.Rename(c.temporary, path)
-	case len(c.Edits) == 0:
-		return overwrite(path, nil, c.newMode())
-	default:
-		return overwrite(path, c.bytes, c.newMode())
-	}
 }
 
 // Abort discards what was staged. It does nothing after Commit.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"emend/buffers/history"
 	"emend/edits"
@@ -203,6 +204,35 @@ func TestAChangeMeanwhileStopsTheWholeTransaction(t *testing.T) {
 		f.want(files)
 		equal(t, "the entries", len(f.entries()), 0)
 		f.wantNoJournal()
+	}
+}
+
+func TestASaveThatLeavesNoTraceButItsBytesIsKept(t *testing.T) {
+	for _, deletes := range []bool{false, true} {
+		f := newFixture(t, tree{"a": "one\n"})
+		change := f.edit("a", "two\n")
+		change.Delete = deletes
+		transaction := f.stage(change)
+		f.write("a", "ONE\n")
+		must(t, os.Chtimes(f.path("a"), time.Time{}, change.File.info.ModTime()))
+		equal(t, "the commit is overtaken", errors.Is(transaction.Commit(nil), ErrChanged), true)
+		f.want(tree{"a": "ONE\n"})
+	}
+}
+
+func TestASaveJustBeforeTheRenameIsPutBack(t *testing.T) {
+	for name, rename := range map[string]func(*staged) error{"replace": (*staged).replace, "delete": (*staged).delete} {
+		for _, byRename := range []bool{false, true} {
+			f := newFixture(t, tree{"a": "one\n"})
+			transaction := f.stage(f.edit("a", "two\n"))
+			if byRename {
+				must(t, os.Remove(f.path("a")))
+			}
+			f.write("a", "one\ntyped\n")
+			equal(t, name+" is overtaken", errors.Is(rename(transaction.changes[0]), ErrChanged), true)
+			transaction.Abort()
+			f.want(tree{"a": "one\ntyped\n"})
+		}
 	}
 }
 

@@ -18,3 +18,9 @@ func uncache(path string) {
 	_ = unix.Fadvise(int(file.Fd()), 0, 0, unix.FADV_DONTNEED)
 	_ = file.Close()
 }
+
+// exchange swaps two names in one step, where the file system can. In this order of the arguments, the last that a
+// watcher hears of path is that a file arrived, not that one left.
+func exchange(path, temporary string) error {
+	return unix.Renameat2(unix.AT_FDCWD, path, unix.AT_FDCWD, temporary, unix.RENAME_EXCHANGE)
+}

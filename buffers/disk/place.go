@@ -1,0 +1,62 @@
+package disk
+
+// This file puts one staged change in place, unless another program has written the file. An editor that saves by
+// itself may do that at any moment, so where it can, it compares the file after taking it out of the way.
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+)
+
+// place returns ErrChanged or fs.ErrExist if another program came first. The file is then as that left it.
+func (c *staged) place() error {
+	path := c.File.Path
+	comparesLater := c.File.Exists && !c.inPlace && c.File.looksUnchanged()
+	switch {
+	case !comparesLater && !c.File.unchanged():
+		return ErrChanged
+	case c.Delete:
+		return c.delete()
+	case !c.File.Exists:
+		return renameToFree(c.temporary, path)
+	case !c.inPlace:
+		return c.replace()
+	case len(c.Edits) == 0:
+		return overwrite(path, nil, c.newMode())
+	default:
+		return overwrite(path, c.bytes, c.newMode())
+	}
+}
+
+func (c *staged) replace() error {
+	if exchange(c.File.Path, c.temporary) != nil {
+		if !c.File.unchanged() {
+			return ErrChanged
+		}
+		return os.Rename(c.temporary, c.File.Path)
+	}
+	return c.dropDisplaced(func() error { return exchange(c.File.Path, c.temporary) })
+}
+
+func (c *staged) delete() error {
+	err := os.Rename(c.File.Path, c.temporary)
+	if errors.Is(err, fs.ErrNotExist) {
+		return ErrChanged
+	}
+	if err != nil {
+		return err
+	}
+	return c.dropDisplaced(func() error { return renameToFree(c.temporary, c.File.Path) })
+}
+
+// dropDisplaced removes the file that now has the temporary name, or puts it back if it is not as it was read.
+func (c *staged) dropDisplaced(putBack func() error) error {
+	if c.File.isAt(c.temporary) {
+		return os.Remove(c.temporary)
+	}
+	if err := putBack(); err != nil {
+		return err
+	}
+	return ErrChanged
+}
