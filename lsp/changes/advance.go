@@ -16,8 +16,14 @@ import (
 // Follow returns the file after the user has changed it to text. With saved, edits of a hunk's
 // layout alone are taken for a formatter's, and not for the user's own.
 func (f File) Follow(text string, saved bool) File {
+	if text == f.Text {
+		return f
+	}
+	if ending := ConvertedEnding(f.Text, text); ending != "" {
+		f = f.withLineEnding(ending)
+	}
 	next := f.advance(text, nil)
-	if !saved || text == f.Text {
+	if !saved {
 		return next
 	}
 	earlier := make(map[string]Hunk, len(f.Hunks))
@@ -29,8 +35,26 @@ func (f File) Follow(text string, saved bool) File {
 		isReformatted := found && next.IsEdited(h) && !f.IsEdited(was) &&
 			diff.SameWords(f.New(was), next.New(h)) && diff.SameWords(string(was.Old), string(h.Old))
 		if isReformatted {
-			next.Hunks[i].Revisions = slices.Clone(h.Revisions)
-			next.Hunks[i].Revisions[len(h.Revisions)-1].Version = next.version(h)
+			next.Hunks[i] = h.withVersion(next.version(h))
+		}
+	}
+	return next
+}
+
+// withLineEnding returns the file after a conversion of its line endings, which is no edit of any hunk.
+func (f File) withLineEnding(ending string) File {
+	next := f
+	next.Text, next.Hunks = edits.WithLineEnding(f.Text, ending), nil
+	done, end := 0, 0 // of the hunk before, in each text
+	for _, h := range f.Hunks {
+		converted, text := h, edits.WithLineEnding(f.New(h), ending)
+		converted.Start = end + len(edits.WithLineEnding(f.Text[done:h.Start], ending))
+		converted.End, converted.Old = converted.Start+len(text), Text(edits.WithLineEnding(string(h.Old), ending))
+		if done, end = h.End, converted.End; !f.IsEdited(h) {
+			converted = converted.withVersion(next.version(converted))
+		}
+		if string(converted.Old) != text {
+			next.Hunks = append(next.Hunks, converted)
 		}
 	}
 	return next
@@ -114,12 +138,6 @@ func (f File) joinUndos(changes []edits.Edit) (joined []edits.Edit) {
 	return append(joined, changes...)
 }
 
-// onceHad reports whether one of the hunk's revisions had a text.
-func (h Hunk) onceHad(text string) bool {
-	version := versionOf(h.Old, text)
-	return slices.ContainsFunc(h.Revisions, func(r Revision) bool { return r.Version == version })
-}
-
 // clusters groups hunks and edits of one text, in order. Those that only touch stay apart, so that
 // an edit on the next line is a change of its own.
 func clusters(hunks []Hunk, changes []edits.Edit, byAgent bool) []cluster {
@@ -183,6 +201,10 @@ func (f File) resolve(c cluster, by *Author) []Hunk {
 	old := edits.ApplyWithin(f.Text, c.start, c.end, Inverse(c.hunks))
 	text := edits.ApplyWithin(f.Text, c.start, c.end, c.edits)
 	parts := diff.Lines(old, text)
+	var share func(version string) ancestry
+	if len(parts) > len(c.hunks) {
+		share = f.ancestryOf(c.hunks).split()
+	}
 	var hunks []Hunk
 	taken := map[string]bool{}
 	for i, back := range edits.Invert(old, parts) {
@@ -191,11 +213,18 @@ func (f File) resolve(c cluster, by *Author) []Hunk {
 			continue // the user's edit, beside a change, goes into the base
 		}
 		h := Hunk{Start: c.start + back.Start, End: c.start + back.End, Old: Text(back.New)}
-		if h.Revisions = f.revisions(earlier, versionOf(h.Old, parts[i].New), by); len(earlier) > 0 {
+		version := versionOf(h.Old, parts[i].New)
+		var inherited ancestry
+		if len(earlier) > 0 && share != nil {
+			inherited = share(version)
+		} else {
+			inherited = f.ancestryOf(earlier)
+		}
+		if h.Revisions = inherited.revise(version, by); len(earlier) > 0 {
 			h.ID = earlier[0].ID
 		}
 		if h.ID != "" && taken[h.ID] {
-			h.ID += "." + history.VersionOf(fmt.Sprint(i, parts[i]))[:4] // the edit has split a hunk
+			h.ID += "." + history.VersionOf(fmt.Sprint(i, parts[i]))[:10] // the edit has split a hunk
 		}
 		hunks, taken[h.ID] = append(hunks, h), true
 	}
@@ -219,23 +248,4 @@ func (c cluster) hunksAt(part edits.Edit) []Hunk {
 		shift += h.inverse().Growth()
 	}
 	return found
-}
-
-// revisions returns those of a hunk that descends from some earlier ones, and now has a version.
-func (f File) revisions(earlier []Hunk, version string, by *Author) []Revision {
-	var revisions []Revision
-	wasEdited := false
-	for _, h := range earlier {
-		revisions, wasEdited = append(revisions, h.Revisions...), wasEdited || f.IsEdited(h)
-	}
-	slices.SortStableFunc(revisions, func(a, b Revision) int { return a.Time.Compare(b.Time) })
-	for i, revision := range slices.Backward(revisions) {
-		if revision.Version == version { // the later ones have been undone
-			return revisions[:i+1]
-		}
-	}
-	if by != nil {
-		revisions = append(revisions, Revision{Author: *by, Version: version, Edited: wasEdited})
-	}
-	return revisions
 }

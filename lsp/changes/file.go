@@ -10,7 +10,6 @@ import (
 	"slices"
 	"time"
 
-	"emend/buffers/history"
 	"emend/edits"
 )
 
@@ -51,13 +50,6 @@ func (a Author) hunkID(number int) string {
 	return fmt.Sprintf("%s-%d-%d", a.Transaction, a.Index, number)
 }
 
-// A Revision is one transaction's part in a hunk.
-type Revision struct {
-	Author
-	Version string // of the hunk's old and new lines, as the transaction left it
-	Edited  bool   `json:",omitzero"` // the user had edited the hunk before that
-}
-
 // IsEmpty reports whether the file has no change left.
 func (f File) IsEmpty() bool { return len(f.Hunks) == 0 && !f.HasOperation() }
 
@@ -76,9 +68,6 @@ func (f File) IsEdited(h Hunk) bool {
 }
 
 func (f File) version(h Hunk) string { return versionOf(h.Old, f.New(h)) }
-
-// versionOf covers the old lines too, since all removals have the same new ones.
-func versionOf(old Text, text string) string { return history.VersionOf(string(old) + "\x00" + text) }
 
 // CountLines returns how many lines some hunks add, and how many they remove.
 func (f File) CountLines(hunks []Hunk) (added, removed int) {

@@ -96,6 +96,19 @@ func TestAnUndoIsKnownWhereverADiffPutsIt(t *testing.T) {
 	equal(t, "the hunks", len(f.Follow(text("a x x x b"), false).Hunks), 0)
 }
 
+func TestEachHunkOfAnUndoneRewriteGetsOnlyItsOwnRevisionsBack(t *testing.T) {
+	var base string
+	for i := range 100 {
+		base += fmt.Sprintf("same%d old%[1]d ", i)
+	}
+	edited := strings.ReplaceAll(base+"end", "old", "new")
+	f := play(base+"end", edited, "rewritten", "user:"+edited)
+	equal(t, "the hunks", len(f.Hunks), 100)
+	for _, h := range f.Hunks {
+		equal(t, h.ID, []any{len(h.Revisions), h.Latest().Turn, f.IsEdited(h)}, []any{1, "t1", false})
+	}
+}
+
 func TestAFormatterIsNotTheUser(t *testing.T) {
 	f := play("a b", "a f(x,y)")
 	for saved, want := range map[bool]string{true: "b>f(x, y);@t1", false: "b>f(x, y);@t1*"} {

@@ -109,13 +109,13 @@ func (u *update) foldMove(entry history.Entry, departure int) error {
 		u.foldDeletion(entry, departure)
 		return u.foldWrite(entry, arrival)
 	}
-	_, before, err := u.texts(entry, departure)
-	if err != nil {
-		return err
-	}
 	_, after, err := u.texts(entry, arrival)
 	if err != nil {
 		return err
+	}
+	_, before, err := u.texts(entry, departure)
+	if err != nil { // without a backup, only the move itself is known
+		before = after
 	}
 	f, by := u.at(from, Current{Text: before, Exists: true}), authorOf(entry, arrival)
 	if entry.Kept {

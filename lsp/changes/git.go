@@ -82,15 +82,25 @@ func lastMove(gitFolder string) (latest time.Time) {
 	return latest
 }
 
-// committed returns a file as HEAD has it.
-func (r *repository) committed(path string) (*disk.File, error) {
+// tracked reports whether git had a file just before a time, or before the latest commit.
+func (r *repository) tracked(path string, at time.Time) bool {
+	// The reflog counts in seconds.
+	then := "HEAD@{" + at.Add(-time.Second).UTC().Format("2006-01-02 15:04:05 -0700") + "}"
+	return slices.ContainsFunc([]string{"HEAD~", then}, func(revision string) bool {
+		file, err := r.file(revision, path)
+		return err == nil && file.Exists
+	})
+}
+
+// file returns a file as a revision has it.
+func (r *repository) file(revision, path string) (*disk.File, error) {
 	if r.git == nil {
 		if err := r.start(); err != nil {
 			return nil, err
 		}
 	}
 	relative, _ := filepath.Rel(r.root, path) // the path lies under the root
-	if _, err := fmt.Fprintf(r.request, "HEAD:%s\n", filepath.ToSlash(relative)); err != nil {
+	if _, err := fmt.Fprintf(r.request, "%s:%s\n", revision, filepath.ToSlash(relative)); err != nil {
 		return nil, err
 	}
 	header, err := r.answer.ReadString('\n')

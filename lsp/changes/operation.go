@@ -35,7 +35,7 @@ func (f File) deleted(by Author) File {
 	}
 	if base != "" {
 		h := Hunk{ID: by.hunkID(0), Old: Text(base)}
-		h.Revisions = f.revisions(f.Hunks, versionOf(h.Old, ""), &by)
+		h.Revisions = f.ancestryOf(f.Hunks).revise(versionOf(h.Old, ""), &by)
 		next.Hunks = []Hunk{h}
 	}
 	return next

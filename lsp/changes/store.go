@@ -255,12 +255,15 @@ func (u *update) followTo(f File, now Current) File {
 	if u.records[f.Path].Checked.Equal(repository.movedAt) {
 		return f.followTo(now)
 	}
-	head, err := repository.committed(f.Path)
+	head, err := repository.file("HEAD", f.Path)
 	if err != nil {
 		slog.Warn("git does not tell what was committed", "cause", err)
 		return f.followTo(now)
 	}
 	u.checked[f.Path] = repository.movedAt
+	if f.Deleted && !head.Exists && !repository.tracked(f.Path, f.Operation.Time) {
+		return f.followTo(now) // no commit holds the deletion of a file that git never had
+	}
 	return f.keepCommitted(head, repository.movedAt).followTo(now).keepCommitted(head, repository.movedAt)
 }
 

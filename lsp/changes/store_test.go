@@ -189,6 +189,18 @@ func TestAFileThatTakesADeletedOnesNameKeepsThatAsItsBase(t *testing.T) {
 	p.want("f: a>b", "g deleted: b>", "h: c>d", "i created: >c")
 }
 
+func TestNoCommitHoldsTheDeletionOfAnUntrackedFile(t *testing.T) {
+	p := newProject(t, "tracked", "t", "untracked", "u")
+	p.git("init -q")
+	p.git("add tracked")
+	p.git("commit -qm first")
+	p.agent("tracked", deleted)
+	p.agent("untracked", deleted)
+	p.git("commit -qam second")
+	p.git("commit --allow-empty -qm third")
+	p.want("untracked deleted: u>")
+}
+
 func TestAnAgentThatTakesTheUsersUncommittedWorkBackMakesAChange(t *testing.T) {
 	p := newProject(t, "f", "a")
 	p.git("init -q")

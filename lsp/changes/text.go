@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"emend/buffers/history"
+	"emend/edits"
 )
 
 var binaryLine = regexp.MustCompile(`^\(binary file [0-9a-z]+\)\n$`)
@@ -21,6 +22,18 @@ func TextOf(content string) string {
 
 // IsBinary reports whether a text stands for a binary file.
 func IsBinary(text string) bool { return binaryLine.MatchString(text) }
+
+// ConvertedEnding returns the ending of every line of after, if every line of before had the other one.
+func ConvertedEnding(before, after string) string {
+	from, to := edits.LineEnding(before), edits.LineEnding(after)
+	if from == to || from == "" || edits.WithLineEnding(before, from) != before {
+		return ""
+	}
+	if edits.WithLineEnding(after, to) != after {
+		return ""
+	}
+	return to
+}
 
 // A Text is stored in base64, since a file need not be UTF-8.
 type Text string

@@ -4,9 +4,11 @@ package pipeline
 
 import (
 	"slices"
+	"strings"
 
 	"emend/edits"
 	"emend/edits/diff"
+	"emend/lsp/changes"
 )
 
 func planInverse(records []record, files []*snapshot) (plan, error) {
@@ -55,7 +57,7 @@ func inTheWay(file *snapshot) error {
 	if file.buffer != nil && !file.hasFile() {
 		return conflictSince(file, "is still open in the editor").Hint("Ask the user to close it.")
 	}
-	return conflictSince(file, "has been created again since")
+	return conflictSince(file, "has been created again since").Hint("Move that file away first.")
 }
 
 // restoresMode is false if the mode has been set again since, which is later work too.
@@ -112,6 +114,9 @@ func (p *proposal) unwind(after, before string) error {
 
 // unwound returns the hunks that take a change out of a file's present text.
 func unwound(now *snapshot, after, before string) ([]edits.Edit, bool) {
+	if ending := changes.ConvertedEnding(after, now.text); ending != "" {
+		after, before = edits.WithLineEnding(after, ending), edits.WithLineEnding(before, ending)
+	}
 	inverse := diff.Lines(after, before)
 	hunks, ok := diff.Move(after, inverse, now.text)
 	if ok || now.typed {
@@ -119,11 +124,28 @@ func unwound(now *snapshot, after, before string) ([]edits.Edit, bool) {
 	}
 	// A formatter may have run after the save. What it made of the change's own lines goes with them.
 	edited := spansOf(inverse)
-	formatting := slices.DeleteFunc(diff.Lines(after, now.text), func(hunk edits.Edit) bool {
+	formatting := slices.DeleteFunc(byLine(after, diff.Lines(after, now.text)), func(hunk edits.Edit) bool {
 		return !meetsAny(spanOf(hunk), edited) || !diff.SameWords(after[hunk.Start:hunk.End], hunk.New)
 	})
 	after = edits.Apply(after, formatting)
 	return diff.Move(after, diff.Lines(after, before), now.text)
+}
+
+// byLine splits each hunk that keeps its lines' words where they are into one hunk for each line.
+func byLine(text string, hunks []edits.Edit) (split []edits.Edit) {
+	for _, hunk := range hunks {
+		old, lines := slices.Collect(strings.Lines(text[hunk.Start:hunk.End])), slices.Collect(strings.Lines(hunk.New))
+		if !slices.EqualFunc(old, lines, diff.SameWords) {
+			split = append(split, hunk)
+			continue
+		}
+		start := hunk.Start
+		for i, line := range lines {
+			split = append(split, edits.Edit{Start: start, End: start + len(old[i]), New: line})
+			start += len(old[i])
+		}
+	}
+	return split
 }
 
 // isReformatted reports whether the file is a text as a formatter may have left it.

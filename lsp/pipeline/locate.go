@@ -3,6 +3,7 @@ package pipeline
 // This file turns the names that a caller gives into places.
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -80,37 +81,60 @@ func (l *placeList) addSuccessor(place policy.Place) int {
 	return l.add(place)
 }
 
+// locateSteps returns the places that the steps name, and each step's among them.
 func (c *call) locateSteps() ([]policy.Place, []target, error) {
 	scope, targets := c.scope(), make([]target, len(c.Steps))
 	var list placeList
-	leaving := map[string]bool{}
+	leaving := map[string]bool{} // the paths that the steps so far delete or move away
 	for i, step := range c.Steps {
-		names := []string{step.Path}
-		if step.Source != "" {
-			names = []string{step.Source, step.Path}
+		t, name, err := c.locateStep(scope, step, &list, leaving)
+		if err != nil {
+			return nil, nil, command.StepError{Err: err, Index: i, Path: name}
 		}
-		own := len(names)
-		for _, paste := range step.Pastes {
-			names = append(names, paste.Path)
-		}
-		indexes := make([]int, len(names))
-		for n, name := range names {
-			place, err := c.locate(scope, name)
-			if err != nil {
-				return nil, nil, command.StepError{Err: err, Index: i, Path: name}
-			}
-			isNewName := n == own-1 && (step.Creates || step.Source != "")
-			if !isNewName || !leaving[place.Path] {
-				indexes[n] = list.add(place)
-			} else if indexes[n] = list.addSuccessor(place); n > 0 &&
-				changesFolderCase(list.places[indexes[0]], place) {
-				return nil, nil, command.StepError{Err: folderCase(place), Index: i, Path: name}
-			}
-			leaving[place.Path] = leaving[place.Path] || n == 0 && step.Deletes
-		}
-		targets[i] = target{source: indexes[0], file: indexes[own-1], pastes: indexes[own:]}
+		targets[i] = t
 	}
 	return list.places, targets, nil
+}
+
+// locateStep adds a step's places to the list. With an error it returns the name at fault.
+func (c *call) locateStep(
+	scope policy.Scope, step command.Step, list *placeList, leaving map[string]bool,
+) (t target, name string, err error) {
+	name = cmp.Or(step.Source, step.Path)
+	source, err := c.locate(scope, name)
+	if err != nil {
+		return t, name, err
+	}
+	addNew := func(place policy.Place) int {
+		if leaving[place.Path] {
+			return list.addSuccessor(place)
+		}
+		return list.add(place)
+	}
+	if step.Creates && step.Source == "" {
+		t.source = addNew(source)
+	} else {
+		t.source = list.add(source)
+	}
+	leaving[source.Path] = leaving[source.Path] || step.Deletes
+	if t.file = t.source; step.Source != "" {
+		place, err := c.locate(scope, step.Path)
+		if err != nil {
+			return t, step.Path, err
+		}
+		if leaving[place.Path] && changesFolderCase(list.places[t.source], place) {
+			return t, step.Path, folderCase(place)
+		}
+		t.file = addNew(place)
+	}
+	for _, paste := range step.Pastes {
+		place, err := c.locate(scope, paste.Path)
+		if err != nil {
+			return t, paste.Path, err
+		}
+		t.pastes = append(t.pastes, list.add(place))
+	}
+	return t, "", nil
 }
 
 // reachable returns the places of those paths that the caller may touch.

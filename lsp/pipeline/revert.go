@@ -177,6 +177,11 @@ func planRevert(reversals []reversal, files []*snapshot) (plan, error) {
 			return nil, file.blame(overlapped(file.file))
 		}
 		if former != file && former.file.exists {
+			if changes.TextOf(former.file.text) == edits.Apply(present, hunks) {
+				file.present, file.count = false, 1 // `git checkout` has brought the former name back
+				file.dropsTyping = slices.ContainsFunc(r.Hunks, r.File.IsEdited)
+				continue
+			}
 			return nil, former.blame(conflict(former.file, "has been created again; nothing was reverted").
 				Hint("Move it away, or revert the hunks one by one."))
 		}

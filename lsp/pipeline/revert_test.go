@@ -174,3 +174,38 @@ func TestRevertGivesBackTheBytesOfAFileThatAnotherKindReplaced(t *testing.T) {
 		}
 	}
 }
+
+func TestAMoveIsRevertedAfterItsFormerNameHasBeenCheckedOut(t *testing.T) {
+	w := newWorld(t, "f", "a b c")
+	w.move("f", "g", "-a", "+A").ok()
+	w.write("f", "other")
+	w.revertAll().refused(edits.Conflict, "created again")
+	w.write("f", "a b c")
+	w.revertAll().ok()
+	w.equal("the files", w.tree(), map[string]string{"f": lines("a b c")})
+}
+
+func TestAMoveWithoutABackupIsReverted(t *testing.T) {
+	w := newWorld(t, "f", "a")
+	patch := "*** Begin Patch\n*** Update File: f\n*** Move to: g\n*** End Patch\n"
+	w.call("apply_patch", args{"patch": patch, "backup": false, "require_confirmation": false}).ok()
+	w.revertAll().ok()
+	w.equal("the files", w.tree(), map[string]string{"f": lines("a")})
+}
+
+func TestTakingAChangeBackLeavesTheLayoutOfOtherLines(t *testing.T) {
+	for name, arguments := range map[string]args{"undo": nil, "revert": {"all": true}} {
+		t.Run(name, func(t *testing.T) {
+			w := newWorld(t, "f", "a b c")
+			w.edit("f", "b", "B").ok()
+			w.writeBytes("f", "a\r\nB\r\nc\r\n")
+			w.callAs(w.user, name, arguments).ok()
+			w.equal("the file", w.bytes("f"), "a\r\nb\r\nc\r\n")
+		})
+	}
+	w := newWorld(t, "f", "a b c")
+	w.edit("f", "b", "B").ok()
+	w.write("f", "a B; (c)")
+	w.call("undo", nil).ok()
+	w.wantDisk("f", "a b (c)")
+}
