@@ -188,7 +188,9 @@ func (l *language) spacesAgree(previous, theirs, ours *token) bool {
 		return bothOrNeither || previous.key == "|" || theirs.key == "|"
 	case l.Name == "shell":
 		redirects := theirs.isCode("<>") && !isDigit(previous.key[0]) && !previous.isCode("}=")
-		return bothOrNeither || redirects
+		substitutes := previous.text == "(" || theirs.text == ")" // which may be part of a string's "$( )"
+		computes := ours.arithmetic && !oneOf(previous.text, "$#") && !oneOf(theirs.text, "#[")
+		return bothOrNeither || redirects || substitutes || computes
 	case l.spaces == spacesFixed:
 		aligns := l.Name == "yaml" && (previous.isCode(":-") || theirs.kind.IsComment() || theirs.bracket != "")
 		return bothOrNeither && (aligns || plain(a.trailing) == plain(b.trailing))

@@ -84,8 +84,9 @@ func closes(closer, opener string) bool {
 
 func (c *code) pairBrackets(outer []string, own span, agents bool) {
 	type bracket struct {
-		sign  string
-		index int
+		sign       string
+		index      int
+		arithmetic bool
 	}
 	open := []bracket{{}}
 	for _, sign := range outer {
@@ -93,9 +94,10 @@ func (c *code) pairBrackets(outer []string, own span, agents bool) {
 	}
 	for i, t := range c.tokens {
 		top := open[len(open)-1]
-		switch t.bracket = top.sign; {
+		switch t.bracket, t.arithmetic = top.sign, top.arithmetic; {
 		case t.isCode("([{"):
-			open = append(open, bracket{t.text, i})
+			doubled := c.Name == "shell" && t.text == "(" && t.gap.isEmpty() && c.tokens[i-1].text == "("
+			open = append(open, bracket{t.text, i, doubled || top.arithmetic && t.text == "("})
 		case t.isCode(")]}") && closes(t.text, top.sign):
 			if open = open[:len(open)-1]; top.index > 0 {
 				c.partners[i], c.partners[top.index] = top.index, i

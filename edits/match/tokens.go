@@ -28,8 +28,9 @@ type token struct {
 	defined   bool     // it is the name in a #define
 	isKey     bool     // it opens a quoted key of YAML
 
-	bracket string // the innermost one around its gap
-	list    list   // that its gap ends, if any
+	bracket    string // the innermost one around its gap
+	arithmetic bool   // its gap is inside the (( )) of a shell
+	list       list   // that its gap ends, if any
 
 	optional  bool // leaving it out changes nothing
 	statement bool // it starts a line whose indentation is syntax
