@@ -11,7 +11,7 @@ NODE_MODULES := e2e/node_modules editors/vscode/node_modules
 .PHONY: build demo test tools lint test-go test-vscode test-windows bench fuzz vsix dist clean
 
 build: ## Build bin/emend
-	go build -ldflags "-X main.version=$(VERSION)" -o bin/emend ./cmd/emend
+	CGO_ENABLED=0 go build -ldflags "-X main.version=$(VERSION)" -o bin/emend ./cmd/emend
 
 demo: ## Show the main job; needs only Go
 	@go run ./e2e/demo

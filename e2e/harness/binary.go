@@ -90,6 +90,9 @@ func build(race bool) (string, error) {
 	}
 	compile := exec.Command("go", "build", fmt.Sprint("-race=", race), "-buildvcs=false", "-o", binary, "./cmd/emend")
 	compile.Dir = checkout
+	if !race { // as it is released; loading the C library would add a millisecond to every start
+		compile.Env = append(os.Environ(), "CGO_ENABLED=0")
+	}
 	if out, err := compile.CombinedOutput(); err != nil {
 		return "", fmt.Errorf("building emend: %w\n%s", err, out)
 	}
