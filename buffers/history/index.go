@@ -53,9 +53,9 @@ func (s *Store) readIndex(after int64) (indexTail, error) {
 		return indexTail{}, s.Failure(err)
 	}
 	defer func() { _ = file.Close() }()
+	size, sizeErr := sizeOf(file) // first, since the first line may be written at this moment
 	first, err := readAt(file, 1, 1+idLength)
-	size, sizeErr := sizeOf(file)
-	if err = errors.Join(err, sizeErr); err != nil {
+	if err = errors.Join(sizeErr, err); err != nil || size == 0 {
 		return indexTail{}, s.Failure(err)
 	}
 	origin := tickOf(first)
