@@ -47,6 +47,7 @@ Files that are open in an editor are changed there.`,
 			if in, err = os.Open(args[0]); err != nil {
 				return usageError{err}
 			}
+			defer func() { _ = in.Close() }()
 		}
 		patch, err := s.readInput(cmd.Context(), in)
 		if err != nil {
