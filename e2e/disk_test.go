@@ -71,6 +71,14 @@ func TestBackupHasThreeForms(t *testing.T) {
 	Equal(t, "the files", f.Tree(), map[string]string{"a": "2", "a.bak": "1", "a.bak.1": "2"})
 }
 
+func TestAMoveWithoutABackupIsUndone(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a", "1\n2\n")
+	f.Call("apply_patch", With(envelope("*** Update File: a", "*** Move to: b", "-1", "+one"), "backup", false)).OK(t)
+	f.Call("undo", Args{}).OK(t)
+	Equal(t, "the files", f.Tree(), map[string]string{"a": "1\n2\n"})
+}
+
 func TestProcessesLoseNoneOfEachOthersWrites(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "end\n", "b", "end\n")

@@ -38,6 +38,9 @@ func describe(files []history.File, changes []*staged) {
 			describeMove(file, c, source, changes[source-1].keepsBackup)
 			if former := &files[source-1]; former.Deleted {
 				former.MovedTo, former.Removed = i+1, 0
+				if !changes[source-1].keepsBackup {
+					describeWayBack(former, c.From.Text, c.Edits)
+				}
 			}
 		}
 	}
@@ -48,10 +51,16 @@ func describeEdits(file *history.File, c *staged, changes []edits.Edit) {
 		file.CountLines(c.File.Text, changes)
 	}
 	if c.File.Exists && !c.keepsBackup {
-		file.Delta.Reverse = history.VersionAfter(c.File.Text, changes)
-		changes = edits.Invert(c.File.Text, changes)
+		describeWayBack(file, c.File.Text, changes)
+	} else {
+		file.Delta.SetEdits(changes)
 	}
-	file.Delta.SetEdits(changes)
+}
+
+// describeWayBack is for a text of which no backup is kept. It stores the edits that undo the changes.
+func describeWayBack(file *history.File, text string, changes []edits.Edit) {
+	file.Delta.Reverse = history.VersionAfter(text, changes)
+	file.Delta.SetEdits(edits.Invert(text, changes))
 }
 
 // describeMove stores only what changed on the way, if the former name has a backup.

@@ -2,12 +2,15 @@ package disk
 
 import (
 	"errors"
+	"fmt"
 	"io/fs"
 	"strings"
 
 	"emend/buffers/history"
 	"emend/edits"
 )
+
+var errNoBackup = errors.New("no backup was kept")
 
 // Texts returns one file of an entry as it was before the transaction, and its text afterwards. For a deleted file,
 // after is the text that it had, in its buffer if it had one. current is its text now, which is all there is to go on
@@ -25,6 +28,12 @@ func (s *Store) Texts(entry history.Entry, index int, current string) (before *F
 }
 
 func (s *Store) texts(entry history.Entry, recorded history.File, current string) (*File, string, error) {
+	if recorded.MovedTo > 0 && recorded.Delta.Reverse != "" { // its edits lead back from the text of its new name
+		_, arrived, err := s.texts(entry, entry.Files[recorded.MovedTo-1], "")
+		if current = arrived; err != nil {
+			return nil, "", err
+		}
+	}
 	base, err := s.baseOf(entry, recorded, current)
 	if err != nil {
 		return nil, "", err
@@ -37,10 +46,15 @@ func (s *Store) texts(entry history.Entry, recorded history.File, current string
 	switch {
 	case recorded.Created:
 		before = &File{}
+	case recorded.Delta.Reverse != "" && recorded.Deleted:
+		before.Text = after
 	case recorded.Delta.Reverse != "":
 		before.Text, after = after, base.Text
 	case recorded.Deleted && recorded.Buffer && recorded.Disk.Written:
-		if before, err = s.backedUp(entry.ID, recorded); err != nil {
+		if before, err = s.backedUp(entry.ID, recorded); errors.Is(err, errNoBackup) && recorded.MovedTo > 0 {
+			before, err = base, nil // a move is undone from the buffer's text
+		}
+		if err != nil {
 			return nil, "", err
 		}
 	}
@@ -68,7 +82,7 @@ func (s *Store) baseOf(entry history.Entry, recorded history.File, current strin
 	case delta.Reverse == "":
 		return s.backedUp(entry.ID, recorded)
 	case delta.Reverse != history.VersionOf(current):
-		return nil, errors.New("no backup was kept, and the file is no longer as the change left it")
+		return nil, fmt.Errorf("%w, and the file is no longer as the change left it", errNoBackup)
 	}
 	return &File{Text: current, Encoding: encoding}, nil
 }
@@ -77,7 +91,7 @@ func (s *Store) baseOf(entry history.Entry, recorded history.File, current strin
 func (s *Store) backedUp(id string, recorded history.File) (*File, error) {
 	raw, err := s.readBackup(id, recorded)
 	if errors.Is(err, fs.ErrNotExist) {
-		return nil, errors.New("no backup was kept")
+		return nil, errNoBackup
 	}
 	file := FromBytes(recorded.Path, raw, recorded.Mode)
 	file.model = s.history.BackupPath(id, recorded)

@@ -148,15 +148,18 @@ func TestBackups(t *testing.T) {
 	_, _, err = f.Texts(f.entry(none.ID()), 0, "changed\n")
 	refused(t, err, edits.Conflict, "no backup was kept")
 
-	moves := f.move("b", "c", "b\n")
+	moves := f.move("b", "c", "b\nmore\n")
 	moves[0].Backup = BackupNone
-	entry := f.commit(moves)
-	_, _, err = f.Texts(entry, 0, "")
+	equal(t, "the texts of a move", f.texts(f.commit(moves)),
+		map[string][2]string{"b": {"b\n", "b\n"}, "c": {"", "b\nmore\n"}})
+	moves = f.move("c", "d", "b\nmore\n")
+	moves[0].Backup = BackupNone
+	entry := f.commit(moves, BufferChange{Path: f.path("c"), Before: "typed\n", Deleted: true})
+	equal(t, "the texts of a moved buffer", f.texts(entry)["c"], [2]string{"typed\n", "typed\n"})
+
+	_, _, err = f.Texts(f.commit([]Change{{File: f.read("d"), Delete: true, Backup: BackupNone}}), 0, "")
 	refused(t, err, edits.Conflict, "no backup was kept")
-	_, arrived, err := f.Texts(entry, 1, "")
-	must(t, err)
-	equal(t, "the moved text", arrived, "b\n")
-	f.want(tree{"a": "4\n", "a.bak": "1\n", "a.bak.1": "2\n", "c": "b\n"})
+	f.want(tree{"a": "4\n", "a.bak": "1\n", "a.bak.1": "2\n"})
 }
 
 func TestDamageIsReportedAndNeverTrusted(t *testing.T) {

@@ -179,7 +179,7 @@ func under(folder, path string) (string, bool) {
 	if path == folder {
 		return ".", true
 	}
-	rest, ok := strings.CutPrefix(path, strings.TrimRight(folder, "/"+separator))
+	rest, ok := strings.CutPrefix(path, strings.TrimSuffix(strings.TrimSuffix(folder, separator), "/"))
 	if !ok || rest == "" || !os.IsPathSeparator(rest[0]) {
 		return "", false
 	}

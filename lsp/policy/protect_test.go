@@ -37,7 +37,8 @@ func TestBuiltInProtection(t *testing.T) {
 		".env.example", ".env.local.sample", ".env_example", "src/.env.d.ts", "id_ed25519_github.pub", "id_rsa_test.go",
 		"valid_rsa.txt", "id_edit", "main.tf", "tfstate.go", "notes.old", "key.old", ".environment", "2024",
 		".codex/worktrees/1a2b/repo/main.go", ".claude/plans/plan.md",
-		"example.env", ".env/lib/site.py", "env.go", "environment.ts", "id_rsa.pub", "key.go", "monkey", "keys/list.txt",
+		"example.env", ".env/lib/site.py", "env.go", "environment.ts", "id_rsa.pub", "key.go",
+		"monkey", "keys/list.txt",
 		"gradle/libs.versions.toml", "script.kts", "Makefile.md", "Makefile.bak", "go.sum", "settings.json",
 		"wrapper/a.go", ".claude/worktrees/fix/main.go", "makefile/main.go",
 	} {

@@ -29,10 +29,14 @@ func TestEmptySourcesGiveTheDefaults(t *testing.T) {
 
 func TestOptionsLieOverTheFile(t *testing.T) {
 	rules, err := loadBoth(t,
-		"\uFEFF"+`{"review": "always", "protect": ["a"], "allow": ["c"], "trace": true, "limits": {"edits": 5, "files": 6}}`,
+		"\uFEFF"+`{"review": "always", "protect": ["a"], "allow": ["c"], "trace": true,
+			"save_on_prompt": true, "limits": {"edits": 5, "files": 6}}`,
 		`{"protect": ["b"], "allow": [], "trace": false, "limits": {"files": 7, "fileBytes": 8}}`)
 	must(t, err)
-	want := Settings{Review: "always", Protect: []string{"a", "b"}, Allow: []string{"c"}, Limits: Limits{8, 128 << 20, 5, 7}}
+	want := Settings{
+		Review: "always", Protect: []string{"a", "b"}, Allow: []string{"c"}, Limits: Limits{8, 128 << 20, 5, 7},
+		SaveOnPrompt: true,
+	}
 	if difference := cmp.Diff(want, rules.Settings); difference != "" {
 		t.Errorf("(-want +got):\n%s", difference)
 	}

@@ -49,7 +49,8 @@ func parsePath(spelling string) (path string, err error) {
 			Hint("Give the path as this machine spells it, or relative to the root.")
 	case onWindows && !isPlainOnWindows(path):
 		return "", edits.Fail(edits.ValidationFailed, "%s is not the plain name of a file on Windows", spelling).
-			Hint("Give a full path with its drive, without a device name, a stream, or a dot or space that ends a name.")
+			Hint("Give a full path with its drive, without a device name, a stream, " +
+				"or a dot or space that ends a name.")
 	}
 	return path, nil
 }
