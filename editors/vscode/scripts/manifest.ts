@@ -14,11 +14,7 @@ export interface Source {
   contributes: object;
 }
 
-export function packagedManifest(
-  source: Source,
-  commands: Command[],
-  buildVersion: string | undefined,
-): object {
+export function packagedManifest(source: Source, commands: Command[], buildVersion: string | undefined): object {
   return {
     ...source,
     // VS Code takes three numbers only, where a build may be "v1.2.3-4-gabcdef" or a bare commit.

@@ -22,8 +22,7 @@ const version = process.env.VERSION;
 function buildServer(stage: string, target: string): string {
   const [system = "", architecture = ""] = target.split("-");
   const [GOOS, GOARCH] = [goSystems[system], goArchitectures[architecture]];
-  if (!GOOS || !GOARCH)
-    throw new Error(`unknown target "${target}"; try linux-x64, darwin-arm64 or win32-x64`);
+  if (!GOOS || !GOARCH) throw new Error(`unknown target "${target}"; try linux-x64, darwin-arm64 or win32-x64`);
   const executable = join(stage, "bin", GOOS === "windows" ? "emend.exe" : "emend");
   rmSync(dirname(executable), { recursive: true, force: true });
   const flags = `-s -w${version ? ` -X main.version=${version}` : ""}`;
