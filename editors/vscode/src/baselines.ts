@@ -11,6 +11,7 @@ const storeDelayMs = 300;
 const savePatienceMs = 5000;
 /** Seconds since 1970, and so older than any time that VS Code has read. */
 const longAgo = 1;
+const missing = "missing";
 
 interface Baseline {
   /** The file's identity, size and time when the document last agreed with it. */
@@ -96,11 +97,13 @@ export class Baselines implements vscode.Disposable {
     utimesSync(uri.fsPath, atime, longAgo);
     const stamp = stampOf(uri);
     const restoreTime = () => {
-      clearTimeout(timer);
+      const now = stampOf(uri);
+      if (now === missing) return; // The save may have failed because the disk is out of reach for a while.
+      clearInterval(timer);
       this.backdated.delete(uri.fsPath);
-      if (stampOf(uri) === stamp) utimesSync(uri.fsPath, atime, mtime);
+      if (now === stamp) utimesSync(uri.fsPath, atime, mtime);
     };
-    const timer = setTimeout(restoreTime, savePatienceMs);
+    const timer = setInterval(restoreTime, savePatienceMs).unref();
     this.backdated.set(uri.fsPath, restoreTime);
     // Another program may have written between the check and the change of time.
     if (!this.isMerged(uri)) restoreTime();
@@ -112,7 +115,7 @@ function stampOf({ fsPath }: vscode.Uri): string {
     const { ino, size, mtimeNs } = statSync(fsPath, { bigint: true });
     return [ino, size, mtimeNs].join();
   } catch {
-    return "missing";
+    return missing;
   }
 }
 

@@ -19,7 +19,12 @@ export function changes(scene: Scene): void {
   const rows = async () => {
     await window.command("emend.changes.show");
     const texts = await window.page.locator(".pane .monaco-list-row .custom-view-tree-node-item").allInnerTexts();
-    return texts.map((each) => each.replace(/\s+/g, " ").replace(/ ·.*/s, "").trim());
+    return texts.map((each) =>
+      each
+        .replace(/ ·.*/s, "")
+        .replace(/\.txt\s*/, ".txt ")
+        .trim(),
+    );
   };
   const clickInRow = async (name: string | RegExp, action: string) => {
     await row(name).hover();

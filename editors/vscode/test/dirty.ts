@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { existsSync, readFileSync, statSync } from "node:fs";
+import { existsSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { it } from "node:test";
 import { fails, has, succeeds } from "./harness/callers";
 import { becomes, eventually } from "./harness/eventually";
@@ -18,6 +18,13 @@ export function dirtyDocuments(scene: Scene): void {
     const file = await scene.file(before).type("typed");
     succeeds(await agent.call("multi_edit", file.replacing("one", "first")), onDisk);
     return file;
+  };
+
+  const applyReviewed = async (operation: string) => {
+    const result = agent.call("apply_patch", patchOf([operation]));
+    await scene.review.shown();
+    await window.command("emend.review.accept");
+    succeeds(await result);
   };
 
   const callers = { MCP: agent.call, "command line": scene.commandLine, tool: scene.callers.tool };
@@ -65,7 +72,7 @@ export function dirtyDocuments(scene: Scene): void {
     const file = await scene.file(before, "old.txt").type("typed");
     const moved = file.sibling("new.txt");
     const operation = `${moving(file, moved)}\n@@\n-one\n+first`;
-    succeeds(await agent.call("apply_patch", patchOf([operation], { require_confirmation: false })));
+    await applyReviewed(operation);
     await becomes(() => window.tabs(), ["new.txt"]);
     assert.deepEqual([await moved.state(), existsSync(file.path)], [[`${after}typed`, after, true], false]);
     await window.page.keyboard.type("!");
@@ -80,7 +87,7 @@ export function dirtyDocuments(scene: Scene): void {
     const file = await scene.file(before, "old.txt").type("typed");
     const active = await scene.file("", "active.txt").open();
     const moved = file.sibling("new.txt");
-    succeeds(await agent.call("apply_patch", patchOf([moving(file, moved)], { require_confirmation: false })));
+    await applyReviewed(moving(file, moved));
     await becomes(() => window.tabs(), ["new.txt", "active.txt"]);
     await window.page.keyboard.type("here");
     await becomes(() => active.text(), "here");
@@ -120,13 +127,16 @@ export function dirtyDocuments(scene: Scene): void {
       await noPrompt();
     }));
 
-  it("leaves the document alone when the disk cannot be written", async () => {
-    const file = await scene.file(before).type("typed");
-    // The second file cannot be created, not even by root, since its name is too long for a folder.
-    const blocked = file.sibling(`${"x".repeat(300)}/new.txt`);
-    const operations = [`*** Update File: ${file.path}\n@@\n-one\n+first`, `*** Add File: ${blocked.path}\n+text`];
-    has(await agent.call("apply_patch", patchOf(operations, { require_confirmation: false })), { success: false });
-    assert.deepEqual(await file.state(), [`${before}typed`, before, true]);
+  it("leaves the document alone when the disk cannot be written", async (test) => {
+    const long = `${"x".repeat(200_000)}\n${before}`;
+    const file = await scene.file(long).type("typed");
+    const limitFileSize = (bytes: string) =>
+      execFileSync("prlimit", ["--pid", String(window.servers()[0]), `--fsize=${bytes}:`]);
+    limitFileSize("100000");
+    test.after(() => limitFileSize("unlimited"));
+    const { message } = has(await agent.call("multi_edit", file.replacing("one", "first")), { success: false });
+    assert.match(String(message), /too large/);
+    assert.deepEqual(await file.state(), [`${long}typed`, long, true]);
   });
 
   it("keeps a change that touches the typing off the disk, and tells both sides", async () => {
@@ -169,21 +179,24 @@ export function dirtyDocuments(scene: Scene): void {
     assert.equal(file.onDisk(), `more\n${after}`);
   });
 
-  it("puts the file's time right when the save does not happen", async () => {
+  it("puts the file's time right when the save fails", async () => {
     const file = await editBesideTyping();
     const { mtimeMs } = statSync(file.path);
-    // A formatter that never answers holds the save up, and the user's next key cancels it.
+    // At the last moment, a file takes the place of the folder.
     await window.run((vscode, path) => {
+      const [{ fs }, folder] = [vscode.workspace, vscode.Uri.file(path)];
       const listener = vscode.workspace.onWillSaveTextDocument((event) => {
         listener.dispose();
         event.waitUntil(
-          vscode.commands.executeCommand("workbench.action.files.setActiveEditorReadonlyInSession", path),
+          fs.rename(folder, vscode.Uri.file(`${path}.away`)).then(() => fs.writeFile(folder, Buffer.of())),
         );
       });
-    }, file.path);
+    }, file.folder);
     await window.page.keyboard.press("Control+s");
-    await eventually(() => assert.ok(statSync(file.path).mtimeMs < 1e6));
-    await eventually(() => assert.ok(Math.abs(statSync(file.path).mtimeMs - mtimeMs) < 2));
-    assert.equal(file.onDisk(), after);
+    await window.notification("Failed to save");
+    rmSync(file.folder);
+    renameSync(`${file.folder}.away`, file.folder);
+    await eventually(() => assert.ok(statSync(file.path).mtimeMs > mtimeMs - 2, "the file still looks old"));
+    assert.deepEqual(await file.state(), [`${after}typed`, after, true]);
   });
 }

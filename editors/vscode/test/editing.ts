@@ -4,7 +4,7 @@ import { existsSync, readFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { repository } from "../scripts/layout";
-import { asLanguageModel, fails, succeeds } from "./harness/callers";
+import { fails, has, inChat, succeeds } from "./harness/callers";
 import { becomes } from "./harness/eventually";
 import { deleting, moving, patchOf } from "./harness/patch";
 import type { Scene } from "./harness/scene";
@@ -146,14 +146,18 @@ export function editing(scene: Scene): void {
     assert.equal(parseInt(String(second.page)), first.next_offset);
   });
 
-  it("tells chats apart, so that each undoes its own edit", async () => {
-    const [first, second] = [asLanguageModel(window, "first"), asLanguageModel(window, "second")];
-    const file = scene.file("a\n\n\nb\n");
-    succeeds(await first("multi_edit", file.replacing("a", "A")));
-    succeeds(await second("multi_edit", file.replacing("b", "B")));
-    succeeds(await first("undo"));
-    assert.equal(file.onDisk(), "a\n\n\nB\n");
-  });
+  it("tells chats apart, so that one does not undo another's edit", () =>
+    window.withSetting("chat.disableAIFeatures", false, async () => {
+      await window.command("tests.provideModel");
+      const [chat, file] = [inChat(window), scene.file("a\n\n\nb\n")];
+      succeeds(await chat("multi_edit", file.replacing("a", "A")));
+      await window.command("workbench.action.chat.newChat");
+      succeeds(await chat("multi_edit", file.replacing("b", "B")));
+      succeeds(await chat("undo"));
+      has(await chat("undo"), { success: false });
+      assert.equal(file.onDisk(), "A\n\n\nb\n");
+      await window.command("workbench.action.closeAuxiliaryBar");
+    }));
 
   it("lets no chat that has no name discard typing on the strength of another's read", async () => {
     const file = await scene.file("one\n").type("typed");

@@ -1,5 +1,5 @@
 import assert from "node:assert/strict";
-import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { fails, has, succeeds } from "./harness/callers";
@@ -8,11 +8,7 @@ import type { Scene } from "./harness/scene";
 
 export function lifecycle(scene: Scene): void {
   const { window, review, agent, extension } = scene;
-  /** The process ids of this window's servers, which name their sockets. */
-  const servers = () =>
-    readdirSync(join(window.home, "editors"))
-      .filter((name) => name.endsWith(".sock"))
-      .map((name) => parseInt(name));
+  const servers = () => window.servers();
   const setInWorkspace = (settings: object) => {
     mkdirSync(join(window.folder, ".vscode"), { recursive: true });
     writeFileSync(join(window.folder, ".vscode", "settings.json"), JSON.stringify(settings));

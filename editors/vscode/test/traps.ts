@@ -44,7 +44,8 @@ export function traps(scene: Scene): void {
     assert.equal(file.onDisk(), "\uFEFFa 😁\r\nnew\r\nb\r\n");
   });
 
-  const manyLines = Array.from({ length: 10_000 }, (_, i) => (i % 2 ? "old" : `line ${i}`)).join("\n");
+  const heading = "The heading\n\n\n\n";
+  const manyLines = heading + Array.from({ length: 10_000 }, (_, i) => (i % 2 ? "old" : `line ${i}`)).join("\n");
   const everyOld = (file: File, new_string = "new") => ({
     file_path: file.path,
     edits: [{ old_string: "old", new_string, replace_all: true }],
@@ -53,10 +54,10 @@ export function traps(scene: Scene): void {
   it("makes 5,000 changes as one undo step, with the cursor in place", async () => {
     const file = await scene.file(manyLines).open();
     await window.command("cursorMove", { to: "up", value: 4999 });
-    await becomes(() => window.cursor(), "file.txt:5001");
+    await becomes(() => window.cursor(), "file.txt:5005");
     succeeds(await extension("multi_edit", everyOld(file, "new\nadded")));
     assert.equal(await file.text(), manyLines.replaceAll("old", "new\nadded"));
-    await becomes(() => window.cursor(), "file.txt:7501");
+    await becomes(() => window.cursor(), "file.txt:7505");
     await window.page.keyboard.press("Control+z");
     await becomes(() => file.text(), manyLines);
   });
@@ -70,7 +71,7 @@ export function traps(scene: Scene): void {
 
   for (const [place, offset, typed] of [
     ["away from", 0, `#${manyLines}`],
-    ["inside one of", "line 0\no".length, manyLines.replace("old", "o#ld")],
+    ["inside one of", `${heading}line 0\no`.length, manyLines.replace("old", "o#ld")],
   ] as const) {
     it(`loses no key that comes amid 5,000 changes, ${place} them`, async () => {
       const file = await scene.file(manyLines).open();

@@ -28,7 +28,7 @@ function resultOf([fields = "", page]: string[]): Result {
 
 export function onCommandLine(window: Window): Call {
   return async (name, args = {}) => {
-    const running = promisify(execFile)(window.binary, ["call", name], {
+    const running = promisify(execFile)(window.binary, ["call", name, "-"], {
       cwd: window.folder,
       timeout: 2 * patienceMs,
       env: { EMEND_HOME: window.home },
@@ -39,20 +39,41 @@ export function onCommandLine(window: Window): Call {
   };
 }
 
-export function asLanguageModel(window: Window, chat?: string): Call {
+export function asLanguageModel(window: Window): Call {
   return async (name, input = {}) => {
     const parts = await window.run(
-      async (vscode, tool, input, chat) => {
-        // VS Code gives a chat's extension a token of this shape.
-        const token = chat ? { sessionResource: vscode.Uri.parse(`chat:/${chat}`), sessionId: chat } : undefined;
-        const { content } = await vscode.lm.invokeTool(tool, { input, toolInvocationToken: token as never });
+      async (vscode, tool, input) => {
+        const { content } = await vscode.lm.invokeTool(tool, { input, toolInvocationToken: undefined });
         return content.map((part) => (part as { value: string }).value);
       },
       `emend_${name}`,
       input,
-      chat,
     );
     return resultOf(parts);
+  };
+}
+
+/** A request in the chat view's current chat, to a participant that calls the tool. */
+export function inChat(window: Window): Call {
+  return async (name, input = {}) => {
+    const text = await window.run(
+      async (vscode, tool, input) => {
+        const answered = new Promise<string>((resolve) => {
+          const participant = vscode.chat.createChatParticipant("tests.chat", async ({ toolInvocationToken }) => {
+            const { content } = await vscode.lm.invokeTool(tool, { input, toolInvocationToken });
+            setTimeout(() => {
+              participant.dispose();
+              resolve((content[0] as { value: string }).value);
+            });
+          });
+        });
+        await vscode.commands.executeCommand("workbench.action.chat.open", { query: "go", mode: "ask" });
+        return answered;
+      },
+      `emend_${name}`,
+      input,
+    );
+    return resultOf([text]);
   };
 }
 

@@ -14,4 +14,17 @@ export function activate(): void {
     return { value: await work(vscode, ...args) };
   });
   connection.listen();
+  vscode.commands.registerCommand("tests.provideModel", provideModel);
+}
+
+/** A chat takes no request unless there is a model, although the tests' participant never asks it. */
+async function provideModel(): Promise<void> {
+  const limits = { maxInputTokens: 1000, maxOutputTokens: 1000 };
+  const model = { id: "none", name: "None", family: "none", version: "1", capabilities: {}, ...limits };
+  vscode.lm.registerLanguageModelChatProvider("tests", {
+    provideLanguageModelChatInformation: () => [{ ...model, isDefault: true, isUserSelectable: true }],
+    provideLanguageModelChatResponse: () => Promise.reject(new Error("this model says nothing")),
+    provideTokenCount: () => Promise.resolve(1),
+  });
+  await vscode.lm.selectChatModels({ vendor: "tests" });
 }

@@ -34,12 +34,13 @@ export class Scene {
   /** Closes every editor without saving, and keeps every change. */
   async clear(): Promise<void> {
     await this.window.command("emend.review.reject");
-    await this.window.command("notifications.clearAll");
+    await this.window.page.keyboard.press("Escape");
     await becomes(async () => {
       if ((await this.window.tabs()).length > 0)
         await this.window.command("workbench.action.revertAndCloseActiveEditor");
       return this.window.tabs();
     }, []);
-    await this.commandLine("keep", { all: true });
+    await this.window.command("emend.changes.keepAll");
+    await this.window.command("notifications.clearAll");
   }
 }

@@ -90,6 +90,12 @@ async function packageDriver(stage: string): Promise<string> {
     main: "driver.js",
     activationEvents: ["onStartupFinished"],
     files: ["driver.js"],
+    // These let it stand in for the chat extension, which needs an account.
+    enabledApiProposals: ["defaultChatParticipant", "chatProvider"],
+    contributes: {
+      chatParticipants: [{ id: "tests.chat", name: "tests", isDefault: true, modes: ["ask"] }],
+      languageModelChatProviders: [{ vendor: "tests", displayName: "Tests" }],
+    },
   };
   writeFileSync(join(stage, "package.json"), JSON.stringify(manifest));
   const packagePath = `${stage}.vsix`;

@@ -1,7 +1,7 @@
 // One VS Code window in Chromium, with the extension host at the other end of a socket.
 
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -44,6 +44,13 @@ export class Window {
   /** The server inside the installed package. */
   get binary(): string {
     return join(this.installed, "bin", "emend");
+  }
+
+  /** The process ids of the servers that run, which name their sockets. */
+  servers(): number[] {
+    return readdirSync(join(this.home, "editors"))
+      .filter((name) => name.endsWith(".sock"))
+      .map((name) => parseInt(name));
   }
 
   async open(): Promise<void> {
