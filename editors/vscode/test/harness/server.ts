@@ -51,7 +51,15 @@ export async function startCodeServer(root: string, environment: Record<string, 
   const installed = readdirSync(extensions).find((name) => name.startsWith("emend.emend-"));
   if (!installed) throw new Error("code-server did not install the package");
 
-  const serve = ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-workspace-trust", "--disable-proxy"];
+  const serve = [
+    "--bind-addr",
+    "127.0.0.1:0",
+    "--auth",
+    "none",
+    "--disable-workspace-trust",
+    "--disable-proxy",
+    "--enable-proposed-api=tests.driver",
+  ];
   // Its children outlive it, so it gets a process group of its own.
   const child = spawn(program, [...profile, ...serve], {
     env,
