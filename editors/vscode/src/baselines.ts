@@ -6,7 +6,7 @@ import * as vscode from "vscode";
 import type { Merge } from "./protocol";
 
 const storageKey = "baselines";
-const storeDelayMs = 300;
+const storeDelayMs = 500;
 /** No event tells of a failed save. One that has written nothing by now has failed. */
 const savePatienceMs = 5000;
 /** Seconds since 1970, and so older than any time that VS Code has read. */
@@ -20,18 +20,22 @@ interface Baseline {
   merged?: string;
 }
 
+interface Stored extends Baseline {
+  /** The hash of the text that was merged. VS Code's backup of it may be older, and then lacks some of the file. */
+  text?: string;
+}
+
 export class Baselines implements vscode.Disposable {
   /** Those of the dirty documents when the window was last open, which VS Code restores. */
-  private readonly inherited: Map<string, Baseline>;
-  private readonly baselines: Map<string, Baseline>;
+  private readonly inherited: Map<string, Stored>;
+  private readonly baselines = new Map<string, Baseline>();
   /** For each file whose time is set back, how to put it right. */
   private readonly backdated = new Map<string, () => void>();
   private readonly listener = vscode.workspace.onWillSaveTextDocument(({ document }) => this.willSave(document.uri));
   private storing?: NodeJS.Timeout;
 
   constructor(private readonly storage: vscode.Memento) {
-    this.inherited = new Map(storage.get<[string, Baseline][]>(storageKey, []));
-    this.baselines = new Map(this.inherited);
+    this.inherited = new Map(storage.get<[string, Stored][]>(storageKey, []));
   }
 
   dispose(): void {
@@ -50,8 +54,14 @@ export class Baselines implements vscode.Disposable {
   }
 
   /** The document's text came from VS Code's backup of unsaved work, and not from its file. */
-  restored(uri: vscode.Uri): void {
-    this.set(uri, this.inherited.get(uri.toString()));
+  restored(document: vscode.TextDocument): void {
+    const stored = this.inherited.get(document.uri.toString());
+    const whole = stored?.text === undefined || stored.text === sha256(document.getText());
+    this.set(document.uri, whole ? stored : undefined);
+  }
+
+  has(uri: vscode.Uri): boolean {
+    return this.baselines.has(uri.toString());
   }
 
   forget(uri: vscode.Uri): void {
@@ -63,17 +73,17 @@ export class Baselines implements vscode.Disposable {
     return this.baselines.get(uri.toString())?.stamp !== stampOf(uri) && !this.isMerged(uri);
   }
 
-  /** Stores the baselines of dirty documents, so that they outlive the window as those do. */
+  /** Stores the baselines of dirty documents after a pause, so that they outlive the window as those do. */
   store(): void {
-    this.storing ??= setTimeout(() => {
-      this.storing = undefined;
-      const dirty = new Set(
-        vscode.workspace.textDocuments.filter((each) => each.isDirty).map(({ uri }) => String(uri)),
-      );
-      void this.storage.update(
-        storageKey,
-        [...this.baselines].filter(([uri]) => dirty.has(uri)),
-      );
+    clearTimeout(this.storing);
+    this.storing = setTimeout(() => {
+      const stored = vscode.workspace.textDocuments.flatMap((document): [string, Stored][] => {
+        const uri = document.uri.toString();
+        const baseline = this.baselines.get(uri);
+        if (!document.isDirty || !baseline) return [];
+        return [[uri, { ...baseline, text: baseline.merged && sha256(document.getText()) }]];
+      });
+      void this.storage.update(storageKey, stored);
     }, storeDelayMs);
   }
 
@@ -119,9 +129,13 @@ function stampOf({ fsPath }: vscode.Uri): string {
   }
 }
 
+function sha256(content: string | Buffer): string {
+  return createHash("sha256").update(content).digest("hex");
+}
+
 function hashOf({ fsPath }: vscode.Uri): string | undefined {
   try {
-    return createHash("sha256").update(readFileSync(fsPath)).digest("hex");
+    return sha256(readFileSync(fsPath));
   } catch {
     return undefined;
   }

@@ -100,6 +100,7 @@ export class Mirror implements vscode.Disposable {
     const { languageId, version } = document;
     const [uri, text, dirty] = [document.uri.toString(), document.getText(), document.isDirty];
     if (!dirty) this.baselines.agreed(document.uri);
+    else if (!this.baselines.has(document.uri)) this.baselines.restored(document);
     this.placeholders.delete(uri);
     this.held.set(uri, {
       document,
@@ -137,7 +138,7 @@ export class Mirror implements vscode.Disposable {
     this.baselines.store();
     if (document.version !== held.openedVersion) return;
     // It is dirty with no change, so the text that it opened with was a backup of unsaved work.
-    this.baselines.restored(document.uri);
+    this.baselines.restored(document);
     this.open(document);
   }
 

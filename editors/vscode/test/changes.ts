@@ -74,6 +74,7 @@ export function changes(scene: Scene): void {
     await clickInRow("1: A", "Keep Change");
     await becomes(() => window.page.locator(".monaco-diff-editor .view-overlays .line-insert").count(), 1);
     await clickInRow("first.txt", "Revert Changes in File");
+    await becomes(rows, ["second.txt +2 −2", "third.txt +2 −2"]);
     await clickInRow("second.txt", "Keep Changes in File");
     await becomes(rows, ["third.txt +2 −2"]);
     await window.page.locator('.sidebar a[aria-label^="Revert All"]').click();
@@ -150,6 +151,7 @@ export function changes(scene: Scene): void {
     await becomes(() => first.state(), [`${left}xxxxx`, left, true]);
     await becomes(() => window.status(), "Emend: 32 changes");
 
+    await becomes(() => window.hasBackup(`${left}xxxxx`), true);
     await window.reload();
     await becomes(rows, listed("+4 −4"));
     // The window still knows that these files hold nothing that their restored documents lack.

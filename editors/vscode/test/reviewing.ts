@@ -139,6 +139,6 @@ export function reviewing(scene: Scene): void {
     await review.accept();
     succeeds(await result);
     assert.deepEqual([first.onDisk(), second.onDisk()], ["one\n", "two\n"]);
-    await becomes(() => window.status(), "Emend: 1 change");
+    await becomes(() => window.status(), "Emend");
   });
 }

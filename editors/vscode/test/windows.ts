@@ -21,7 +21,7 @@ export function twoWindows(scene: Scene): void {
   const goTo = async (target: Window) => {
     for (const focused of [false, true]) {
       await target.page.evaluate(`document.hasFocus = () => ${String(focused)};
-        dispatchEvent(new FocusEvent("${focused ? "focus" : "blur"}"))`);
+        document.dispatchEvent(new Event("visibilitychange"))`);
       await becomes(() => target.run((vscode) => vscode.window.state.focused), focused);
     }
     await target.command("emend.status", {});

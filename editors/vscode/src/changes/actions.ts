@@ -8,36 +8,37 @@ import type { Changes, Target } from "./list";
 
 export function registerChangeActions(server: Server, changes: Changes): vscode.Disposable {
   /** The view and the lenses name a target. A key, the palette and a title button mean the active file. */
-  const targetOf = (argument: unknown): Target | undefined => {
-    if (argument instanceof Object && "file" in argument) return argument as Target;
-    const document = vscode.window.activeTextEditor?.document;
-    const file = document && changes.of(fileOf(document));
-    return file && { file };
-  };
-  const commands: Record<string, (argument: unknown) => unknown> = {
+  const onTarget =
+    (run: (target: Target) => unknown) =>
+    (...args: unknown[]) => {
+      const [first] = args;
+      if (first instanceof Object && "file" in first) return run(first as Target);
+      // A row that is clicked while the view is being redrawn arrives as nothing.
+      if (args.length > 0 && !(first instanceof vscode.Uri)) return undefined;
+      const document = vscode.window.activeTextEditor?.document;
+      const file = changes.of(first instanceof vscode.Uri ? first : document && fileOf(document));
+      return file
+        ? run({ file })
+        : void vscode.window.showInformationMessage("No agent's change is left in this file.");
+    };
+  const commands: Record<string, (...args: unknown[]) => unknown> = {
     show: () => vscode.commands.executeCommand("emend.changes.focus"),
-    diff: (argument) => ifAny(targetOf(argument), openDiff),
+    diff: onTarget(openDiff),
     next: () => goToChange(changes, 1),
     previous: () => goToChange(changes, -1),
     keepAll: () => server.callAsUser("keep", { all: true }),
     revertAll: async () => (await confirmRevertAll(changes)) && server.callAsUser("revert", { all: true }),
   };
   for (const action of ["keep", "revert"]) {
-    commands[action] = (argument) =>
-      ifAny(targetOf(argument), ({ file, hunk }) =>
-        server.callAsUser(action, hunk ? { hunk_id: hunk.id } : { file_path: file.file_path, ...selectedLines() }),
-      );
-    commands[`${action}File`] = (argument) =>
-      ifAny(targetOf(argument), ({ file }) => server.callAsUser(action, { file_path: file.file_path }));
+    commands[action] = onTarget(({ file, hunk }) =>
+      server.callAsUser(action, hunk ? { hunk_id: hunk.id } : { file_path: file.file_path, ...selectedLines() }),
+    );
+    commands[`${action}File`] = onTarget(({ file }) => server.callAsUser(action, { file_path: file.file_path }));
   }
   return vscode.Disposable.from(
     serveBases(server, changes),
     ...Object.entries(commands).map(([name, run]) => vscode.commands.registerCommand(`emend.changes.${name}`, run)),
   );
-}
-
-function ifAny(target: Target | undefined, run: (target: Target) => unknown): unknown {
-  return target ? run(target) : void vscode.window.showInformationMessage("No agent's change is left in this file.");
 }
 
 function selectedLines(): { line: number; end_line: number } {

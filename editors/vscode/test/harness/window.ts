@@ -1,7 +1,7 @@
 // One VS Code window in Chromium, with the extension host at the other end of a socket.
 
 import { once } from "node:events";
-import { mkdirSync, mkdtempSync, readdirSync, realpathSync, rmSync, writeFileSync } from "node:fs";
+import { mkdirSync, mkdtempSync, readdirSync, readFileSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { createServer, type Server, type Socket } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
@@ -84,6 +84,13 @@ export class Window {
       this.run(
         (vscode) => void setTimeout(() => void vscode.commands.executeCommand("workbench.action.reloadWindow"), 100),
       ),
+    );
+  }
+
+  /** Whether VS Code has backed up this unsaved text, which it does a second after the last change. */
+  hasBackup(text: string): boolean {
+    return readdirSync(join(this.root, "data", "User", "Backups"), { recursive: true, withFileTypes: true }).some(
+      (entry) => entry.isFile() && readFileSync(join(entry.parentPath, entry.name), "utf8").endsWith(text),
     );
   }
 
