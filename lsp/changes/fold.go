@@ -131,7 +131,11 @@ func (u *update) foldMove(entry history.Entry, departure int) error {
 
 // at returns a file's changes as of what a transaction found there.
 func (u *update) at(path string, found Current) File {
-	return u.followTo(u.withText(u.load(path), found.Text), found)
+	f := u.withText(u.load(path), found.Text)
+	stored := u.records[path]
+	stored.File = f
+	f, _ = u.follow(stored, found)
+	return f
 }
 
 // splitMoveFrom gives up a move whose former name is being taken, since it could no longer be reverted as one.
@@ -147,7 +151,7 @@ func (u *update) splitMoveFrom(path string) {
 	}
 	if to, found := u.movedTo[path]; found && u.load(to).MovedFrom == path && !u.load(to).Deleted {
 		// A move that has been committed meanwhile is no change any more.
-		if f := u.withText(u.load(to), ""); u.followTo(f, Current{Text: f.Text, Exists: true}).MovedFrom == path {
+		if f := u.at(to, Current{Text: u.withText(u.load(to), "").Text, Exists: true}); f.MovedFrom == path {
 			former, created := f.splitMove()
 			u.put(former)
 			u.put(created)

@@ -52,6 +52,7 @@ type record struct {
 	File
 	Version string    // of its text
 	Checked time.Time `json:",omitzero"` // the move of HEAD that it has been compared with
+	Absent  absence   `json:",omitzero"`
 	Stamp   int64     // differs after each write
 }
 
@@ -93,20 +94,21 @@ func (s *Store) List(ctx context.Context, paths []string, look func() ([]Current
 	if err != nil {
 		return List{}, err
 	}
-	var ended []File
+	var changed []record
 	for i, path := range paths {
 		stored := u.records[path]
-		f := u.followTo(u.withText(stored.File, now[i].Text), now[i])
+		stored.File = u.withText(stored.File, now[i].Text)
+		f, next := u.follow(stored, now[i])
 		if !f.IsEmpty() {
 			list.Files = append(list.Files, f)
 		}
 		// Typing alone is not stored, since following it again costs less.
-		hasEnded := len(f.Hunks) < len(stored.Hunks) || f.HasOperation() != stored.HasOperation()
-		if !now[i].Unsure && (hasEnded || !u.checked[path].IsZero()) {
-			ended = append(ended, f)
+		differs := !next.Absent.sameAs(stored.Absent) || !next.Checked.Equal(stored.Checked) || next.IsEmpty()
+		if differs && !now[i].Unsure {
+			changed = append(changed, next)
 		}
 	}
-	if err := s.replace(ctx, list, ended, u.checked); err != nil && !errors.Is(err, ErrOutdated) {
+	if err := s.replace(ctx, list, changed); err != nil && !errors.Is(err, ErrOutdated) {
 		slog.Warn("changes that have ended are still stored", "cause", err)
 	}
 	return list, nil
@@ -114,11 +116,15 @@ func (s *Store) List(ctx context.Context, paths []string, look func() ([]Current
 
 // Replace stores files in place of those of a list, unless that is outdated.
 func (s *Store) Replace(ctx context.Context, list List, files []File) error {
-	return s.replace(ctx, list, files, nil)
+	records := make([]record, len(files))
+	for i, f := range files {
+		records[i].File = f
+	}
+	return s.replace(ctx, list, records)
 }
 
-func (s *Store) replace(ctx context.Context, list List, files []File, checked map[string]time.Time) error {
-	if len(files) == 0 {
+func (s *Store) replace(ctx context.Context, list List, records []record) error {
+	if len(records) == 0 {
 		return nil
 	}
 	unlock, err := s.disk.Lock(ctx, []string{s.lockName})
@@ -133,13 +139,12 @@ func (s *Store) replace(ctx context.Context, list List, files []File, checked ma
 		}
 	}
 	u := s.newUpdate()
-	for _, f := range files {
-		if u.load(f.Path); u.records[f.Path].Stamp != list.records[f.Path].Stamp {
+	for _, r := range records {
+		if u.load(r.Path); u.records[r.Path].Stamp != list.records[r.Path].Stamp {
 			return ErrOutdated
 		}
-		u.put(f)
+		u.records[r.Path], u.written[r.Path] = r, true
 	}
-	maps.Copy(u.checked, checked)
 	err = u.save()
 	maps.Copy(list.records, u.records)
 	return err
@@ -205,12 +210,11 @@ type update struct {
 	repositories repositories
 	records      map[string]record
 	written      map[string]bool
-	checked      map[string]time.Time // the files that were compared with HEAD, and when that had moved
-	movedTo      map[string]string    // a former name → that of the moved file; nil until it is needed
+	movedTo      map[string]string // a former name → that of the moved file; nil until it is needed
 }
 
 func (s *Store) newUpdate() *update {
-	return &update{s, repositories{}, map[string]record{}, map[string]bool{}, map[string]time.Time{}, nil}
+	return &update{s, repositories{}, map[string]record{}, map[string]bool{}, nil}
 }
 
 // load returns a file's changes. Unless it has been put, its text is still to be fetched by withText.
@@ -246,33 +250,52 @@ func (u *update) withText(f File, likely string) File {
 	return f
 }
 
-// followTo brings a file up to date with the user's edits and commits, whichever came first.
-func (u *update) followTo(f File, now Current) File {
-	repository := u.repositories.of(filepath.Dir(f.Path))
-	if repository == nil || !f.mayBeCommitted(repository.movedAt) {
-		return f.followTo(now)
+// follow brings a file up to date with the user's edits and commits, whichever came first. It also
+// returns the record to store, which still has the changes that are only absent.
+func (u *update) follow(stored record, now Current) (File, record) {
+	head, movedAt := u.headOf(stored)
+	if !movedAt.IsZero() {
+		stored.Checked = movedAt
 	}
-	if u.records[f.Path].Checked.Equal(repository.movedAt) {
-		return f.followTo(now)
+	if head != nil {
+		stored.File = stored.keepCommitted(head, movedAt)
 	}
-	head, err := repository.file("HEAD", f.Path)
+	followed := stored.Absent.follow(stored.File, now)
+	f := followed
+	if head != nil {
+		f = followed.keepCommitted(head, movedAt)
+	}
+	switch absent := absenceOf(stored.File, f); {
+	case !absenceOf(followed, f).isEmpty(): // the user has edited changes, and committed them
+		return f, record{File: f, Checked: stored.Checked}
+	case !absent.sameAs(stored.Absent):
+		stored.Absent = absent
+	case !absent.isEmpty() && time.Since(stored.Absent.Since) > absentFor:
+		return f, record{File: f, Checked: stored.Checked}
+	}
+	return f, stored
+}
+
+// headOf returns when HEAD moved, if that may have ended changes and the file has not been compared with
+// it yet. head is then the file as HEAD has it, unless git knows nothing of it.
+func (u *update) headOf(stored record) (head *disk.File, movedAt time.Time) {
+	repository := u.repositories.of(filepath.Dir(stored.Path))
+	if repository == nil || !stored.mayBeCommitted(repository.movedAt) || stored.Checked.Equal(repository.movedAt) {
+		return nil, time.Time{}
+	}
+	head, err := repository.file("HEAD", stored.Path)
 	if err != nil {
 		slog.Warn("git does not tell what was committed", "cause", err)
-		return f.followTo(now)
+		return nil, time.Time{}
 	}
-	u.checked[f.Path] = repository.movedAt
-	if f.Deleted && !head.Exists && !repository.tracked(f.Path, f.Operation.Time) {
-		return f.followTo(now) // no commit holds the deletion of a file that git never had
+	if stored.Deleted && !head.Exists && !repository.tracked(stored.Path, stored.Operation.Time) {
+		head = nil
 	}
-	return f.keepCommitted(head, repository.movedAt).followTo(now).keepCommitted(head, repository.movedAt)
+	return head, repository.movedAt
 }
 
 func (u *update) put(f File) {
-	u.load(f.Path)
-	stored := u.records[f.Path]
-	stored.File, stored.Checked = f, time.Time{}
-	u.records[f.Path], u.written[f.Path] = stored, true
-	delete(u.checked, f.Path)
+	u.records[f.Path], u.written[f.Path] = record{File: f}, true
 	if u.movedTo != nil {
 		u.movedTo[f.MovedFrom] = f.Path
 	}
@@ -281,7 +304,7 @@ func (u *update) put(f File) {
 func (u *update) save() (err error) {
 	for path := range u.written {
 		stored := u.records[path]
-		stored.Checked, stored.Stamp = u.checked[path], time.Now().UnixNano()
+		stored.Stamp = time.Now().UnixNano()
 		if stored.IsEmpty() {
 			err = u.history.Delete(fileRecords, path)
 		} else if stored.Version, err = u.history.PutText(stored.Text); err == nil {

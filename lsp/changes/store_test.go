@@ -141,6 +141,38 @@ func TestAChangeThatHasEndedDoesNotComeBack(t *testing.T) {
 	p.want()
 }
 
+func TestChangesComeBackFromAStash(t *testing.T) {
+	p := newProject(t, "f", "a b c", "old", "o")
+	p.git("init -q")
+	p.git("add .")
+	p.git("commit -qm first")
+	p.agent("f", "A b c")
+	p.agent("new", "n")
+	p.agent("old", deleted)
+	p.write("f", "A b mine")
+	for range 2 {
+		p.want("f: a>A", "new created: >n", "old deleted: o>")
+		p.git("stash -u")
+		p.want()
+		p.git("stash pop")
+	}
+	p.git("stash -u")
+	p.want()
+	p.write("f", "mine b c")
+	p.write("new", "mine")
+	p.want()
+}
+
+func TestAListBeforeAToolsMoveIsRecordedLosesNoChange(t *testing.T) {
+	p := newProject(t, "f", "a b")
+	p.agent("f", "A b")
+	departure, arrival := p.recorded("f", deleted), p.recorded("g", "A b")
+	p.want()
+	departure.MovedTo = 2
+	p.record(history.Entry{}, departure, arrival)
+	p.want("g from f: a>A")
+}
+
 func TestWhatWasAcceptedIsNoChange(t *testing.T) {
 	p := newProject(t, "f", "a b c", "g", "a")
 	p.agent("f", "A b c")

@@ -33,7 +33,8 @@ func planInverse(records []record, files []*snapshot) (plan, error) {
 			file.propose(r.after)
 			file.like = r.before
 		case !file.file.exists:
-			err = conflictSince(file.file, "has been deleted since")
+			err = conflictSince(file.file, "has been deleted since").
+				Hint("If it was renamed, take the change back by editing it under its new name.")
 		case r.Created && !sameText(file.file.text, r.after) && !file.file.isReformatted(r.after):
 			err = conflictSince(file.file, "has been changed since it was created").
 				Hint("If it is still to go, delete it with apply_patch.")

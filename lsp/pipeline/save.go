@@ -18,8 +18,8 @@ import (
 	"emend/lsp/policy"
 )
 
-// follow tells the editor what has happened to the files of its buffers.
-func (c *call) follow(ctx context.Context, t transaction) transaction {
+// notifyEditor tells the editor what has happened to the files of its buffers.
+func (c *call) notifyEditor(ctx context.Context, t transaction) transaction {
 	var merges []Merge
 	var operations []FileChange
 	affectsBuffer := false

@@ -167,7 +167,11 @@ func (c *call) viewAfter(l landing) (view, bool) {
 	case !ok:
 		return view{}, false
 	case seen.text != l.base():
-		return seen.show(l.text(), written(l.base(), l.hunks)), true
+		// The caller knows its own edit, but not what others have changed, even on the next line.
+		if own, ok := diff.Move(l.base(), l.hunks, seen.text); ok {
+			return seen.edited(own, edits.Apply(seen.text, own)), true
+		}
+		return seen.show(l.text(), newSpans(l.base(), l.hunks)), true
 	case l.formatted != nil:
 		return seen.edited(diff.Lines(seen.text, *l.formatted), *l.formatted), true
 	}

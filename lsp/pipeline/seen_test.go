@@ -84,3 +84,12 @@ func TestOneScriptsReadExcusesNoOther(t *testing.T) {
 	w.read("f", 0, 0)
 	w.rewrite("f", "A b").ok()
 }
+
+func TestAnEditBesideAnothersChangeDoesNotShowIt(t *testing.T) {
+	w := newWorld(t, "f", "a b c d")
+	w.call("read_file", args{"file_path": "f"}).ok()
+	w.write("f", "a mine c d")
+	w.edit("f", "a", "A").ok()
+	w.contains(w.rewrite("f", "A b c D").ok().KeptChanges, "+mine")
+	w.wantDisk("f", "A mine c D")
+}

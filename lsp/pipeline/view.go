@@ -16,9 +16,12 @@ type view struct {
 	text string
 
 	Version string // of text
-	Unseen  []span `json:",omitempty"`
-	Shown   string `json:",omitzero"` // the version of the file that a result has since shown as a diff from text
-	Refused string `json:",omitzero"` // the version of content that was refused with an overwriteError
+	Unseen  []span `json:",omitempty"` // the parts of text that it was never shown
+	// Shown is the version of the file after a merge, which kept_changes showed as a diff from text.
+	// The caller may build on either of the two.
+	Shown string `json:",omitzero"`
+	// Refused is the version of whole content that got an overwriteError. Sent again, it is written.
+	Refused string `json:",omitzero"`
 }
 
 // versions returns those of the texts that the history must keep for the view.
@@ -66,8 +69,8 @@ func spansOf(hunks []edits.Edit) []span {
 	return spans
 }
 
-// written returns where the hunks' new text lies once they are applied to text.
-func written(text string, hunks []edits.Edit) []span { return spansOf(edits.Invert(text, hunks)) }
+// newSpans returns where the hunks' new text lies once they are applied to text.
+func newSpans(text string, hunks []edits.Edit) []span { return spansOf(edits.Invert(text, hunks)) }
 
 // remaining returns what the hunks leave of the spans, at its place in the edited text.
 func remaining(spans []span, hunks []edits.Edit) []span {
@@ -97,25 +100,27 @@ func (v view) edited(hunks []edits.Edit, text string) view {
 }
 
 // show returns the view after the caller is shown some spans of the file's present text. Others'
-// changes elsewhere stay unknown to it.
+// changes that meet those spans enter the view, and those elsewhere stay out of it.
 func (v view) show(present string, shown []span) view {
 	differences := diff.Lines(v.text, present)
-	var learned, unknown []edits.Edit // of v.text, and of present
-	for i, back := range edits.Invert(v.text, differences) {
-		if meetsAny(spanOf(back), shown) {
-			learned = append(learned, differences[i])
+	var entering []edits.Edit // of v.text
+	var hiding []edits.Edit   // of present: each takes a change out again
+	for i, inverse := range edits.Invert(v.text, differences) {
+		if meetsAny(spanOf(inverse), shown) {
+			entering = append(entering, differences[i])
 		} else {
-			unknown = append(unknown, back)
+			hiding = append(hiding, inverse)
 		}
 	}
-	text := edits.Apply(present, unknown)
-	unseen := slices.Concat(remaining(v.Unseen, learned), written(v.text, learned))
+	text := edits.Apply(present, hiding)
+	// A change enters whole, but may have been shown in part. So it is unseen until the shown spans are cut out.
+	unseen := slices.Concat(remaining(v.Unseen, entering), newSpans(v.text, entering))
 	slices.SortFunc(unseen, func(a, b span) int { return cmp.Or(a.Start-b.Start, a.End-b.End) })
-	var reread []edits.Edit // each replaces a shown span with itself
-	for _, s := range remaining(shown, unknown) {
-		reread = append(reread, edits.Edit{Start: s.Start, End: s.End, New: text[s.Start:s.End]})
+	var cuts []edits.Edit // each replaces a shown span with itself, so that nothing shifts
+	for _, s := range remaining(shown, hiding) {
+		cuts = append(cuts, edits.Edit{Start: s.Start, End: s.End, New: text[s.Start:s.End]})
 	}
-	return view{text: text, Unseen: remaining(unseen, reread)}
+	return view{text: text, Unseen: remaining(unseen, cuts)}
 }
 
 // removesUnseen reports whether hunks of the view's text remove any that the caller was never shown.

@@ -26,7 +26,8 @@ type job struct {
 	title     string        // leads the review's title
 }
 
-// write is the pipeline.
+// write is the pipeline: read, plan, review, commit, report. A ticket orders it among this process's
+// calls on the same files, and the lock that read takes keeps other processes from those files.
 func (c *call) write(ctx context.Context, j job) (result *command.Result, err error) {
 	files, unlock, err := c.read(ctx, j)
 	defer func() { unlock() }()
@@ -50,17 +51,18 @@ func (c *call) write(ctx context.Context, j job) (result *command.Result, err er
 		if err != nil {
 			return nil, err
 		}
+		// It joins under the call's own id, or it would wait for a later undo that waits for it.
 		j.ticket = c.queue.Join(c.id, pathsOf(j.places))
 		defer j.ticket.Leave()
 		if err := j.ticket.Wait(ctx); err != nil {
 			return nil, err
 		}
-		if p, unlock, err = c.catchUp(ctx, j, p); err != nil {
+		if p, unlock, err = c.readAndRebase(ctx, j, p); err != nil {
 			return nil, err
 		}
 	}
 
-	known := c.diagnostics(ctx, p, false)
+	oldDiagnostics := c.diagnostics(ctx, p, false)
 	if err := ctx.Err(); err != nil {
 		return nil, err
 	}
@@ -71,21 +73,21 @@ func (c *call) write(ctx context.Context, j job) (result *command.Result, err er
 	landed, err := c.commit(ctx, j.entry, p)
 	for attempt := 1; isOvertaken(err) && attempt < mostAttempts; attempt++ {
 		unlock()
-		if p, unlock, err = c.catchUp(ctx, j, p); err != nil {
+		if p, unlock, err = c.readAndRebase(ctx, j, p); err != nil {
 			return c.describeRollback(landed), err
 		}
 		landed, err = c.commit(ctx, j.entry, p)
 	}
 	if err != nil {
-		return c.describeRollback(landed), giveUp(err)
+		return c.describeRollback(landed), staleAsConflict(err)
 	}
 	unlock()
 
-	landed = c.save(ctx, c.follow(ctx, landed))
+	landed = c.save(ctx, c.notifyEditor(ctx, landed))
 	c.noteWritten(landed)
 	c.noteUnbacked(ctx, landed)
 	j.ticket.Release()
-	return c.report(landed, c.newDiagnostics(ctx, p, known)), nil
+	return c.report(landed, c.newDiagnostics(ctx, p, oldDiagnostics)), nil
 }
 
 func (c *call) checkedPlan(j job, files []*snapshot) (plan, error) {
@@ -97,8 +99,8 @@ func (c *call) checkedPlan(j job, files []*snapshot) (plan, error) {
 	return p, c.check(p)
 }
 
-// catchUp reads the files again, and moves the plan over whatever has changed.
-func (c *call) catchUp(ctx context.Context, j job, earlier plan) (p plan, unlock func(), err error) {
+// readAndRebase reads the files again, and moves the plan over whatever has changed.
+func (c *call) readAndRebase(ctx context.Context, j job, earlier plan) (p plan, unlock func(), err error) {
 	files, unlock, err := c.read(ctx, j)
 	if err != nil {
 		return nil, unlock, err
@@ -118,7 +120,8 @@ func (c *call) catchUp(ctx context.Context, j job, earlier plan) (p plan, unlock
 // isOvertaken reports that a commit changed nothing because typing or another program came first.
 func isOvertaken(err error) bool { return errors.Is(err, ErrStale) || errors.Is(err, disk.ErrChanged) }
 
-func giveUp(err error) error {
+// staleAsConflict words the refusal of a commit that typing has overtaken at every attempt.
+func staleAsConflict(err error) error {
 	atStep, ok := errors.AsType[command.StepError](err)
 	if !ok || !errors.Is(err, ErrStale) {
 		return err
