@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -208,4 +209,41 @@ func TestTakingAChangeBackLeavesTheLayoutOfOtherLines(t *testing.T) {
 	w.write("f", "a B; (c)")
 	w.call("undo", nil).ok()
 	w.wantDisk("f", "a b (c)")
+}
+
+func TestTheDiskStaysTheBufferWithoutTypingThroughEditsUndosAndReverts(t *testing.T) {
+	for seed := range uint64(30) {
+		t.Run(fmt.Sprint(seed), func(t *testing.T) {
+			w, random := newWorld(t, "f", "top. - a1. a2. a3. = end."), rand.New(rand.NewPCG(seed, 0))
+			w.open("f")
+			buffer, typed, saved, outside := w.buffers[w.path("f")], "top.", "top.", "end."
+			for step := range 12 {
+				agents := regexp.MustCompile(`a\w+\.\n`).FindAllString(buffer.Text, -1)
+				switch action := random.IntN(8); {
+				case action == 0:
+					setText(buffer, strings.Replace(buffer.Text, typed, fmt.Sprintf("top%d.", step), 1))
+					typed = fmt.Sprintf("top%d.", step)
+				case action == 1:
+					w.writeBytes("f", strings.Replace(w.bytes("f"), outside, fmt.Sprintf("end%d.", step), 1))
+					outside = fmt.Sprintf("end%d.", step)
+					w.call("read_file", args{"file_path": "f"}).ok()
+				case action == 2:
+					w.callAs(w.user, "undo", nil) // there may be nothing to undo
+				case action == 3:
+					w.callAs(w.user, "revert", args{"turn": "last"}).ok()
+				case action == 4:
+					w.call("save_all", nil).ok()
+					saved = typed
+				case len(agents) > 0:
+					line, fresh := agents[random.IntN(len(agents))], fmt.Sprintf("ax%d.\n", step)
+					w.edit("f", line, []string{"", fresh, line + fresh}[random.IntN(3)]).ok()
+				}
+				w.equal("the disk", w.bytes("f"), strings.Replace(buffer.Text, typed, saved, 1))
+			}
+			w.revertAll().ok()
+			w.wantBuffer("f", typed+" - a1. a2. a3. = "+outside)
+			w.wantDisk("f", saved+" - a1. a2. a3. = "+outside)
+			w.wantChanges()
+		})
+	}
 }
