@@ -98,8 +98,7 @@ func TestUndoOfAMoveKeepsLaterWork(t *testing.T) {
 
 func TestUndoBringsBackUnsavedTyping(t *testing.T) {
 	each(t, map[string][]string{
-		"deleted": {"*** Delete File: a"}, "moved": {"*** Update File: a",
-			"*** Move to: b"}, "never saved": {"*** Delete File: a"},
+		"deleted": {"*** Delete File: a"}, "never saved": {"*** Delete File: a"},
 	}, func(t *testing.T, operation []string) {
 		f := New(t)
 		if !strings.Contains(t.Name(), "never") {

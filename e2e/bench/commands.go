@@ -31,7 +31,8 @@ func (b *bench) commands() {
 		}))
 	}
 	row := b.table("Command", "LSP", "MCP", "CLI", "Neovim", "VS Code")
-	for _, j := range slices.Concat(b.everyCommand("2,000 lines", 2000, 20, 3), b.everyCommand("100,000 lines", 100_000, 5000, 30)) {
+	for _, j := range slices.Concat(b.everyCommand("2,000 lines", 2000, 20, 3),
+		b.everyCommand("100,000 lines", 100_000, 5000, 30)) {
 		row(j.name, func() (cells []string) {
 			for _, start := range routes {
 				own, r := start()

@@ -27,14 +27,18 @@ func (b *bench) diffs() {
 		name string
 		make func() (before, after string)
 	}{
-		{"5,000 scattered lines, 3 MB", func() (string, string) { j := b.batch("", 150_000, 5000); return j.before, j.after }},
-		{"a total rewrite, 2 MB", func() (string, string) { return joined(b.source(100_000)), joined(b.source(100_000)) }},
+		{"5,000 scattered lines, 3 MB",
+			func() (string, string) { j := b.batch("", 150_000, 5000); return j.before, j.after }},
+		{"a total rewrite, 2 MB",
+			func() (string, string) { return joined(b.source(100_000)), joined(b.source(100_000)) }},
 		{"a repetitive CSV, 200,000 rows", func() (string, string) {
-			return records(200_000, func(int) string { return fmt.Sprintf("%d,yes,%d\n", b.random.IntN(4), b.random.IntN(5)) })
+			return records(200_000,
+				func(int) string { return fmt.Sprintf("%d,yes,%d\n", b.random.IntN(4), b.random.IntN(5)) })
 		}},
 		{"a lock file, 20,000 packages", func() (string, string) {
 			return records(20_000, func(i int) string {
-				return fmt.Sprintf("  \"p%d\": {\n    \"version\": \"1.%d.0\",\n    \"hash\": \"%x\",\n    \"dev\": true\n  },\n", i, b.random.IntN(9), b.random.Uint64())
+				return fmt.Sprintf("  \"p%d\": {\n    \"version\": \"1.%d.0\",\n"+
+					"    \"hash\": \"%x\",\n    \"dev\": true\n  },\n", i, b.random.IntN(9), b.random.Uint64())
 			})
 		}},
 		{"one line of 5 MB", func() (string, string) {
@@ -59,7 +63,8 @@ func (b *bench) diffs() {
 				check(errors.New("the diff is wrong"))
 			}
 			size := func(patch string) int { return strings.Count(patch, "\n+") + strings.Count(patch, "\n-") }
-			return []string{ms(ourTime), ms(gitTime), ratio(gitTime, ourTime), fmt.Sprintf("%+.1f%%", 100*float64(size(ours))/float64(size(theirs))-100)}
+			return []string{ms(ourTime), ms(gitTime), ratio(gitTime, ourTime),
+				fmt.Sprintf("%+.1f%%", 100*float64(size(ours))/float64(size(theirs))-100)}
 		})
 	}
 }

@@ -18,7 +18,8 @@ type job struct {
 	refusal       string
 }
 
-var vocabulary = strings.Fields("err ctx name value index result buffer request options count item next handler config path size key state")
+var vocabulary = strings.Fields(
+	"err ctx name value index result buffer request options count item next handler config path size key state")
 
 // source returns lines that look like code, and repeat as code does.
 func (b *bench) source(count int) []string {
@@ -27,7 +28,8 @@ func (b *bench) source(count int) []string {
 	for len(lines) < count {
 		lines = append(lines, fmt.Sprintf("func %s%d(%s *%s) error {", word(), len(lines), word(), word()))
 		for range 1 + b.random.IntN(5) {
-			lines = append(lines, fmt.Sprintf("\t%s, err := %s.%s(%s, %s[%d], \"%s %s\")", word(), word(), word(), word(), word(), b.random.IntN(1000), word(), word()),
+			lines = append(lines, fmt.Sprintf("\t%s, err := %s.%s(%s, %s[%d], \"%s %s\")", word(), word(), word(),
+				word(), word(), b.random.IntN(1000), word(), word()),
 				"\tif err != nil {", "\t\treturn err", "\t}")
 		}
 		lines = append(lines, "\treturn nil", "}", "")
@@ -42,7 +44,8 @@ func (b *bench) batch(name string, lines, count int) job {
 	before := b.source(lines)
 	after, j := slices.Clone(before), job{name: name, command: "multi_edit", files: 1}
 	for _, at := range b.random.Perm(lines)[:count] {
-		before[at], after[at] = fmt.Sprintf("\tsite%d := lookup(ctx, key)", at), fmt.Sprintf("\tsite%d, ok := find(ctx, key)", at)
+		before[at], after[at] = fmt.Sprintf("\tsite%d := lookup(ctx, key)",
+			at), fmt.Sprintf("\tsite%d, ok := find(ctx, key)", at)
 		j.pairs = append(j.pairs, before[at]+"\n", after[at]+"\n")
 	}
 	j.before, j.after = joined(before), joined(after)
@@ -87,7 +90,8 @@ func (j job) patch(name string) job {
 func (j job) replacing(name, old, replacement string) job {
 	j.after = strings.ReplaceAll(j.before, old, replacement)
 	return j.as(name, "multi_edit", func(path string) Args {
-		return Args{"file_path": path, "edits": []Args{{"old_string": old, "new_string": replacement, "replace_all": true}}}
+		return Args{"file_path": path,
+			"edits": []Args{{"old_string": old, "new_string": replacement, "replace_all": true}}}
 	})
 }
 

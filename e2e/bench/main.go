@@ -38,7 +38,8 @@ func main() {
 		(*bench).plugin,
 		(*bench).neovim,
 	} {
-		b := &bench{must(harness.NewWorkspace(must(harness.PlainBinary()))), rand.New(rand.NewPCG(*seed, 0)), regexp.MustCompile(*only)}
+		b := &bench{must(harness.NewWorkspace(must(harness.PlainBinary()))), rand.New(rand.NewPCG(*seed, 0)),
+			regexp.MustCompile(*only)}
 		func() {
 			defer func() { check(b.Close()) }()
 			table(b)
@@ -65,7 +66,8 @@ func (b *bench) table(name string, headings ...string) func(row string, cells fu
 			return
 		}
 		if !started {
-			fmt.Printf("\n| %s | %s |\n| --- %s|\n", name, strings.Join(headings, " | "), strings.Repeat("| ---: ", len(headings)))
+			fmt.Printf("\n| %s | %s |\n| --- %s|\n", name, strings.Join(headings, " | "),
+				strings.Repeat("| ---: ", len(headings)))
 		}
 		started = true
 		fmt.Printf("| %s | %s |\n", row, strings.Join(cells(), " | "))

@@ -63,8 +63,12 @@ func (b *bench) peers() {
 	routes := []route{b.onDisk(agents[0]), b.onDisk(filesystem{agents[1]})}
 	megabyte := b.batch("", 50_000, 1)
 	for j := range slices.Values([]job{
-		b.batch("1 edit, 20 kB", 1000, 1), b.batch("20 edits, 100 kB", 5000, 20), b.batch("100 edits, 1 MB", 50_000, 100),
-		b.batch("1 edit, 10 MB", 500_000, 1), b.batch("500 edits, 5 MB", 250_000, 500), b.batch("", 500, 3).inFiles("3 edits in each of 200 files", 200),
+		b.batch("1 edit, 20 kB", 1000, 1),
+		b.batch("20 edits, 100 kB", 5000, 20),
+		b.batch("100 edits, 1 MB", 50_000, 100),
+		b.batch("1 edit, 10 MB", 500_000, 1),
+		b.batch("500 edits, 5 MB", 250_000, 500),
+		b.batch("", 500, 3).inFiles("3 edits in each of 200 files", 200),
 		megabyte.withOld("a miss, 1 MB", stale).unchanged("MATCH_NOT_FOUND"), megabyte.read("a read, 1 MB"),
 	}) {
 		row(j.name, compare(func(i int) time.Duration { return b.time(routes[i], j) }))
