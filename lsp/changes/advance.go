@@ -63,6 +63,22 @@ func (f File) withLineEnding(ending string) File {
 // Write returns the file after an agent has changed it to text.
 func (f File) Write(text string, by Author) File { return f.advance(text, &by) }
 
+// accept returns the file after the user has accepted text in a review. That ends each hunk of which
+// it leaves no line. A removal stays, since the review did not show it.
+func (f File) accept(text string) File {
+	var replaced []Hunk
+	changes := diff.Lines(f.Text, text)
+	for _, h := range f.Hunks {
+		for len(changes) > 0 && changes[0].End < h.End {
+			changes = changes[1:]
+		}
+		if len(changes) > 0 && changes[0].Start <= h.Start && h.Start < h.End {
+			replaced = append(replaced, h)
+		}
+	}
+	return f.Keep(replaced, false).Follow(text, true)
+}
+
 // A cluster is a stretch of the earlier text in which hunks and edits overlap one another.
 type cluster struct {
 	start, end int
@@ -143,31 +159,33 @@ func (f File) joinUndos(changes []edits.Edit) (joined []edits.Edit) {
 func clusters(hunks []Hunk, changes []edits.Edit, byAgent bool) []cluster {
 	var all []cluster
 	for len(hunks) > 0 || len(changes) > 0 {
-		var c cluster
 		switch {
 		case len(hunks) > 0 && len(changes) > 0 && overlap(hunks[0], changes[0], byAgent):
-			c = cluster{start: min(hunks[0].Start, changes[0].Start), end: max(hunks[0].End, changes[0].End)}
-			c.hunks, c.edits, hunks, changes = hunks[:1:1], changes[:1:1], hunks[1:], changes[1:]
+			c := firstCluster(hunks, changes, byAgent)
+			all, hunks, changes = append(all, c), hunks[len(c.hunks):], changes[len(c.edits):]
 		case len(changes) == 0 || len(hunks) > 0 && hunks[0].End <= changes[0].Start:
 			all, hunks = append(all, cluster{hunks[0].Start, hunks[0].End, hunks[:1], nil}), hunks[1:]
-			continue
 		default:
 			all, changes = append(all, cluster{changes[0].Start, changes[0].End, nil, changes[:1]}), changes[1:]
-			continue
 		}
-		for {
-			lastHunk, lastEdit := c.hunks[len(c.hunks)-1], c.edits[len(c.edits)-1]
-			if len(hunks) > 0 && (hunks[0].Start < c.end || overlap(hunks[0], lastEdit, byAgent)) {
-				c.hunks, c.end, hunks = append(c.hunks, hunks[0]), max(c.end, hunks[0].End), hunks[1:]
-			} else if len(changes) > 0 && overlap(lastHunk, changes[0], byAgent) {
-				c.edits, c.end, changes = append(c.edits, changes[0]), max(c.end, changes[0].End), changes[1:]
-			} else {
-				break
-			}
-		}
-		all = append(all, c)
 	}
 	return all
+}
+
+// firstCluster takes the first hunk and the first edit, which overlap, and all that overlaps them in turn.
+func firstCluster(hunks []Hunk, changes []edits.Edit, byAgent bool) cluster {
+	start, end := min(hunks[0].Start, changes[0].Start), max(hunks[0].End, changes[0].End)
+	h, e := 1, 1 // how many hunks and edits are taken
+	for {
+		switch {
+		case h < len(hunks) && (hunks[h].Start < end || overlap(hunks[h], changes[e-1], byAgent)):
+			end, h = max(end, hunks[h].End), h+1
+		case e < len(changes) && overlap(hunks[h-1], changes[e], byAgent):
+			end, e = max(end, changes[e].End), e+1
+		default:
+			return cluster{start, end, hunks[:h], changes[:e]}
+		}
+	}
 }
 
 // overlap reports whether an edit changes a hunk's lines. A removal has none, so it is met by an

@@ -9,6 +9,7 @@ import (
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
+	"emend/lsp/command"
 )
 
 // fold applies one transaction. What it made counts as the user's own if it is Kept.
@@ -46,7 +47,8 @@ func (u *update) foldWrite(entry history.Entry, index int) error {
 	path, creates := entry.Files[index].Path, entry.Files[index].Created
 	ended := u.endedBy(entry.Undoes, path)
 	// Whoever undoes the deletion of a file that an agent had created or moved, that is a change again.
-	isUsers := entry.Kept && !(creates && ended.File.HasOperation())
+	bringsOperationBack := creates && ended.File.HasOperation()
+	isUsers := entry.Kept && !bringsOperationBack
 	if isUsers && u.load(path).IsEmpty() && len(ended.Revisions) == 0 {
 		return nil
 	}
@@ -59,6 +61,8 @@ func (u *update) foldWrite(entry history.Entry, index int) error {
 	}
 	f := u.at(path, Current{Text: before, Exists: !creates})
 	switch {
+	case isUsers && !creates && entry.Undoes == "" && entry.Command != command.Revert:
+		f = f.accept(after)
 	case isUsers:
 		u.noteEnded(entry.ID, f)
 		f = ended.follow(f, after, authorOf(entry, index))
@@ -114,8 +118,8 @@ func (u *update) foldMove(entry history.Entry, departure int) error {
 		return err
 	}
 	_, before, err := u.texts(entry, departure)
-	if err != nil { // without a backup, only the move itself is known
-		before = after
+	if err != nil {
+		return err
 	}
 	f, by := u.at(from, Current{Text: before, Exists: true}), authorOf(entry, arrival)
 	if entry.Kept {

@@ -178,6 +178,8 @@ func TestWhatWasAcceptedIsNoChange(t *testing.T) {
 	p.agent("f", "A b c")
 	p.record(history.Entry{Kept: true}, p.recorded("f", "A b C"), p.recorded("g", "A"))
 	p.want("f: a>A")
+	p.record(history.Entry{Kept: true}, p.recorded("f", "X b C"))
+	p.want()
 }
 
 func TestACommitEndsWhatItHolds(t *testing.T) {

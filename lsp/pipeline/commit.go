@@ -253,10 +253,9 @@ func (c *call) openInEditor(ctx context.Context, p plan) (plan, error) {
 		return nil, p[0].blame(err)
 	}
 	opened, _ := c.lookAtOpen(ctx, []policy.Place{file.place}) // if that fails, the file is written on disk
-	if len(opened) == 0 || opened[0].problem != nil || opened[0].buffer.ReadOnly || opened[0].text != file.text {
-		return p, nil
+	if len(opened) > 0 && opened[0].problem == nil && !opened[0].buffer.ReadOnly && opened[0].text == file.text {
+		p = p.clone()
+		p[0].file = opened[0]
 	}
-	p = p.clone()
-	p[0].file = opened[0]
 	return p, nil
 }

@@ -188,7 +188,7 @@ func TestAMoveIsRevertedAfterItsFormerNameHasBeenCheckedOut(t *testing.T) {
 
 func TestAMoveWithoutABackupIsReverted(t *testing.T) {
 	w := newWorld(t, "f", "a")
-	patch := "*** Begin Patch\n*** Update File: f\n*** Move to: g\n*** End Patch\n"
+	patch := "*** Begin Patch\n*** Update File: f\n*** Move to: g\n-a\n+A\n*** End Patch\n"
 	w.call("apply_patch", args{"patch": patch, "backup": false, "require_confirmation": false}).ok()
 	w.revertAll().ok()
 	w.equal("the files", w.tree(), map[string]string{"f": lines("a")})
