@@ -107,8 +107,10 @@ func (l *language) gapObstacle(previous, theirs, ours *token) string {
 			return "the spaces differ in the text of an element"
 		}
 	default:
-		nearEnd := previous.delimiter || theirs.delimiter
-		if !sameContent(ours.within, theirs.gap, ours.gap) && (ours.within != lex.Docstring || !nearEnd) {
+		endsDocstring := ours.within == lex.Docstring && (previous.delimiter || theirs.delimiter)
+		namesLanguage := ours.within == lex.Indented && previous.delimiter && previous.text == "`" &&
+			!theirs.gap.opensLine && !ours.gap.opensLine
+		if !sameContent(ours.within, theirs.gap, ours.gap) && !endsDocstring && !namesLanguage {
 			return spaceInString
 		}
 	}

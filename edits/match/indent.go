@@ -99,7 +99,10 @@ func (in *indenter) indent(line step, kept, nearby []step) (ours string, ok bool
 		deeper := rank(s.theirs, s.item) > rank(line.theirs, line.item)
 		return line.statement && !s.statement || deeper && (line.statement || !s.statement)
 	})
-	differs := func(s step) bool { return s.theirs != line.theirs || s.item != line.item }
+	// The indentation of a continued line is free, so how the file changed it says nothing about a statement's.
+	differs := func(s step) bool {
+		return s.theirs != line.theirs || s.item != line.item || !s.statement && !s.aligned && s.theirs != s.ours
+	}
 	if line.statement {
 		alike := slices.DeleteFunc(slices.Concat(kept, nearby, in.known), differs)
 		line.ours, ok = in.statement(line, alike, len(kept) > 0 && !differs(kept[0]))
@@ -167,12 +170,12 @@ func (in *indenter) followingChild(parent step) (_ step, ok bool) {
 // must continue one of the blocks that are open in the file, and every way to read the agent's indentation that leads
 // to one of them must lead to the same.
 func (in *indenter) outermost(line step) (ours string, ok bool) {
-	base := closest(in.known, line.theirs)
+	// Other lines may be indented anyhow, and show only whether the agent indents as the file does.
+	known := slices.DeleteFunc(slices.Clone(in.known), func(s step) bool { return !s.statement && moved(in.known) })
+	base := closest(known, line.theirs)
 	switch {
-	case len(in.known) == 0:
-		return "", line.theirs == "" && in.Name == "markdown"
-	case !base.statement && in.Name != "markdown":
-		return "", false // a comment may be indented anyhow
+	case len(known) == 0:
+		return "", len(in.known) == 0 && line.theirs == "" && in.Name == "markdown"
 	case in.Name == "markdown" && base.ours == "" && width(line.theirs) < width(base.theirs)+2:
 		return "", true
 	}
@@ -183,7 +186,7 @@ func (in *indenter) outermost(line step) (ours string, ok bool) {
 		columns = []int{width(base.ours) + distance/width(in.theirUnit)*width(in.ourUnit)}
 	case base.theirs == "":
 		columns = []int{shifted, width(base.ours) + width(cmp.Or(in.ourUnit, line.theirs))}
-	case proportional(in.known) && width(line.theirs)*width(base.ours)%width(base.theirs) == 0:
+	case proportional(known) && width(line.theirs)*width(base.ours)%width(base.theirs) == 0:
 		columns = []int{width(line.theirs) * width(base.ours) / width(base.theirs)}
 		// Less indentation than the file's may also come from moving the text to the left.
 		if width(base.theirs) < width(base.ours) && !strings.Contains(base.theirs+base.ours, "\t") {

@@ -14,6 +14,7 @@ type step struct {
 	theirs, ours string
 	item         bool // the line starts an item of a YAML list, which is inside its key even at the same column
 	statement    bool // the indentation is syntax
+	aligned      bool // it is not, but the line is a comment or a closing bracket, which stands where a statement would
 }
 
 const tabWidth = 8
@@ -33,7 +34,10 @@ func rank(indent string, item bool) int {
 // stepAt returns the step of the line that the token at i starts in two aligned passages.
 func (l *language) stepAt(theirs, ours passage, i int) (_ step, ok bool) {
 	a, b := &theirs.tokens[i], &ours.tokens[i]
-	s := step{a.gap.indent, b.gap.indent, l.Name == "yaml" && l.isItem(b), a.statement && b.statement}
+	s := step{
+		theirs: a.gap.indent, ours: b.gap.indent, item: l.Name == "yaml" && l.isItem(b),
+		statement: a.statement && b.statement, aligned: b.kind == lex.LineComment || b.isCode(")]}") && !b.statement,
+	}
 	return s, a.gap.opensLine && b.gap.opensLine && i < len(ours.tokens)-1
 }
 

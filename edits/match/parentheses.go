@@ -158,7 +158,9 @@ func (c *code) isRedundant(operators []operator, opener, closer int) bool {
 		return false // (f()) keeps only the first of several results
 	}
 	bindsLeft := inner.level > left || inner.level == left && left <= conditionalLevel
-	groupsLeft := c.grammar.groupsLeft[right] || right == operandLevel && isWord(first.text) && !isDigit(first.text[0])
+	startsWithName := isWord(first.text) && !isDigit(first.text[0])
+	castsTwice := inner.text == "as" && next.text == "as"
+	groupsLeft := c.grammar.groupsLeft[right] || right == operandLevel && startsWithName || castsTwice
 	return bindsLeft && (inner.level > right || inner.level == right && groupsLeft)
 }
 
