@@ -41,6 +41,12 @@ func TestMove(t *testing.T) {
 
 		{"its block is gone", "if a:| x|if b:| y|z|", "if a:| x|if b:| y| w|z|", "if a:| x|z|", conflict},
 		{"we remove their block", "if a:| x|if b:| y|z|", "if a:| x|z|", "if a:| x|if b:| y| w|z|", conflict},
+		{"its block is gone, past a blank", "def a:| x|def b:| y||def c|", "def a:| x|def b:| y|| w||def c|",
+			"def a:| x||def c|", conflict},
+		{"we remove their section, past blanks", "[a]|i|[b]|j|||[c]|", "[a]|i|||[c]|", "[a]|i|[b]|j|||k|[c]|",
+			conflict},
+		{"a new block past a blank", "def a:| x|def b:| y||def c|", "def a:| x|def b:| y||def n:| w||def c|",
+			"def a:| x||def c|", "def a:| x||def n:| w||def c|"},
 		{"its block is rewritten", "if b:| y|z|", "if b:| y| w|z|", "for c:| q|z|", conflict},
 		{"its function is gone", "x|def b|def c|", "x|@public|def b|def c|", "x|def c|", conflict},
 		{"its function is another", "x|def b(): pass|", "x|@public|def b(): pass|", "x|class Z: ...|", conflict},

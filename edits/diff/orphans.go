@@ -15,18 +15,25 @@ import (
 func orphansInsertion(base string, ours, theirs []edits.Edit) bool {
 	others := extents(base, theirs)
 	for _, our := range extents(base, ours) {
-		for len(others) > 0 && others[0].end < our.start {
+		// Blank lines end no block.
+		start := len(strings.TrimRightFunc(base[:our.start], unicode.IsSpace))
+		end := len(base) - len(strings.TrimLeftFunc(base[our.end:], unicode.IsSpace))
+		for len(others) > 0 && others[0].end < start {
 			others = others[1:]
 		}
 		for _, their := range others {
-			if their.start > our.end {
+			if their.start > end {
 				break
 			}
 			a, b := our.hunks[0], their.hunks[len(their.hunks)-1]
 			if a.Start < b.End {
 				a, b = our.hunks[len(our.hunks)-1], their.hunks[0]
 			}
-			if mayTouch(base, a, b) && (mayBeOrphaned(base, a, b) || isOrphaned(base, b, a)) {
+			touches := their.start <= our.end && our.start <= their.end && mayTouch(base, a, b)
+			if touches && (mayBeOrphaned(base, a, b) || isOrphaned(base, b, a)) {
+				return true
+			}
+			if isOrphanedPastBlanks(base, a, b) || isOrphanedPastBlanks(base, b, a) {
 				return true
 			}
 		}
@@ -59,6 +66,12 @@ func isOrphaned(base string, hunk, neighbour edits.Edit) bool {
 		return continues(removed, hunk.New) || continues(neighbour.New, hunk.New)
 	}
 	return introduces(hunk.New, removed)
+}
+
+// isOrphanedPastBlanks is isOrphaned for a hunk that only blank lines part from a neighbour above it.
+func isOrphanedPastBlanks(base string, hunk, above edits.Edit) bool {
+	follows := above.End <= hunk.Start && strings.TrimSpace(base[above.End:hunk.Start]) == ""
+	return follows && isOrphaned(base, hunk, above)
 }
 
 // editsInPlace reports whether a hunk leaves each line at its depth, and at least half as it was.
