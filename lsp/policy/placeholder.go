@@ -103,6 +103,9 @@ func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 
 // linesClaimed returns how many removed lines make line a placeholder, or 0 if it reads as none.
 func linesClaimed(line string) int {
+	if comment, ok := trailingNote(line); ok && linesClaimed(comment) == 1 {
+		return minElidedLines
+	}
 	note, ok := noteOf(line)
 	if !ok {
 		return 0
@@ -120,6 +123,20 @@ func linesClaimed(line string) int {
 		return 1
 	}
 	return 0
+}
+
+// trailingNote returns a comment that follows code, if it starts with an ellipsis or the code is a stub.
+func trailingNote(line string) (comment string, ok bool) {
+	if len(line) > maxPlaceholderBytes {
+		return "", false
+	}
+	for _, marker := range []string{" # ", " // ", " -- "} {
+		if code, note, found := strings.Cut(line, marker); found && !strings.ContainsAny(note, "\"`") {
+			isStub := slices.Contains([]string{"pass", "...", "return", "return;", "todo!()"}, strings.TrimSpace(code))
+			return marker[1:] + note, isStub || startsWithEllipsis(note)
+		}
+	}
+	return "", false
 }
 
 // speaksOfElision holds for the words that make a note after an ellipsis a placeholder.
@@ -181,7 +198,7 @@ var omissionNote = sync.OnceValue(func() *regexp.Regexp {
 		what  = `(?:code|file|contents?|implementations?|logic|functions?|methods?|class(?:es)?|imports|` +
 			`body|lines|tests|cases|fields|components?|module|script|config\w*|styles|routes|handlers|` +
 			`sections?|document)`
-		verb  = `(?:(?:is|are|remains?|stays?|kept|left) )*(?:exactly )?`
+		verb  = `(?:(?:is|are|remains?|stays?|continues?|kept|left) )*(?:exactly )?`
 		state = `(?:unchanged|unmodified|untouched|omitted|elided|(?:the )?same(?: as (?:before|above))?|` +
 			`as (?:is|before|it was))`
 		where = `(?: (?:here|above|below|for brevity))?`

@@ -11,6 +11,10 @@ func TestPlaceholders(t *testing.T) {
 	for after, want := range map[string]bool{
 		"start()\n# ... rest of the code unchanged ...\n":                      true,
 		"start()\n// existing code\nend()\n":                                   true,
+		"start()\npass  # rest of the code unchanged\nend()\n":                 true,
+		"start()\nuno() // ... existing code\n":                                true,
+		"start()\n# code continues as before\n":                                true,
+		"start()\nuno() // same as before\n":                                   false,
 		"start()\n...\nend()\n":                                                true,
 		"start()\n<!-- omitted for brevity -->\nend()\n":                       true,
 		"start()\nfunction f() { /* same as before */ }\nend()\n":              true,
