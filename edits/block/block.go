@@ -140,16 +140,13 @@ func (r *Result) applyToLines(original string, s *source, op Op, options match.O
 	if !isBlank(s.text[min(to, e.end):e.end]) {
 		r.Unquoted = append(r.Unquoted, Span{e.start, e.end}.In(original, s.text))
 	}
-	indent := s.lineAt(e.start).indent
 	if op.Action == Replace && op.New != "" {
-		replacement := op.New
-		if !options.Exact {
-			replacement, err = s.atDepth(replacement, indent)
-		}
-		return edits.Edit{Start: e.start, End: e.end, New: withFinalEnding(replacement, edits.LineEnding(s.text))}, err
+		change, note, err := s.replacement(e, from, op.New, options.Exact)
+		r.Outcomes[len(r.Outcomes)-1].Note = note
+		return change, err
 	}
 	if op.Action == Cut {
-		r.clip = s.clip(e.lead, e.tail, indent)
+		r.clip = s.clip(e.lead, e.tail, s.lineAt(e.start).indent)
 		r.clip.isBlock = true
 	}
 	return s.removal(e.lead, e.tail), nil

@@ -127,6 +127,16 @@ func TestARepeatedInsertionSaysSo(t *testing.T) {
 	}
 }
 
+func TestAReplacementSaysWhenItsCommentJoinsTheOld(t *testing.T) {
+	for replacement, want := range map[string]bool{"// New.\nf(2)": true, "// Old.\nf(2)": false, "f(2)": false} {
+		ops := []block.Op{op(block.Replace, "f(", replacement)}
+		result, err := block.Apply("// Old.\nf(1)\n", ops, block.Clip{}, match.Options{Path: "a.js"})
+		if err != nil || (result.Outcomes[0].Note != "") != want {
+			t.Errorf("%q: %+v, %v", replacement, result.Outcomes, err)
+		}
+	}
+}
+
 func TestAClipTakesTheOtherFilesIndentation(t *testing.T) {
 	ops := []block.Op{{Action: block.Cut, Spec: match.Spec{Old: "def f"}, Exported: true}}
 	cut, err := block.Apply("class A:\n\tdef f():\n\t\tx()\n", ops, block.Clip{}, match.Options{Path: "a.py"})

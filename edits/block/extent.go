@@ -23,6 +23,12 @@ func doubt(format string, args ...any) *edits.Failure {
 
 // extentAt returns the block that the text [from, to) starts.
 func (s *source) extentAt(from, to int) (extent, error) {
+	if cell, ok := s.cellAt(from); ok {
+		if to > len(cell.text) {
+			return extent{}, doubt("the quoted text goes on past its cell")
+		}
+		s = cell
+	}
 	if !s.known {
 		return extent{}, edits.Fail(edits.ValidationFailed, "emend does not know the blocks of this kind of file").
 			Hint("Leave out block, and quote the whole text in old_string.")
@@ -33,8 +39,8 @@ func (s *source) extentAt(from, to int) (extent, error) {
 		return extent{}, doubt("white space starts none")
 	}
 	first := s.lineAt(from)
-	if !first.isComment() && strings.Contains(s.text[first.start:from], "\n") {
-		return extent{}, doubt("line %d is inside a string", s.number(from))
+	if err := s.checkIsCode(first, from); err != nil {
+		return extent{}, err
 	}
 	head, err := s.headBelow(first)
 	if err != nil {
@@ -55,6 +61,21 @@ func (s *source) extentAt(from, to int) (extent, error) {
 		e.end = e.tail
 	}
 	return e, nil
+}
+
+// checkIsCode refuses a mere mention of a block, which would name whatever code is beside it.
+func (s *source) checkIsCode(first line, from int) error {
+	before, text := strings.TrimSpace(s.text[first.start:from]), strings.TrimSpace(s.text[first.start:first.end])
+	isKey := before == `"` || before == "'"
+	switch kind := s.kindAt(from); {
+	case kind.IsComment():
+		return doubt("the text on line %d is inside a comment", s.number(from))
+	case kind != lex.Code && !isKey && (s.name != "markdown" || first.start < edits.LineStart(s.text, from)):
+		return doubt("the text on line %d is inside a string", s.number(from))
+	case first.isComment() && (endsWithAny(text, "{(") || strings.HasSuffix(text, "):")):
+		return doubt("line %d may be code that is commented out", s.number(from))
+	}
+	return nil
 }
 
 // headBelow passes the comments and decorators that a block may be named by.
@@ -91,6 +112,9 @@ func (s *source) checkStart(head line, from int) error {
 		_, isTemplate := s.decoratorEnd(above)
 		isUnfinished := above.code != "" && !s.isComplete(above.code) && !endsWithAny(above.code, "{()")
 		isContinued = isContinued || above.end == head.start && isUnfinished && !endsMacro && !isTemplate
+	case "java", "csharp", "php": // and so may modifiers
+		endsInWord := firstWord(above.code) != "" && !s.isComplete(above.code) && !endsWithAny(above.code, "{([")
+		isContinued = isContinued || endsInWord && above.end == head.start && above.indent == head.indent
 	case "css":
 		isContinued = strings.HasSuffix(above.code, ",")
 	}
@@ -102,6 +126,10 @@ func (s *source) checkStart(head line, from int) error {
 }
 
 func (s *source) endOf(head line) (int, error) {
+	if s.tableName(head) != "" {
+		end, err := s.tableEnd(head)
+		return s.trimSection(head, end), err
+	}
 	if end, ok := match.SectionEnd(s.path, s.code, head.start); ok {
 		return s.trimSection(head, end), nil
 	}
@@ -129,27 +157,42 @@ func (s *source) endOf(head line) (int, error) {
 			return 0, doubt("line %d is indented as if it were part of it", s.number(next.start))
 		}
 	}
-	if unclosed != 0 || s.pairs != nil && s.needsCloser(head) && width(last.indent) < width(head.indent) {
+	// Where words cannot be counted, only its depth shows that a closer is the head's own.
+	level := width(last.indent) - width(head.indent)
+	if unclosed != 0 || s.needsCloser(head) && (level < 0 || level > 0 && s.pairs == nil) {
 		return 0, doubt("its closing word is missing, or does not line up with it")
 	}
 	return last.end, s.checkEnd(head, last)
 }
 
-// trimSection takes in a table's subtables, and leaves out blank lines and the next heading's comments.
-func (s *source) trimSection(head line, end int) int {
-	name := func(offset int) string {
-		name, _, _ := strings.Cut(strings.TrimLeft(s.text[offset:edits.LineEnd(s.text, offset)], "[ "), "]")
-		return name
+// tableName returns the name in a heading of TOML or INI, which may be indented, or else "".
+func (s *source) tableName(l line) string {
+	if s.name != "toml" && s.name != "ini" || !strings.HasPrefix(l.code, "[") {
+		return ""
 	}
-	for from, opened := head.start, 0; s.name == "toml" && end < len(s.text); {
-		// A row of a nested array looks like a heading.
-		opened += bracketsOpened(s.code[from:end])
-		if opened == 0 && !strings.HasPrefix(name(end), name(head.start)+".") {
+	name, _, _ := strings.Cut(strings.TrimLeft(s.text[l.start:l.end], "[ \t"), "]")
+	return strings.TrimSpace(name)
+}
+
+// tableEnd returns the start of the next heading that is not of a subtable.
+func (s *source) tableEnd(head line) (int, error) {
+	l := s.nextCode(head.end)
+	for l.code != "" {
+		name := s.tableName(l)
+		if isSubtable := s.name == "toml" && strings.HasPrefix(name, s.tableName(head)+"."); name != "" && !isSubtable {
 			break
 		}
-		from = end
-		end, _ = match.SectionEnd(s.path, s.code, end)
+		last, err := s.closeBrackets(l, l) // a row of a nested array looks like a heading
+		if err != nil {
+			return 0, err
+		}
+		l = s.nextCode(last.end)
 	}
+	return l.start, nil
+}
+
+// trimSection leaves out blank lines and the next heading's comments.
+func (s *source) trimSection(head line, end int) int {
 	if end < len(s.text) {
 		end = s.leadOf(s.lineAt(end))
 	}

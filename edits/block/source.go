@@ -6,6 +6,7 @@ import (
 
 	"emend/edits"
 	"emend/edits/lex"
+	"emend/edits/notebook"
 )
 
 // A source is a text with what the lexer knows of it.
@@ -36,6 +37,22 @@ func newSource(path, text string) *source {
 	}
 	s.code = string(code)
 	return s
+}
+
+// cellAt returns a notebook's cell as a source in its own language. Blanks stand for the text above
+// it, so that offsets and line numbers hold in both.
+func (s *source) cellAt(offset int) (*source, bool) {
+	start, end, path, ok := notebook.CellAt(s.path, s.text, offset)
+	if !ok {
+		return nil, false
+	}
+	above := []byte(s.text[:start])
+	for i, c := range above {
+		if c != '\n' {
+			above[i] = ' '
+		}
+	}
+	return newSource(path, string(above)+s.text[start:end]), true
 }
 
 // kindAt returns the kind of the region that has offset strictly inside it.

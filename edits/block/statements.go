@@ -9,24 +9,32 @@ import (
 
 // continues reports whether next belongs to the block whose last line so far is last.
 func (s *source) continues(head, last, next line) bool {
-	word, level := firstWord(next.code), width(next.indent)-width(head.indent)
+	word, level := firstWord(next.code), s.levelOf(next, head)
 	switch {
 	case strings.HasSuffix(last.code, `\`) && s.name != "markdown":
 		return next.start == last.end
-	case s.isDirective(head.code):
+	case s.isDirective(head.code), s.name == "toml":
 		return false
 	case level != 0:
 		return level > 0
 	case slices.Contains(s.clauses, word) && s.braces:
 		// These words may as well name methods or keys.
-		isName := startsWithAny(next.code[len(word):], ":,?<") || strings.HasPrefix(next.code[len(word):], "()")
+		rest := next.code[len(word):]
+		isName := startsWithAny(rest, ":,?<") || strings.HasPrefix(rest, "()") || strings.HasPrefix(rest, " ->")
 		return !isName && hasWord(head.code, strings.Fields("if else guard let try do"))
-	case s.name == "rust" && next.code[0] == '{' && (last.indent != head.indent || firstWord(last.code) == "where"):
+	case s.terminated && next.code[0] == '{' && endsLongHead(head, last):
 		return true
+	case s.name == "ruby" && slices.Contains(strings.Fields("private protected public"), word):
+		isClosed := last.indent == head.indent && hasWord(last.code, s.closers)
+		return !isClosed && slices.Contains([]string{"class", "module"}, firstWord(head.code))
+	case s.name == "shell" && next.code == ";;":
+		return strings.Count(head.code, ")") > strings.Count(head.code, "(") && !strings.HasSuffix(last.code, ";;")
 	case slices.Contains(s.clauses, word) || slices.Contains(s.closers, word):
 		isClosed := last.indent == head.indent && hasWord(last.code, s.closers)
 		hasBody := last.start != head.start || s.closers == nil || s.needsCloser(head)
 		return hasBody && !isClosed && !slices.Contains(s.clauses, firstWord(head.code))
+	case s.name == "yaml" && startsWithAny(next.code, "]}"):
+		return strings.ContainsAny(s.text[head.start:last.end], "[{") && !startsLevelWith(last, head, "]}")
 	case s.name == "yaml":
 		return next.code[0] == '-' && !strings.HasPrefix(next.code, "---") && head.code[0] != '-' &&
 			!strings.Contains(head.code, `: "`)
@@ -36,26 +44,54 @@ func (s *source) continues(head, last, next line) bool {
 		isOpen := last.start != head.start || head.code[0] == '<' && !tagIsClosed(head.code)
 		isClosed := last.start != head.start && last.indent == head.indent && strings.HasPrefix(last.code, "</")
 		return isOpen && !isClosed && s.name != "markdown"
-	case !s.brackets || s.name == "python" || s.name == "toml":
+	case !s.brackets || s.name == "python":
 		return false
 	case word == "while":
 		return firstWord(head.code) == "do" && s.braces && last.code[len(last.code)-1] == '}'
+	case s.name != "css" && s.name != "shell" && strings.HasSuffix(last.code, "}") && startsChain(next.code):
+		return true
 	case s.isComplete(last.code):
 		return false
 	}
 	return s.terminated || s.joins(last.code, next.code)
 }
 
+// levelOf compares a line's depth with the head's. Tabs beside spaces say nothing where braces can decide.
+func (s *source) levelOf(l, head line) int {
+	if s.terminated && !strings.HasPrefix(l.indent, head.indent) && !strings.HasPrefix(head.indent, l.indent) {
+		return 0
+	}
+	return width(l.indent) - width(head.indent)
+}
+
+// endsLongHead reports whether last is a later line of a head: a bound, or a list of initializers.
+func endsLongHead(head, last line) bool {
+	isOfHead := last.indent != head.indent || firstWord(last.code) == "where" || startsWithAny(last.code, ":,")
+	return isOfHead && !strings.HasSuffix(last.code, ";")
+}
+
+// startsLevelWith reports whether a line is at the head's depth, and starts with one of the characters.
+func startsLevelWith(l, head line, chars string) bool {
+	return l.indent == head.indent && startsWithAny(l.code, chars)
+}
+
+func startsChain(code string) bool {
+	return strings.HasPrefix(code, ".") && !strings.HasPrefix(code, "..") || strings.HasPrefix(code, "?.")
+}
+
 // joins reports whether two lines are one statement, in a language that needs no semicolons.
 func (s *source) joins(above, below string) bool {
 	if s.name == "shell" {
-		isBody := below[0] == '{' && strings.HasSuffix(above, ")")
+		isHead := strings.HasSuffix(above, "()") || firstWord(above) == "function" && len(strings.Fields(above)) == 2
+		isBody := below[0] == '{' && strings.HasSuffix(above, ")") || isHead && startsWithAny(below, "{(")
 		return isBody || endsWithAny(above, "|") || strings.HasSuffix(above, "&&")
 	}
 	isStep := strings.HasSuffix(above, "++") || strings.HasSuffix(above, "--")
 	endsInOperator := endsWithAny(above, "=+-&|.") && !isStep || strings.HasSuffix(above, "=>")
 	startsWithOperator := startsWithAny(below, ".?:|&=") && !strings.HasPrefix(below, "...")
-	return endsInOperator || s.name != "go" && (startsWithOperator || below[0] == '{' && s.braces)
+	word, rest, _ := strings.Cut(below, " ")
+	isBound := slices.Contains(strings.Fields("extends implements where throws"), word) && firstWord(rest) != ""
+	return endsInOperator || s.name != "go" && (startsWithOperator || s.braces && (below[0] == '{' || isBound))
 }
 
 func (s *source) isComplete(code string) bool {
@@ -68,21 +104,33 @@ func (s *source) isComplete(code string) bool {
 // needsCloser reports whether a head starts a statement that a word such as "end" closes.
 func (s *source) needsCloser(head line) bool {
 	isFunction := s.name == "lua" && hasWord(head.code, []string{"function"})
-	opens := slices.Contains(s.openers, firstWord(head.code)) || strings.HasSuffix(head.code, " do") || isFunction
+	takesBlock := strings.HasSuffix(head.code, " do") || strings.Contains(head.code, " do |")
+	opens := slices.Contains(s.openers, firstWord(head.code)) || takesBlock || isFunction
 	return opens && s.closers != nil && !slices.Contains(s.clauses, firstWord(head.code))
 }
 
 func (s *source) isDirective(code string) bool {
-	return (s.name == "c" || s.name == "csharp") && strings.HasPrefix(code, "#")
+	switch s.name {
+	case "c", "csharp":
+		return strings.HasPrefix(code, "#")
+	case "swift":
+		rest, isMarked := strings.CutPrefix(code, "#")
+		return isMarked && slices.Contains(strings.Fields("if else elseif endif"), firstWord(rest))
+	}
+	return s.name == "rust" && strings.HasPrefix(code, "#![")
 }
 
-// opensClause reports whether a head has a body that only indentation delimits.
-func (s *source) opensClause(head line) bool { return !endsWithAny(head.code, "{([;}") }
+// opensClause reports whether a head may have several statements that only indentation delimits.
+func (s *source) opensClause(head line) bool {
+	isLabel := strings.HasSuffix(head.code, ":") || slices.Contains([]string{"case", "default"}, firstWord(head.code))
+	return isLabel || !s.terminated && !endsWithAny(head.code, "{([;}")
+}
 
 // startsStatement reports whether a deeper line is more than the rest of an expression or a clause.
 func (s *source) startsStatement(head, next line) bool {
 	word := firstWord(next.code)
-	return word != "" && next.indent != head.indent && !slices.Contains(s.clauses, word)
+	startsOperand := word != "" || next.code[0] == '"'
+	return startsOperand && s.levelOf(next, head) != 0 && !slices.Contains(s.clauses, word)
 }
 
 // checkEnd refuses a block whose layout has ended before its syntax.
@@ -94,6 +142,11 @@ func (s *source) checkEnd(head, last line) error {
 		s.braces && last.start == head.start && strings.HasSuffix(head.code, ":")
 	if lacksCloser || hasFlatBody || head.code[0] == '<' && s.name != "yaml" && !tagIsClosed(code) {
 		return doubt("its indentation ends on line %d, before it is closed", s.number(last.end-1))
+	}
+	// In old C, the parameters are declared between a function's head and its body.
+	isCall := s.name == "c" && head.indent == "" && strings.HasSuffix(head.code, ")") && !s.isDirective(head.code)
+	if isCall && last.start != head.start && !strings.Contains(code, "{") {
+		return doubt("no body follows line %d", s.number(head.start))
 	}
 	if s.name == "shell" && s.needsCloser(head) && strings.HasSuffix(last.code, ";;") {
 		return doubt("line %d also ends the case around it", s.number(last.start))

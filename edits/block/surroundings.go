@@ -23,11 +23,14 @@ func (s *source) leadOf(first line) int {
 	return lead
 }
 
-// isCommentOn leaves a deeper comment to the body above, and a script's first line to the file.
+// fileComments start the comments that say how a whole file is read.
+var fileComments = []string{"#!", "//!", "# -*-", "# coding", "# frozen_string_literal:", "/// <reference"}
+
+// isCommentOn leaves a deeper comment to the body above, and fileComments to the file.
 func (s *source) isCommentOn(comment, first line) bool {
 	text := s.text[comment.start:]
 	isComment := comment.isComment() || s.name == "ini" && startsWithAny(comment.code, ";#")
-	isOfFile := strings.HasPrefix(text, "#!") || strings.HasPrefix(text, "//!")
+	isOfFile := slices.ContainsFunc(fileComments, func(start string) bool { return strings.HasPrefix(text, start) })
 	return isComment && !isOfFile && width(comment.indent) <= width(first.indent)
 }
 

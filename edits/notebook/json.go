@@ -55,7 +55,18 @@ func (s *locatedSource) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	return err
 }
 
+// A place is where a JSON value of any kind lies.
+type place struct{ start, end int }
+
+func (p *place) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
+	raw, err := decoder.ReadValue()
+	p.end = int(decoder.InputOffset())
+	p.start = p.end - len(raw)
+	return err
+}
+
 type document struct {
+	hasCells          bool
 	format, extension string
 	cells             []cell
 }
@@ -64,8 +75,9 @@ func decode(text string) (document, error) {
 	var fields struct {
 		Format jsontext.Value `json:"nbformat"`
 		Cells  []struct {
-			Kind   string        `json:"cell_type"`
-			Source locatedSource `json:"source"`
+			Kind    string        `json:"cell_type"`
+			Source  locatedSource `json:"source"`
+			Outputs place         `json:"outputs"`
 		} `json:"cells"`
 		Metadata struct {
 			Language struct {
@@ -77,11 +89,12 @@ func decode(text string) (document, error) {
 		return document{}, err
 	}
 	d := document{format: string(fields.Format), extension: fields.Metadata.Language.Extension}
+	d.hasCells = fields.Cells != nil
 	for _, c := range fields.Cells {
 		if c.Source.whole.end == 0 {
 			return document{}, errors.New("a cell has no source")
 		}
-		d.cells = append(d.cells, cell{kind: c.Kind, source: c.Source.whole, parts: c.Source.parts})
+		d.cells = append(d.cells, cell{kind: c.Kind, source: c.Source.whole, parts: c.Source.parts, outputs: c.Outputs})
 	}
 	return d, nil
 }

@@ -4,9 +4,11 @@ package notebook
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
 	"iter"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"emend/edits"
@@ -31,7 +33,8 @@ type cell struct {
 	kind       string
 	source     value   // a string, or an array of them
 	parts      []value // the strings
-	start, end int     // of its lines in the view, below the marker
+	outputs    place
+	start, end int // of its lines in the view, below the marker
 }
 
 // HasExtension reports whether a file is named as a notebook.
@@ -62,6 +65,54 @@ func Parse(path, text string) *Notebook {
 	}
 	extension := cmp.Or(document.extension, ".py")
 	return &Notebook{View: view.String(), Extension: extension, json: text, cells: document.cells}
+}
+
+// Check returns why a text is no notebook that Jupyter could open.
+func Check(text string) error {
+	document, err := decode(text)
+	switch {
+	case err != nil:
+		return err
+	case document.format == "":
+		return errors.New("it has no nbformat")
+	case document.format == "4" && !document.hasCells:
+		return errors.New("it has no cells")
+	case slices.ContainsFunc(document.cells, func(c cell) bool { return c.kind == "" }):
+		return errors.New("a cell has no cell_type")
+	}
+	return nil
+}
+
+// CellAt returns the lines of the cell of a view that holds offset, and the name of a file in that
+// cell's language. The view's path is the notebook's with its Extension; any other has no cells.
+func CellAt(path, view string, offset int) (start, end int, cellPath string, ok bool) {
+	extension := filepath.Ext(path)
+	if !HasExtension(strings.TrimSuffix(path, extension)) || !strings.HasPrefix(view, markerStart) {
+		return 0, 0, "", false
+	}
+	marker := strings.LastIndex(view[:edits.LineEnd(view, offset)], "\n"+markerStart) + 1
+	start, end = edits.LineEnd(view, marker), len(view)
+	if next := strings.Index(view[start-1:], "\n"+markerStart); next >= 0 {
+		end = start + next
+	}
+	if !strings.Contains(view[marker:start], "(code)") {
+		extension = ".md"
+	}
+	return start, end, "cell" + extension, true
+}
+
+// ChangesOutputs reports whether some edit of the JSON lies inside a cell's outputs.
+func (n *Notebook) ChangesOutputs(changes []edits.Edit) bool {
+	cells := n.cells
+	for _, change := range changes {
+		for len(cells) > 0 && cells[0].outputs.end <= change.End {
+			cells = cells[1:]
+		}
+		if len(cells) > 0 && cells[0].outputs.start < change.Start {
+			return true
+		}
+	}
+	return false
 }
 
 // Carry returns the edits of the JSON that make the given changes to the view.
