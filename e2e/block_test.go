@@ -31,7 +31,7 @@ func TestAMoveBetweenFilesIsOneTransaction(t *testing.T) {
 	move := func(to any) *Result { return agent.Call("multi_edit", editing("a.go", moving("func One(", to))) }
 	refused := move(Args{"file_path": "b.go", "after": "func No("})
 	Equal(t, "the file at fault", refused.Refused(t, "MATCH_NOT_FOUND", "move_to.after").FilePath, f.Path("b.go"))
-	move(Args{"file_path": "c.go"}).Refused(t, "FILE_NOT_FOUND")
+	move(Args{"file_path": "c.go", "after": "func First("}).Refused(t, "FILE_NOT_FOUND")
 	move(Args{"file_path": ".env"}).Refused(t, "PROTECTED_PATH")
 	Equal(t, "the files", f.Tree(), before)
 
@@ -49,6 +49,21 @@ func TestAMoveBetweenFilesIsOneTransaction(t *testing.T) {
 	}}).OK(t)
 	f.Want("a.go", "package a\n")
 	f.Want("c.go", withoutOne+"\n"+strings.Replace(blockOne, "1", "2", 1))
+}
+
+func TestAMoveCreatesItsFile(t *testing.T) {
+	t.Parallel()
+	f := New(t, "a.go", blocksFile)
+	agent, before := f.Agent(AgentOptions{}), f.Tree()
+	agent.Call("read_file", Args{"file_path": "a.go"}).OK(t)
+	agent.Call("multi_edit", editing("a.go", moving("func One(", Args{"file_path": "Makefile"}))).
+		Refused(t, "REVIEW_UNAVAILABLE")
+	result := agent.Call("multi_edit", editing("a.go", moving("func One(", Args{"file_path": "c.go"}))).OK(t)
+	Contains(t, "the message", result.Message, "c.go is new")
+	f.Want("a.go", withoutOne)
+	f.Want("c.go", blockOne)
+	agent.Call("undo", Args{}).OK(t)
+	Equal(t, "the files", f.Tree(), before)
 }
 
 func TestABlockMustHaveBeenSeenAsItIs(t *testing.T) {

@@ -64,6 +64,9 @@ func parseBlocks(r *reader) (files []File, err error) {
 			return nil, above.fail("may be a sentence or the name of a new file; put the name in backticks")
 		}
 		files, proseAllowed = withBlock(files, name, block), false
+		if last := &files[len(files)-1]; above != nil && last.Padding == "" {
+			last.Padding = paddingOf(above.raw(), name)
+		}
 		count := r.countEdit
 		if len(files) > r.used.Files {
 			count = r.countFile

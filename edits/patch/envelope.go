@@ -151,6 +151,7 @@ func (r *reader) readSection() (file File, err error) {
 	if file.Path = unquote(value); file.Path == "" {
 		return file, header.fail("names no file")
 	}
+	file.Padding = paddingOf(header.raw(), file.Path)
 	r.skipRepeatedHeader(file.Path)
 	if marker == addFile {
 		file.Kind = Add
@@ -190,7 +191,9 @@ func (r *reader) skipRepeatedHeader(path string) {
 func (r *reader) readAdded() (string, error) {
 	r.readHeader(new(match.Hunk))
 	var content side
-	marked := mark(r.raw()) != 0
+	first := *r
+	first.skipEmpty()
+	marked := mark(first.raw()) != 0
 	for range r.uncountedLines(endsSection) {
 		line, added := r.raw(), strings.HasPrefix(r.rest, "+")
 		switch {

@@ -29,9 +29,9 @@ func fileName(field string) (name string, atEpoch bool) {
 	return unquote(strings.TrimLeft(name, " ")), atEpoch
 }
 
-// unquote reads a name that git has written as a C string.
+// unquote reads a name that git has written as a C string, or a model in backticks.
 func unquote(name string) string {
-	if plain, err := strconv.Unquote(name); err == nil && name[0] == '"' {
+	if plain, err := strconv.Unquote(name); err == nil && name[0] != '\'' {
 		return plain
 	}
 	return name
@@ -75,4 +75,15 @@ func (h header) names() (old, current string) {
 func isBackupOf(old, current string) bool {
 	suffix, ok := strings.CutPrefix(old, current)
 	return ok && slices.Contains([]string{".orig", ".old", ".bak", ".new", "~"}, suffix)
+}
+
+// paddingOf returns the spaces that follow a name at the end of some line of a header.
+func paddingOf(header, name string) string {
+	for line := range strings.Lines(header) {
+		line = strings.TrimRight(line, "\r\n")
+		if bare := strings.TrimRight(line, " "); bare != line && strings.HasSuffix(bare, name) {
+			return line[len(bare):]
+		}
+	}
+	return ""
 }

@@ -24,6 +24,7 @@ const (
 type File struct {
 	Kind        Kind
 	Path        string
+	Padding     string // spaces that followed Path, and were taken to be no part of it
 	MoveTo      string
 	CopyFrom    string
 	Content     string // of an added file

@@ -103,6 +103,7 @@ func (r *reader) readFile() (File, error) {
 		return file, start.fail("names no file, or two").
 			Hint("To rename a file, use git's `rename from` and `rename to` lines, or `*** Move to:`.")
 	}
+	file.Padding = paddingOf(start.rest[:len(start.rest)-len(r.rest)], file.Path)
 	// The first hunk may lack its @@ line.
 	atFirstLine := func() bool { return len(file.hunks) == 0 && h.new != "" && r.more() && !endsUnifiedHunk(r) }
 	for r.skipEmpty(); r.atHunk() || atFirstLine(); r.skipEmpty() {

@@ -199,6 +199,9 @@ func (a *patchArguments) fill(request *Request) error {
 		default:
 			step.Find, step.Deletes, step.MayCreate = file.Edits, file.Kind == patch.Delete, file.FromNothing
 		}
+		if file.Padding != "" {
+			step.Padded = file.Path + file.Padding
+		}
 		if file.Opaque() {
 			step.Find = nil
 		}

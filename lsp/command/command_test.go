@@ -34,6 +34,7 @@ func equal[T any](t *testing.T, what string, got, want T) {
 func TestEditsAreTakenAsHostsSendThem(t *testing.T) {
 	for _, spelling := range []string{
 		`"edits": [{"old_string": "a", "new_string": "b", "replace_all": true}]`,
+		`"edits": {"old_string": "a", "new_string": "b", "replace_all": true}`,
 		`"edits": [{"oldString": "a", "newString": "b", "replaceAll": "True"}], "wait_for_previous": true`,
 		`"edits": "[{\"old_string\": \"a\", \"new_string\": \"b\", \"replace_all\": \"true\"}]"`,
 		`"edits": ["{\"old_string\": \"a\", \"new_string\": \"b\", \"replace_all\": true}"]`,
@@ -50,6 +51,8 @@ func TestEditsAreTakenAsHostsSendThem(t *testing.T) {
 func TestNumbersAndFlagsMayBeStrings(t *testing.T) {
 	read := parse(t, "read_file", `{"file_path": "f", "offset": "4", "limit": " 2 ", "column": ""}`)
 	equal(t, "the page", []int{read.Offset, read.Limit, read.Column}, []int{4, 2, 0})
+	read = parse(t, "read_file", `{"file_path": "f", "offset": 4.0, "limit": "2.00"}`)
+	equal(t, "the page in floats", []int{read.Offset, read.Limit}, []int{4, 2})
 	equal(t, "the waiver", parse(t, "undo", `{"require_confirmation": "false"}`).RequireConfirmation, new(false))
 }
 
@@ -90,6 +93,8 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 		{"replace_file_contents", `{"file_path": "f"}`, "new_content is missing"},
 		{"apply_patch", `{"patch": "words"}`, "names no file"},
 		{"read_file", `{"file_path": "f", "offset": "1.5"}`, "offset must be a whole number"},
+		{"read_file", `{"file_path": "f", "offset": 1.0e1}`, "offset must be a whole number"},
+		{"multi_edit", `{"file_path": "f", "edits": "[{"}`, "edits is a string that holds bad JSON"},
 		{"read_file", `{"file_path": "f", "limit": -1}`, "must not be negative"},
 		{"keep", `{}`, "exactly one of"},
 		{"revert", `{"all": true, "turn": "last"}`, "exactly one of"},

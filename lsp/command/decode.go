@@ -25,7 +25,7 @@ var decoding = json.JoinOptions(
 	json.WithUnmarshalers(json.JoinUnmarshalers(
 		json.UnmarshalFromFunc(unquoted[bool]),
 		json.UnmarshalFromFunc(unquoted[*bool]),
-		json.UnmarshalFromFunc(unquoted[int]),
+		json.UnmarshalFromFunc(wholeNumber),
 		json.UnmarshalFromFunc(unquoted[*moveTarget]),
 	)),
 )
@@ -47,7 +47,12 @@ func unquoted[T any](decoder *jsontext.Decoder, value *T) error {
 	if text == "" {
 		return nil
 	}
-	if text[0] == '"' || !jsontext.Value(text).IsValid() {
+	isValid := jsontext.Value(text).IsValid()
+	if !isValid && (text[0] == '[' || text[0] == '{') {
+		return invalid("%s is a string that holds bad JSON; send the value itself",
+			argumentName(decoder.StackPointer()))
+	}
+	if text[0] == '"' || !isValid {
 		return &json.SemanticError{JSONKind: '"', GoType: reflect.TypeFor[T](), JSONPointer: decoder.StackPointer()}
 	}
 	err = json.Unmarshal([]byte(text), value, decoder.Options())
@@ -55,6 +60,22 @@ func unquoted[T any](decoder *jsontext.Decoder, value *T) error {
 		inner.JSONPointer = decoder.StackPointer() + inner.JSONPointer
 	}
 	return err
+}
+
+// wholeNumber also takes 4.0, from hosts whose only numbers are floats.
+func wholeNumber(decoder *jsontext.Decoder, value *int) error {
+	if decoder.PeekKind() != '0' {
+		return unquoted(decoder, value)
+	}
+	raw, err := decoder.ReadValue()
+	if err != nil {
+		return err
+	}
+	whole, fraction, _ := strings.Cut(string(raw), ".")
+	if *value, err = strconv.Atoi(whole); err != nil || strings.Trim(fraction, "0") != "" {
+		return &json.SemanticError{JSONKind: '0', GoType: reflect.TypeFor[int](), JSONPointer: decoder.StackPointer()}
+	}
+	return nil
 }
 
 // decodeObject decodes an object that may have been sent inside a string.
@@ -72,6 +93,9 @@ func (l *list[T]) UnmarshalJSONFrom(decoder *jsontext.Decoder) error {
 	switch decoder.PeekKind() {
 	case '"':
 		return unquoted(decoder, l)
+	case '{':
+		*l = make(list[T], 1)
+		return decodeObject(decoder, &(*l)[0])
 	case '[':
 	default:
 		return json.UnmarshalDecode(decoder, (*[]T)(l))

@@ -23,14 +23,14 @@ type editArgument struct {
 	OldString  string      `json:"old_string,omitempty" jsonschema:"Text to find"`
 	NewString  *string     `json:"new_string,omitempty" jsonschema:"Its replacement; empty deletes"`
 	ReplaceAll bool        `json:"replace_all,omitempty" jsonschema:"Replace every occurrence"`
-	WholeWord  bool        `json:"whole_word,omitempty" jsonschema:"Whole identifiers only, to rename"`
+	WholeWord  bool        `json:"whole_word,omitempty" jsonschema:"Whole identifiers only; with replace_all, renames"`
 	Block      bool        `json:"block,omitempty" jsonschema:"Take the whole function or block that old_string starts"`
 	MoveTo     *moveTarget `json:"move_to,omitzero" jsonschema:"In place of new_string"`
-	At         end         `json:"at,omitempty" jsonschema:"In place of old_string: insert there"`
+	At         end         `json:"at,omitempty" jsonschema:"In place of old_string: insert there; adds no blank line"`
 }
 
 type moveTarget struct {
-	FilePath string `json:"file_path,omitempty" jsonschema:"Default: this file"`
+	FilePath string `json:"file_path,omitempty" jsonschema:"Created if missing; default: this file"`
 	After    string `json:"after,omitempty" jsonschema:"Start of the block to follow; default: the end"`
 }
 

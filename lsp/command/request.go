@@ -35,6 +35,7 @@ type Request struct {
 type Step struct {
 	Path        string
 	Source      string // the file that Path is copied from or, with Deletes, moved from
+	Padded      string // the first of those names with the spaces that followed it in a patch, if any did
 	BaseVersion string
 	Count       int // of edits
 

@@ -31,7 +31,9 @@ func (p *planner) planPastes(index int, t target) error {
 	for i, paste := range p.request.Steps[index].Pastes {
 		file := p.plan[t.pastes[i]]
 		p.clips = clips[i : i+1]
-		if err := p.planStep(command.Step{Ops: []block.Op{paste.Op}, Count: 1}, file, file); err != nil {
+		file.madeByMove = file.madeByMove || !file.present
+		step := command.Step{Ops: []block.Op{paste.Op}, Count: 1, MayCreate: paste.Op.Old == ""}
+		if err := p.planStep(step, file, file); err != nil {
 			return command.StepError{Err: err, Index: index, Path: paste.Path}
 		}
 	}

@@ -45,3 +45,25 @@ func TestReadingANotebookShowsNoOutputs(t *testing.T) {
 	w.edit("n.ipynb", "x", "y").ok()
 	w.equal("the file", w.bytes("n.ipynb"), strings.Replace(text, `"x"`, `"y"`, 1))
 }
+
+func TestANotebookStaysOne(t *testing.T) {
+	const text = `{"nbformat": 4, "cells": [
+{"cell_type": "markdown", "source": "## A\nprose (\n## B\n\"\"\""},
+{"cell_type": "code", "outputs": [{"data": {"k": 1}}], "source": "def f():\n  x()\ny = 1"}]}`
+	w := newWorld(t)
+	w.writeBytes("n.ipynb", text)
+	w.read("n.ipynb", 0, 0)
+	for old, replacement := range map[string]string{`"cells":`: `"cels":`, `"source": "def`: `"s": "def`} {
+		w.call("multi_edit", args{"file_path": "n.ipynb", "edits": args{"old_string": old, "new_string": replacement}}).
+			refused(edits.ValidationFailed, "would break")
+	}
+	inOutput := args{"old_string": `{"k": 1}`, "new_string": `{"k": 2}`}
+	w.call("multi_edit", args{"file_path": "n.ipynb", "edits": inOutput}).refused(edits.MatchNotFound)
+	w.call("replace_file_contents", args{"file_path": "m.ipynb", "new_content": "--- cell 1 (code) ---\nx\n"}).
+		refused(edits.ValidationFailed, "would break")
+
+	w.call("multi_edit", blockEdit("n.ipynb", "## A", "new_string", "")).ok()
+	w.call("multi_edit", blockEdit("n.ipynb", "def f(", "new_string", "")).ok()
+	w.equal("the file", w.bytes("n.ipynb"),
+		strings.NewReplacer(`## A\nprose (\n`, "", `def f():\n  x()\n`, "").Replace(text))
+}

@@ -4,11 +4,11 @@ package pipeline
 
 import (
 	"os"
-	"path/filepath"
 	"strings"
 
 	"emend/buffers/disk"
 	"emend/edits"
+	"emend/edits/notebook"
 	"emend/edits/syntax"
 )
 
@@ -43,11 +43,9 @@ func (c *call) checkFile(p *proposal) error {
 		return edits.Fail(edits.Conflict, "%s has both unsaved changes and changes on disk", p.from.name()).
 			Hint("Ask the user to save or reload the file, and then move it.")
 	}
-	// Other formats may be broken on the way to something better. A notebook would no longer open.
-	if strings.EqualFold(filepath.Ext(name), ".ipynb") {
-		if broken := p.syntaxError(); broken != nil {
-			return invalid("the edit would break the notebook %s at line %d: %s", name, broken.Line, broken.Message).
-				Hint("Edit the text of its cells as read_file shows it. In JSON, escape quotes and line breaks.")
+	if len(c.Steps) > 0 { // an undo may bring back any text
+		if err := p.checkNotebook(); err != nil {
+			return err
 		}
 	}
 	change := c.route(p).disk
@@ -61,6 +59,26 @@ func (c *call) checkFile(p *proposal) error {
 		}
 	}
 	return change.Check()
+}
+
+// checkNotebook refuses to leave a notebook that would not open. Other formats may be broken on the
+// way to something better.
+func (p *proposal) checkNotebook() error {
+	name := p.file.name()
+	if !notebook.HasExtension(name) || !p.present || len(p.hunks) == 0 {
+		return nil
+	}
+	const hint = "A notebook is JSON, in which quotes and line breaks are escaped. " +
+		"To change one, edit the text of its cells as read_file shows it."
+	if broken := p.syntaxError(); broken != nil {
+		return invalid("the edit would break the notebook %s at line %d: %s", name, broken.Line, broken.Message).
+			Hint(hint)
+	}
+	err := notebook.Check(strings.TrimPrefix(p.text(), byteOrderMark))
+	if err != nil && (p.base() == "" || notebook.Check(p.base()) == nil) {
+		return invalid("the edit would break the notebook %s: %.200s", name, err.Error()).Hint(hint)
+	}
+	return nil
 }
 
 // syntaxError returns the first error that the proposal brings to a file that parsed before.

@@ -65,7 +65,8 @@ func (p *planner) find(step command.Step, file *proposal, text string) (found, e
 	case err == nil:
 		result.changes, err = in.notebook.Carry(result.changes)
 	case mayQuoteJSON(step):
-		if raw, err := p.findIn(step, file, document{raw: text, text: text, options: options}); err == nil {
+		raw, err := p.findIn(step, file, document{raw: text, text: text, options: options})
+		if err == nil && (mayQuoteOutputs(step) || !in.notebook.ChangesOutputs(raw.changes)) {
 			return raw, nil
 		}
 	}
@@ -88,9 +89,17 @@ func (p *planner) findIn(step command.Step, file *proposal, in document) (result
 // is a patch, whose lines must match whole, or each edit quotes a key or a line of a source. Any
 // other text that is missing from the cells might be found in an output.
 func mayQuoteJSON(step command.Step) bool {
-	isPlainText := func(spec match.Spec) bool {
-		return !strings.Contains(spec.Old, `":`) && !strings.Contains(spec.Old, `\n",`)
+	return quotesAll(step, `":`, `\n",`)
+}
+
+// mayQuoteOutputs is false for text that was meant for a source, and that an output happens to hold.
+func mayQuoteOutputs(step command.Step) bool { return quotesAll(step, `"outputs":`, `"output_type":`) }
+
+// quotesAll reports whether each old_string of a step holds one of two texts.
+func quotesAll(step command.Step, either, or string) bool {
+	lacks := func(spec match.Spec) bool {
+		return !strings.Contains(spec.Old, either) && !strings.Contains(spec.Old, or)
 	}
-	return !slices.ContainsFunc(step.Specs, isPlainText) &&
-		!slices.ContainsFunc(step.Ops, func(op block.Op) bool { return isPlainText(op.Spec) })
+	return !slices.ContainsFunc(step.Specs, lacks) &&
+		!slices.ContainsFunc(step.Ops, func(op block.Op) bool { return lacks(op.Spec) })
 }

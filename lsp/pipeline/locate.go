@@ -101,6 +101,9 @@ func (c *call) locateStep(
 	scope policy.Scope, step command.Step, list *placeList, leaving map[string]bool,
 ) (t target, name string, err error) {
 	name = cmp.Or(step.Source, step.Path)
+	if err := c.checkPadded(scope, step.Padded); err != nil {
+		return t, step.Padded, err
+	}
 	source, err := c.locate(scope, name)
 	if err != nil {
 		return t, name, err

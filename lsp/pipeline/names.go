@@ -4,6 +4,8 @@ package pipeline
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -32,6 +34,22 @@ func (c *call) checkNames(files []*snapshot) error {
 	for _, file := range missing {
 		if failure := check.Refuse(file.place, code); failure != nil {
 			return c.atFile(file, failure)
+		}
+	}
+	return nil
+}
+
+// checkPadded refuses to drop the spaces after a name in a patch where a file has that very name.
+func (c *call) checkPadded(scope policy.Scope, name string) error {
+	if name == "" {
+		return nil
+	}
+	if place, err := c.locate(scope, name); err == nil {
+		// Windows finds a file by a name with more spaces, so the folder is asked.
+		entries, _ := os.ReadDir(filepath.Dir(place.Spelled))
+		if slices.ContainsFunc(entries, func(entry os.DirEntry) bool { return entry.Name() == filepath.Base(name) }) {
+			return invalid("the patch may mean %q or %q", name, strings.TrimRight(name, " ")).
+				Hint("In a `*** Begin Patch` envelope or a unified diff, put the name that you mean in double quotes.")
 		}
 	}
 	return nil

@@ -46,6 +46,7 @@ type origin struct {
 	sent          *string // the whole content, if the caller sent that
 	blind         bool    // it replaces a text that the caller is not known to have seen
 	removesUnseen bool    // it removes lines that a partial read never showed
+	madeByMove    bool    // it is created to hold lines from another file
 	dropsTyping   bool    // a revert takes edits of the user's own with it
 }
 

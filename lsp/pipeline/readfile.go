@@ -23,9 +23,14 @@ const fieldBytes = 1024
 func (c *call) readFile(ctx context.Context) (*command.Result, error) {
 	places, _, err := c.locateSteps()
 	if err != nil {
+		// A folder's name may end in a slash, which a file's may not.
+		bare := strings.TrimRight(strings.TrimSuffix(filepath.ToSlash(c.Steps[0].Path), "/."), "/")
+		if folder, refusal := c.locate(c.scope(), bare); refusal == nil && isFolder(folder) {
+			return c.listFolder(folder)
+		}
 		return nil, err
 	}
-	if info, err := os.Stat(places[0].Path); err == nil && info.IsDir() {
+	if isFolder(places[0]) {
 		return c.listFolder(places[0])
 	}
 	j := job{places: places, ticket: c.queue.Join(c.caller.ID, pathsOf(places))}
@@ -94,7 +99,8 @@ func (c *call) page(text, name string) (page, error) {
 		p.Start = edits.LineEnd(text, p.Start)
 	}
 	lineStart := p.Start
-	if length := edits.LineEnd(text, lineStart) - lineStart; c.Column > length {
+	length := len(strings.TrimSuffix(text[lineStart:edits.LineEnd(text, lineStart)], "\n"))
+	if c.Column > length {
 		return p, invalid("column %d is past the end of line %d, which has %d bytes", c.Column, first, length)
 	}
 	p.Start = characterStart(text, lineStart+c.Column)
@@ -139,6 +145,11 @@ func characterStart(text string, offset int) int {
 		offset--
 	}
 	return offset
+}
+
+func isFolder(place policy.Place) bool {
+	info, err := os.Stat(place.Path)
+	return err == nil && info.IsDir()
 }
 
 // listFolder reads a folder as a text with one name a line, less the names that are protected.

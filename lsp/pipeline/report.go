@@ -175,6 +175,10 @@ func matchNotes(p *proposal, row command.FileResult) (notes []string) {
 	if broken := row.SyntaxError; broken != nil {
 		notes = append(notes, fmt.Sprintf("%s no longer parses: see syntax_error.", p.file.place.Relative))
 	}
+	if p.madeByMove {
+		notes = append(notes, p.file.place.Relative+" is new: add any package line or imports that the moved lines "+
+			`need, with at:"start".`)
+	}
 	for _, outcome := range p.outcomes {
 		if outcome.Note != "" {
 			notes = append(notes, outcome.Note)
