@@ -20,10 +20,11 @@ export async function reload(document: vscode.TextDocument): Promise<boolean> {
   // "Revert File" acts on the active editor only. Asking for another encoding rereads any clean
   // document, and these two names lead back to the one that it has: an unknown name means UTF-8, and
   // a byte order mark outranks "utf8". Other encodings have no such twin and wait for the watcher.
-  if (isUtf8(encoding)) {
-    await vscode.workspace
-      .openTextDocument(uri, { encoding: encoding === "utf8" ? "reread" : "utf8" })
-      .then(undefined, () => undefined); // The user has typed meanwhile.
+  try {
+    if (isUtf8(encoding))
+      await vscode.workspace.openTextDocument(uri, { encoding: encoding === "utf8" ? "reread" : "utf8" });
+  } catch {
+    // The user has typed meanwhile, or VS Code is older than 1.100 and leaves it to the watcher too.
   }
   const changed = () => document.version !== version;
   await untilEvent(vscode.workspace.onDidChangeTextDocument, changed, watcherPatienceMs);

@@ -107,7 +107,9 @@ async function discard(document: vscode.TextDocument): Promise<void> {
     vscode.commands.executeCommand("vscode.open", shown.uri, { viewColumn, preserveFocus: true });
   const isActive = () => vscode.window.activeTextEditor?.document === document;
   await show(document, tabsOf(document.uri)[0]?.group.viewColumn);
-  if (!(await untilEvent(vscode.window.onDidChangeActiveTextEditor, isActive, tabPatienceMs))) return;
+  if (!(await untilEvent(vscode.window.onDidChangeActiveTextEditor, isActive, tabPatienceMs))) {
+    throw new Error(`the tab of ${vscode.workspace.asRelativePath(document.uri)} could not be closed`);
+  }
   await vscode.commands.executeCommand("workbench.action.revertAndCloseActiveEditor");
   if (previous && previous.document !== document) await show(previous.document, previous.viewColumn);
 }

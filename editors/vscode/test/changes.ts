@@ -77,14 +77,14 @@ export function changes(scene: Scene): void {
     await becomes(rows, ["second.txt +2 −2", "third.txt +2 −2"]);
     await clickInRow("second.txt", "Keep Changes in File");
     await becomes(rows, ["third.txt +2 −2"]);
-    await window.page.locator('.sidebar a[aria-label^="Revert All"]').click();
+    await window.page.getByRole("button", { name: "Revert All Changes" }).click();
     await window.page.locator(".monaco-dialog-box").getByRole("button", { name: "Revert All" }).click();
     await becomes(rows, []);
     const expected = [text.replace("a", "A"), text.replace("a", "A").replace("b", "B"), text];
     assert.deepEqual([first.onDisk(), second.onDisk(), third.onDisk()], expected);
 
     await capitalize(third, "c");
-    await window.page.locator('.sidebar a[aria-label^="Keep All"]').click();
+    await window.page.getByRole("button", { name: "Keep All Changes" }).click();
     await becomes(() => window.status(), "Emend");
     assert.equal(third.onDisk(), text.replace("c", "C"));
   });

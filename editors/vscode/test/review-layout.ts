@@ -34,7 +34,10 @@ export function reviewLayout(scene: Scene): void {
       await window.page.setViewportSize({ width, height: 800 });
       await scene.file("my work\n").open();
       await window.command(layout);
-      const args = scene.file(longText).replacing("line 150", "changed", { require_confirmation: true });
+      const args = scene.file(longText).replacing("line 150", "changed", {
+        require_confirmation: true,
+        explanation: "A long explanation. ".repeat(20),
+      });
       const result = agent.call("multi_edit", args);
       await inView(review.proposal().getByText("changed"));
       await inView(window.page.getByText("my work"));

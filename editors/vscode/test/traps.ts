@@ -62,6 +62,19 @@ export function traps(scene: Scene): void {
     await becomes(() => file.text(), manyLines);
   });
 
+  it("makes several changes on each of a thousand lines, and keeps the cursor between two of them", async () => {
+    const text = "old, stays, old\n".repeat(1000);
+    const file = await scene.file(text).open();
+
+    await window.run((vscode) => {
+      const editor = vscode.window.activeTextEditor;
+      if (editor) editor.selection = new vscode.Selection(500, 7, 500, 7);
+    });
+    succeeds(await extension("multi_edit", everyOld(file, "newer")));
+    assert.equal(await file.text(), text.replaceAll("old", "newer"));
+    await becomes(() => window.run((vscode) => vscode.window.activeTextEditor?.selection.active.character), 9);
+  });
+
   it("makes 5,000 changes to a document that is not on screen", async () => {
     const file = await scene.file(manyLines).open();
     await scene.file("").open();

@@ -18,7 +18,7 @@ export async function applyInBatches(
   const listener = vscode.workspace.onDidChangeTextDocument((event) => {
     if (event.document === document && event.contentChanges.length > 0) events.push(event);
   });
-  let [pending, undo, complete] = [edits, [] as Edit[], true];
+  let [pending, undo, complete] = [joinWithinLines(editor, edits), [] as Edit[], true];
   while (complete && pending.length > 0) {
     const { version } = document;
     const batch = pending.slice(-batchSize);
@@ -41,6 +41,20 @@ export async function applyInBatches(
   }
   listener.dispose();
   return { complete, inverse: { document, version: document.version, edits: undo } };
+}
+
+/** Each edit costs VS Code the same, however short. Those on a line with a cursor stay apart, so as not to move it. */
+function joinWithinLines({ document, selections }: vscode.TextEditor, edits: Edit[]): Edit[] {
+  const cursorLines = new Set(selections.flatMap(({ start, end }) => [start.line, end.line]));
+  const joined: Edit[] = [];
+  for (const edit of edits) {
+    const last = joined.at(-1);
+    const gap = last && rangeOf(document, { start: last.end, end: edit.start });
+    if (!last || !gap?.isSingleLine || cursorLines.has(gap.start.line)) joined.push(edit);
+    else
+      joined.splice(-1, 1, { start: last.start, end: edit.end, text: last.text + document.getText(gap) + edit.text });
+  }
+  return joined;
 }
 
 /** VS Code applies it only if the document is still at the version that it has here. */

@@ -19,7 +19,7 @@ export interface Change {
   edits: Edit[];
 }
 
-export function rangeOf(document: vscode.TextDocument, { start, end }: Edit): vscode.Range {
+export function rangeOf(document: vscode.TextDocument, { start, end }: Omit<Edit, "text">): vscode.Range {
   return new vscode.Range(document.positionAt(start), document.positionAt(end));
 }
 

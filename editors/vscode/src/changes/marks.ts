@@ -23,6 +23,8 @@ export function showMarks(changes: Changes): vscode.Disposable {
 
   const draw = (editors: readonly vscode.TextEditor[]) => {
     for (const editor of editors) {
+      // The sides of a diff have no column, and colours of their own.
+      if (editor.viewColumn === undefined) continue;
       const hunks = changes.of(editor.document.uri)?.hunks ?? [];
       const withText = hunks.filter((hunk) => hunk.new !== "");
       editor.setDecorations(

@@ -1,9 +1,11 @@
-// The explanation, the warnings and the buttons, pinned in the diff above its first change.
+// The explanation, the warnings and the buttons, pinned in the diff at its first change.
 
 import * as vscode from "vscode";
 import type { Review, ReviewFile } from "../protocol";
 import { oneLine } from "../words";
 import { originalOf } from "./files";
+
+const mostLinesAboveNote = 4;
 
 /** The note shows below the given line of the proposal, or with -1 above its first. */
 export function pinNote(
@@ -38,12 +40,13 @@ function describe({ kind, label, newLabel }: ReviewFile): string {
   return kind === "move" ? `move ${label} to ${newLabel ?? ""}` : `${kind} ${label}`;
 }
 
-/** Counts from 0. */
-export function firstChangedLine(file: ReviewFile): number {
-  const [before, after] = [originalOf(file), file.after];
-  let line = 0;
-  for (let i = 0; i < after.length && before[i] === after[i]; i++) {
-    if (after[i] === "\n") line++;
-  }
-  return line;
+/** Where the first change starts and ends in the proposal, from 0. A long one is cut short, to leave room for the note. */
+export function firstChange(file: ReviewFile): { first: number; last: number } {
+  const [before, after] = [originalOf(file).split("\n"), file.after.split("\n")];
+  const differing = after.findIndex((line, i) => line !== before[i]);
+  const first = differing < 0 ? after.length - 1 : differing;
+  const unchanged = new Set(before.slice(first));
+  const following = after.slice(first + 1, first + mostLinesAboveNote);
+  const count = following.findIndex((line) => unchanged.has(line));
+  return { first, last: first + (count < 0 ? following.length : count) };
 }

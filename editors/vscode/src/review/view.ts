@@ -6,7 +6,7 @@ import type { Review } from "../protocol";
 import { untilEvent } from "../waiting";
 import type { Pair } from "./files";
 import { makeRoom } from "./layout";
-import { firstChangedLine, pinNote } from "./note";
+import { firstChange, pinNote } from "./note";
 import { isWholeReview, reviewTabs, wholeReviewTitle } from "./tabs";
 
 const tabPatienceMs = 10_000;
@@ -20,7 +20,7 @@ export class ReviewView implements vscode.Disposable {
   /** Whether every file has been shown; only then can the review be accepted. */
   whole: boolean;
   private readonly first: Pair;
-  /** The line above the first change, or the first line. The diff of the first file opens there. */
+  /** Below the first change, so that a long note cannot push that out of sight. */
   private readonly noteLine: number;
   private note: vscode.CommentThread;
   private disposed = false;
@@ -34,7 +34,7 @@ export class ReviewView implements vscode.Disposable {
     if (!first) throw new Error("the review has no files");
     this.first = first;
     this.whole = pairs.length === 1;
-    this.noteLine = Math.max(firstChangedLine(first.file) - 1, 0);
+    this.noteLine = firstChange(first.file).last;
     this.note = pinNote(comments, review, first.after, this.noteLine);
   }
 
@@ -56,7 +56,7 @@ export class ReviewView implements vscode.Disposable {
     if (this.pairs.length === 1 || this.disposed) return;
     // This view starts at its very top, so the note goes above any lines that are removed there.
     this.note.dispose();
-    this.note = pinNote(this.comments, this.review, this.first.after, firstChangedLine(this.first.file) - 1);
+    this.note = pinNote(this.comments, this.review, this.first.after, firstChange(this.first.file).first - 1);
     const resources = this.pairs.map(({ file, before, after }, index) => [
       after,
       file.kind === "create" ? undefined : before,
@@ -83,7 +83,7 @@ export class ReviewView implements vscode.Disposable {
     const { before, after, file } = this.first;
     const name = posix.basename(file.label);
     const title = this.pairs.length === 1 ? `Review: ${name}` : `Review: ${name} (1 of ${this.pairs.length} files)`;
-    // Left to itself, the diff would scroll to the end of the first change.
+
     const selection = new vscode.Range(this.noteLine, 0, this.noteLine, 0);
     await vscode.commands.executeCommand("vscode.diff", before, after, title, {
       ...options,
