@@ -15,10 +15,11 @@ export function showTree(changes: Changes): vscode.Disposable {
         parent
           ? parent.file.hunks.map((hunk) => ({ file: parent.file, hunk }))
           : changes.files.map((file) => ({ file })),
-      getTreeItem: (target) => ({
-        ...(target.hunk ? hunkItem(target.file, target.hunk) : fileItem(target.file)),
-        command: { command: "emend.changes.diff", title: "Open Diff", arguments: [target] },
-      }),
+      getTreeItem(target) {
+        const item = target.hunk ? hunkItem(target.file, target.hunk) : fileItem(target.file);
+        item.command = { command: "emend.changes.diff", title: "Open Diff", arguments: [target] };
+        return item;
+      },
     },
   });
   const updateCount = () => {
@@ -33,9 +34,8 @@ function fileItem(file: ChangedFile): vscode.TreeItem {
   const folder = posix.dirname(file.label);
   const { Collapsed, None } = vscode.TreeItemCollapsibleState;
   const counts = [kindOf(file), lineCounts(file)].filter(Boolean).join(" ");
-  return {
+  return Object.assign(new vscode.TreeItem(posix.basename(file.label)), {
     id: file.uri,
-    label: posix.basename(file.label),
     description: folder === "." ? counts : `${counts} · ${folder}`,
     tooltip: file.moved_from
       ? `${file.label}, moved from ${vscode.workspace.asRelativePath(file.moved_from)}`
@@ -44,7 +44,7 @@ function fileItem(file: ChangedFile): vscode.TreeItem {
     iconPath: vscode.ThemeIcon.File,
     contextValue: "file",
     collapsibleState: file.hunks.length > 0 && !file.deleted ? Collapsed : None,
-  };
+  });
 }
 
 function kindOf({ created, deleted, moved_from }: ChangedFile): string {
@@ -55,14 +55,13 @@ function kindOf({ created, deleted, moved_from }: ChangedFile): string {
 
 function hunkItem(file: ChangedFile, hunk: Hunk): vscode.TreeItem {
   const [firstLine = ""] = (hunk.new || hunk.old).trim().split("\n", 1);
-  return {
+  return Object.assign(new vscode.TreeItem(`${hunk.line}: ${oneLine(firstLine)}`), {
     id: `${file.uri} ${hunk.id}`,
-    label: `${hunk.line}: ${oneLine(firstLine)}`,
     description: authorOf(hunk),
     tooltip: [hunk.caller, hunk.explanation].filter(Boolean).join("\n"),
     iconPath: new vscode.ThemeIcon(iconOf(hunk)),
     contextValue: "hunk",
-  };
+  });
 }
 
 function iconOf(hunk: Hunk): string {

@@ -16,8 +16,8 @@ interface Layout {
   groups: Group[];
 }
 
-/** Returns an empty group: to the right of the user's if that is wide enough for a diff, else below them all. */
-export async function makeRoom(): Promise<vscode.ViewColumn> {
+/** Returns the column of an empty group: right of the user's if that is wide enough for a diff, else below them. */
+export async function makeRoom(): Promise<number> {
   const empty = vscode.window.tabGroups.all.findLast(({ tabs }) => tabs.length === 0);
   if (empty) return empty.viewColumn;
   const layout = await currentLayout();

@@ -40,7 +40,7 @@ function describe({ kind, label, newLabel }: ReviewFile): string {
   return kind === "move" ? `move ${label} to ${newLabel ?? ""}` : `${kind} ${label}`;
 }
 
-/** Where the first change starts and ends in the proposal, from 0. A long one is cut short, to leave room for the note. */
+/** The lines of the first change in the proposal, from 0. A long one is cut short, to leave room for the note. */
 export function firstChange(file: ReviewFile): { first: number; last: number } {
   const [before, after] = [originalOf(file).split("\n"), file.after.split("\n")];
   const differing = after.findIndex((line, i) => line !== before[i]);

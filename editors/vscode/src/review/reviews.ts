@@ -186,7 +186,10 @@ export class Reviews implements vscode.Disposable {
     if (current.putAside) return;
     const hasTab = await untilEvent(vscode.window.tabGroups.onDidChangeTabs, () => reviewTabs().length > 0, tabMoveMs);
     if (hasTab || this.current !== current) return;
-    if (this.edited().length === 0) return this.reject();
+    if (this.edited().length === 0) {
+      this.reject();
+      return;
+    }
     // Whoever saves their edits on the way out has not refused them, nor agreed to apply them.
     current.putAside = true;
     const message = "Your edits to the proposal are saved, and the agent still waits for your answer.";

@@ -59,7 +59,8 @@ export function inChat(window: Window): Call {
     const text = await window.run(
       async (vscode, tool, input) => {
         const answered = new Promise<string>((resolve) => {
-          const participant = vscode.chat.createChatParticipant("tests.chat", async ({ toolInvocationToken }) => {
+          const participant = vscode.chat.createChatParticipant("tests.chat", async (request) => {
+            const { toolInvocationToken } = request as { toolInvocationToken: undefined }; // Its type is opaque.
             const { content } = await vscode.lm.invokeTool(tool, { input, toolInvocationToken });
             setTimeout(() => {
               participant.dispose();
