@@ -45,3 +45,8 @@ func WithLineEnding(text, ending string) string {
 	}
 	return strings.ReplaceAll(strings.ReplaceAll(text, "\r\n", "\n"), "\n", ending)
 }
+
+// EndsLinesInCR reports whether a text has carriage returns for its only line endings, as on old Macs.
+func EndsLinesInCR(text string) bool {
+	return !strings.Contains(text, "\n") && strings.Contains(text, "\r")
+}

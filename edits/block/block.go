@@ -81,6 +81,10 @@ func Apply(text string, ops []Op, clip Clip, options match.Options) (Result, err
 // apply returns the edits of text for one op, or for a run of plain ones.
 func (r *Result) apply(original, text string, ops []Op, options match.Options) ([]edits.Edit, error) {
 	op := ops[0]
+	if op.Action != Match && edits.EndsLinesInCR(text) {
+		return nil, edits.Fail(edits.ValidationFailed, "the file's lines end in CR alone, so it reads as one line").
+			Hint("Use plain find-and-replace edits.")
+	}
 	switch op.Action {
 	case Match:
 		specs := make([]match.Spec, len(ops))

@@ -137,13 +137,20 @@ func TestAReplacementSaysWhenItsCommentJoinsTheOld(t *testing.T) {
 	}
 }
 
+func TestLinesThatEndInCRAloneAreNoBlock(t *testing.T) {
+	got := apply("a.py", "x = 1\rdef f():\r  pass\ry = 2\r", op(block.Replace, "def f(", ""))
+	if !strings.Contains(got, "refused: the file's lines end in CR alone") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAClipTakesTheOtherFilesIndentation(t *testing.T) {
 	ops := []block.Op{{Action: block.Cut, Spec: match.Spec{Old: "def f"}, Exported: true}}
 	cut, err := block.Apply("class A:\n\tdef f():\n\t\tx()\n", ops, block.Clip{}, match.Options{Path: "a.py"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	const target = "class B:\r\n  y = 1\r\n"
+	const target = "z = (\r\n    1)\r\nclass B:\r\n  y = 1\r\n"
 	ops = []block.Op{op(block.Paste, "y = 1", "")}
 	pasted, err := block.Apply(target, ops, cut.Exported[0], match.Options{Path: "b.py"})
 	if got := edits.Apply(target, pasted.Edits); err != nil || got != target+"\r\n  def f():\r\n    x()\r\n" {

@@ -22,10 +22,29 @@ type clipLine struct {
 
 func (s *source) clip(start, end int, indent string) Clip {
 	clip := Clip{indent: indent, step: s.step()}
+	if s.name == "python" && !s.keepsStep(start, end, clip.step) {
+		clip.step = "" // with only some of its spaces made tabs, Python would reject it
+	}
 	for text := range strings.Lines(s.text[start:end]) {
 		clip.lines, start = append(clip.lines, clipLine{text, s.kindAt(start)}), start+len(text)
 	}
 	return clip
+}
+
+// keepsStep reports whether each body among some lines of Python is one step deeper than its head.
+func (s *source) keepsStep(start, end int, step string) bool {
+	for head := s.nextCode(start); head.start < end && head.code != ""; {
+		last, err := s.closeBrackets(head, head)
+		if err != nil {
+			return true
+		}
+		next := s.nextCode(last.end)
+		if strings.HasSuffix(last.code, ":") && next.start < end && next.indent != head.indent+step {
+			return false
+		}
+		head = next
+	}
+	return true
 }
 
 // step returns what the first indented line of code adds to the line above it.
@@ -34,7 +53,9 @@ func (s *source) step() string {
 	for above.code != "" {
 		next := s.nextCode(above.end)
 		added, deeper := strings.CutPrefix(next.indent, above.indent)
-		if deeper && added != "" && !endsWithAny(above.code, `,\`) {
+		// A wrapped line may be indented by more than a level.
+		wraps := endsWithAny(above.code, `,\`) || s.name == "python" && !strings.HasSuffix(above.code, ":")
+		if deeper && added != "" && !wraps {
 			return added
 		}
 		above = next

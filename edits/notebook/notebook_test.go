@@ -1,6 +1,7 @@
 package notebook_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -113,4 +114,32 @@ func TestAnEditedNotebookShowsTheEditedView(t *testing.T) {
 			t.Fatalf("got %+v, %v; want %q", got, err, want)
 		}
 	})
+}
+
+func TestCheck(t *testing.T) {
+	for text, want := range map[string]string{
+		`{"nbformat": 4, "cells": []}`:                      "<nil>",
+		`{"nbformat": 3, "worksheets": []}`:                 "<nil>",
+		`{"cells": []}`:                                     "it has no nbformat",
+		`{"nbformat": 4}`:                                   "it has no cells",
+		`{"nbformat": 4, "cells": [{"source": ""}]}`:        "a cell has no cell_type",
+		`{"nbformat": 4, "cells": [{"cell_type": "code"}]}`: "a cell has no source",
+	} {
+		if got := fmt.Sprint(notebook.Check(text)); got != want {
+			t.Errorf("%s: %s", text, got)
+		}
+	}
+}
+
+func TestEachCellHasItsLanguage(t *testing.T) {
+	view := notebook.Parse("n.ipynb", text).View
+	for word, want := range map[string]string{"Title": "cell.md # Title\n", "b = 1": "cell.py a = \"é\"\nb = 1\n"} {
+		start, end, path, ok := notebook.CellAt("n.ipynb.py", view, strings.Index(view, word))
+		if got := path + " " + view[start:end]; !ok || got != want {
+			t.Errorf("%s: %q", word, got)
+		}
+	}
+	if _, _, _, ok := notebook.CellAt("n.py", view, 0); ok {
+		t.Error("a plain file has cells")
+	}
 }

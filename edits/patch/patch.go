@@ -59,6 +59,10 @@ func (f File) Edits(text string, options match.Options) ([]edits.Edit, []match.O
 		return match.Batch(text, f.blocks, options)
 	}
 	changes, outcomes, err := match.Hunks(text, f.hunks, options)
+	if err != nil && edits.EndsLinesInCR(text) {
+		err = edits.AsFailure(err, edits.MatchNotFound).
+			Hint("The file's lines end in CR alone, so it reads as one line. Edit it with multi_edit.")
+	}
 	if err == nil && f.listed && strings.TrimSpace(edits.Apply(text, changes)) != "" {
 		return nil, nil, edits.Fail(edits.MatchNotFound,
 			"the patch deletes %.200s, which holds more lines than the patch lists", f.Path).
@@ -77,7 +81,7 @@ type Limits struct{ Files, Edits int }
 // limit is passed. An error is an *edits.Failure.
 func Parse(text string, limits Limits) ([]File, error) {
 	text = strings.TrimPrefix(text, byteOrderMark)
-	if strings.Contains(text, "\r") && !strings.Contains(text, "\n") {
+	if edits.EndsLinesInCR(text) {
 		return nil, edits.Fail(edits.ValidationFailed, "the patch's lines end in CR alone; end them in LF or CRLF")
 	}
 	for in := newReader(text, limits); in.more(); in.take() {
