@@ -9,8 +9,10 @@ import (
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
-	"emend/lsp/command"
 )
+
+// revertCommand is how the history names a revert. Any other entry that is Kept and no undo was reviewed.
+const revertCommand = "revert"
 
 // fold applies one transaction. What it made counts as the user's own if it is Kept.
 func (u *update) fold(entry history.Entry) {
@@ -61,7 +63,7 @@ func (u *update) foldWrite(entry history.Entry, index int) error {
 	}
 	f := u.at(path, Current{Text: before, Exists: !creates})
 	switch {
-	case isUsers && !creates && entry.Undoes == "" && entry.Command != command.Revert:
+	case isUsers && !creates && entry.Undoes == "" && entry.Command != revertCommand:
 		f = f.accept(after)
 	case isUsers:
 		u.noteEnded(entry.ID, f)

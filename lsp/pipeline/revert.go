@@ -12,6 +12,7 @@ import (
 	"emend/edits/diff"
 	"emend/lsp/changes"
 	"emend/lsp/command"
+	"emend/lsp/policy"
 )
 
 // A reversal is what reverting a pick does to its file.
@@ -53,10 +54,25 @@ func (c *call) revert(ctx context.Context) (*command.Result, error) {
 	if err != nil {
 		return result, err
 	}
+	picks = revertedPicks(reversals, j.places, result)
 	if result.Hunks, result.Turn = countChanges(picks), list.turn; !c.DryRun {
 		c.noteRevertedPicks(result.TransactionID, picks)
 	}
 	return result, nil
+}
+
+// revertedPicks leaves out those of the files that the user dropped from a review.
+func revertedPicks(reversals []reversal, places []policy.Place, result *command.Result) (picks []changes.Pick) {
+	reported := map[string]bool{result.FilePath: true}
+	for _, row := range result.FileResults {
+		reported[row.FilePath] = true
+	}
+	for _, r := range reversals {
+		if reported[places[r.file].Spelled] || reported[places[r.former].Spelled] {
+			picks = append(picks, r.Pick)
+		}
+	}
+	return picks
 }
 
 func (c *call) reversal(past *entryCache, pick changes.Pick, list changeList, places *placeList) (reversal, error) {

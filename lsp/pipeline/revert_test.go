@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"emend/edits"
+	"emend/lsp/command"
 )
 
 func (w *world) tree() map[string]string {
@@ -184,6 +185,17 @@ func TestAMoveIsRevertedAfterItsFormerNameHasBeenCheckedOut(t *testing.T) {
 	w.write("f", "a b c")
 	w.revertAll().ok()
 	w.equal("the files", w.tree(), map[string]string{"f": lines("a b c")})
+}
+
+func TestAFileThatIsDroppedFromARevertDoesNotCountAsReverted(t *testing.T) {
+	w := newWorld(t, "f", "a", "g", "a")
+	w.edit("f", "a", "b").ok()
+	w.edit("g", "a", "b").ok()
+	w.write("f", "b+mine")
+	w.answerWith(command.Verdict{Choice: command.Accept, Files: []command.EditedFile{{Index: 0, Dropped: true}}})
+	w.equal("the hunks", w.revertAll().ok().Hunks, 1)
+	w.contains(w.call("take_reverted", nil).Message, "yours in g.")
+	w.wantChanges("f:1 a>b+mine")
 }
 
 func TestAMoveWithoutABackupIsReverted(t *testing.T) {
