@@ -50,6 +50,11 @@ func (s *source) continues(head, last, next line) bool {
 		return firstWord(head.code) == "do" && s.braces && last.code[len(last.code)-1] == '}'
 	case s.name != "css" && s.name != "shell" && strings.HasSuffix(last.code, "}") && startsChain(next.code):
 		return true
+	case s.name == "javascript" && strings.HasSuffix(last.code, "}") && startsWithAny(next.code, "&|?:"):
+		return true
+	case s.name == "javascript" && strings.HasSuffix(last.code, ","):
+		keyword, _, _ := strings.Cut(head.code, " ")
+		return slices.Contains(strings.Fields("const let var export"), keyword)
 	case s.isComplete(last.code):
 		return false
 	}
@@ -139,7 +144,7 @@ func (s *source) checkEnd(head, last line) error {
 	lacksCloser := s.needsCloser(head) && !hasWord(last.code, s.closers)
 	// Other bodies than those in braces need not be indented.
 	hasFlatBody := s.name == "sql" && hasWord(code, []string{"begin", "BEGIN"}) ||
-		s.braces && last.start == head.start && strings.HasSuffix(head.code, ":")
+		s.braces && last.start == head.start && endsWithAny(head.code, ":<")
 	if lacksCloser || hasFlatBody || head.code[0] == '<' && s.name != "yaml" && !tagIsClosed(code) {
 		return doubt("its indentation ends on line %d, before it is closed", s.number(last.end-1))
 	}
