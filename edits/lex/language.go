@@ -120,7 +120,7 @@ var languages = []*Language{
 	},
 	{
 		Name: "ruby", suffixes: "rb rake gemspec", LineComments: hash,
-		quotes: []quote{longDouble.embedding("#{"), longSingle}, special: (*scanner).rubyLiteral, specialAt: `/<%"'`,
+		quotes: []quote{longDouble.embedding("#{"), longSingle}, special: (*scanner).rubyLiteral, specialAt: `/<%?"'`,
 	},
 	{
 		Name: "elixir", suffixes: "ex exs", LineComments: hash,

@@ -112,23 +112,3 @@ func (s *scanner) phpSpecial(i int) int {
 	}
 	return i
 }
-
-func (s *scanner) rubyLiteral(i int) int {
-	switch s.text[i] {
-	case '/':
-		return s.regexp(i)
-	case '<':
-		if mark := s.at(s.skip(i+2, "~-")); 'A' <= mark && mark <= 'Z' || oneOf(mark, `"'`) {
-			return s.hereDocument(i)
-		}
-	case '%':
-		if opener := s.at(i + 2); oneOf(s.at(i+1), "qQwWiIr") && oneOf(opener, "([{<|/!") {
-			return s.quoted(i, quote{open: s.text[i : i+3], close: string(closerOf(opener)), multiline: true})
-		}
-	default:
-		if s.at(i-1) == '$' { // the variables $' and $"
-			return i + 1
-		}
-	}
-	return i
-}

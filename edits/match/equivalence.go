@@ -189,13 +189,21 @@ func (l *language) spacesAgree(previous, theirs, ours *token) bool {
 	case ours.line == fixedLine || ours.line == ruleLine:
 		return bothOrNeither || previous.key == "|" || theirs.key == "|"
 	case l.Name == "shell":
-		redirects := theirs.isCode("<>") && !isDigit(previous.key[0]) && !previous.isCode("}=")
-		substitutes := previous.text == "(" || theirs.text == ")" // which may be part of a string's "$( )"
-		computes := ours.arithmetic && !oneOf(previous.text, "$#") && !oneOf(theirs.text, "#[")
-		return bothOrNeither || redirects || substitutes || computes
+		return bothOrNeither || spaceIsFreeInShell(previous, theirs)
+	case l.Name == "yaml" && theirs.isCode(":") && theirs.bracket == "" && !a.opensLine && !b.opensLine:
+		return true // before the colon of a key
 	case l.spaces == spacesFixed:
 		aligns := l.Name == "yaml" && (previous.isCode(":-") || theirs.kind.IsComment() || theirs.bracket != "")
 		return bothOrNeither && (aligns || plain(a.trailing) == plain(b.trailing))
 	}
 	return bothOrNeither
+}
+
+// spaceIsFreeInShell reports whether a shell reads two tokens the same with and without a space between them.
+func spaceIsFreeInShell(previous, next *token) bool {
+	redirects := next.isCode("<>") && !isDigit(previous.key[0]) && !previous.isCode("}=")
+	substitutes := previous.text == "(" || next.text == ")" // which may be part of a string's "$( )"
+	computes := next.arithmetic && !oneOf(previous.text, "$#") && !oneOf(next.text, "#[")
+	headsFunction := isWord(previous.key) && next.isCode("(")
+	return redirects || substitutes || computes || headsFunction
 }

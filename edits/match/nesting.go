@@ -118,7 +118,8 @@ func (l *language) positions(tokens []token, lines []int) (found []position) {
 		if l.Name == "markdown" {
 			// Only items hold other lines, and those may be indented further than they need be.
 			open = slices.DeleteFunc(open, func(column int) bool { return column > width(indent) })
-			outward := len(open) == 0 && width(indent)+1 < width(tokens[lines[0]].gap.indent)
+			first := &tokens[lines[0]]
+			outward := len(open) == 0 && l.isItem(first) && width(indent)+1 < width(first.gap.indent)
 			if found = append(found, position{depth: len(open), outward: outward}); l.isItem(t) {
 				open = append(open, width(textColumn(tokens, i, indent)))
 			}
