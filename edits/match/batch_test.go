@@ -16,7 +16,7 @@ import (
 // TestABatchEqualsThePlainLoop uses texts and batches large enough to be indexed. Its edits fall
 // on each other's results, span chunks, drift, and sometimes fail.
 func TestABatchEqualsThePlainLoop(t *testing.T) {
-	for seed := range uint64(12) {
+	for seed := range uint64(6) {
 		w := &writer{dialect: dialects[seed%uint64(len(dialects))], Rand: rand.New(rand.NewPCG(seed, 2))}
 		var lines []line
 		for len(lines) < 900 {

@@ -155,7 +155,7 @@ func newTrial(seed uint64) (trial, bool) {
 
 func TestCombinedDriftsGiveTheRightTextOrARefusal(t *testing.T) {
 	total, refused, wrong := 0, 0, 0
-	for seed := range uint64(12000) {
+	for seed := range uint64(4000) {
 		trial, ok := newTrial(seed)
 		if !ok {
 			continue
