@@ -69,7 +69,7 @@ func (j *journal) discard() (err error) {
 	for _, file := range files {
 		err = errors.Join(err, remove(j.temporary(file)), remove(j.rollbackTemporary(file)))
 	}
-	if removeFolders(files); err == nil {
+	if RemoveMadeFolders(files); err == nil {
 		err = j.Remove()
 	}
 	if err != nil {
@@ -106,8 +106,8 @@ func madeFolders(file history.File) []string {
 	return folders[1:]
 }
 
-// removeFolders removes the folders that were made for the files, if they are empty again.
-func removeFolders(files []history.File) {
+// RemoveMadeFolders removes the folders that were made for the files, if they are empty again.
+func RemoveMadeFolders(files []history.File) {
 	for _, file := range files {
 		for _, folder := range madeFolders(file) {
 			_ = syscall.Rmdir(folder)

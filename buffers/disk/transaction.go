@@ -87,7 +87,7 @@ func (t *Transaction) commitFiles() error {
 		}
 	}
 	if t.Undoes != "" {
-		removeFolders(t.store.history.Files(t.Undoes))
+		RemoveMadeFolders(t.store.history.Files(t.Undoes))
 	}
 	return nil
 }
