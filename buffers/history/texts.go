@@ -37,44 +37,80 @@ func (s *Store) Text(version string) (string, error) {
 	if stored, found := s.recent.get(version); found {
 		return stored.text, nil
 	}
-	stored, err := s.loadText(version, longestChain)
+	stored, err := s.loadText(version)
 	if err == nil {
 		s.recent.add(stored)
 	}
 	return stored.text, err
 }
 
-// loadText reads a text from the disk, through at most the given number of deltas.
-func (s *Store) loadText(version string, deltas int) (storedText, error) {
-	if !isVersion(version) {
-		return storedText{}, fmt.Errorf("the text %.40q %w", version, ErrNotFound)
+// loadText reads a text from the disk. However long its chain of deltas, it copies and hashes the text once.
+func (s *Store) loadText(version string) (storedText, error) {
+	base, deltas, err := s.readChain(version)
+	if err != nil || len(deltas) == 0 {
+		return base, err
 	}
-	path := s.Path(textsFolder, version)
-	data, err := readFile(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		return storedText{}, fmt.Errorf("the text %s %w", version, ErrNotFound)
-	case err != nil:
-		return storedText{}, s.Failure(err)
-	case VersionOf(data) == version:
-		return storedText{version: version, text: data}, nil
+	pieces := []string{base.text}
+	for _, encoded := range slices.Backward(deltas) {
+		changes, err := decodeEdits(encoded, totalLength(pieces))
+		if err != nil {
+			return storedText{}, s.damagedText(version)
+		}
+		pieces = applyToPieces(pieces, changes)
 	}
-	damaged := fmt.Errorf("the history's text %s %w", path, ErrDamaged)
-	from, encoded, isDelta := parseDelta(data)
-	if !isDelta || deltas == 0 {
-		return storedText{}, damaged
+	text := strings.Join(pieces, "")
+	if VersionOf(text) != version {
+		return storedText{}, s.damagedText(version)
 	}
-	base, found := s.recent.get(from)
-	if !found {
-		if base, err = s.loadText(from, deltas-1); err != nil {
-			return storedText{}, err
+	return storedText{version, text, base.depth + len(deltas)}, nil
+}
+
+func (s *Store) damagedText(version string) error {
+	return fmt.Errorf("the history's text %s %w", s.Path(textsFolder, version), ErrDamaged)
+}
+
+// readChain follows deltas, the newest first, back to a text that is whole or in memory.
+func (s *Store) readChain(version string) (base storedText, deltas []string, err error) {
+	for isVersion(version) {
+		if base, found := s.recent.get(version); found {
+			return base, deltas, nil
+		}
+		data, err := readFile(s.Path(textsFolder, version))
+		if errors.Is(err, fs.ErrNotExist) {
+			break
+		}
+		if err != nil || VersionOf(data) == version {
+			return storedText{version: version, text: data}, deltas, s.Failure(err)
+		}
+		from, encoded, isDelta := parseDelta(data)
+		if !isDelta || len(deltas) == longestChain {
+			return storedText{}, nil, s.damagedText(version)
+		}
+		version, deltas = from, append(deltas, encoded)
+	}
+	return storedText{}, nil, fmt.Errorf("the text %.40q %w", version, ErrNotFound)
+}
+
+// applyToPieces is edits.Apply for a text that is in pieces, which it consumes. The changes must fit the text.
+func applyToPieces(pieces []string, changes []edits.Edit) (result []string) {
+	done := 0
+	advance := func(to int, keeps bool) {
+		for done < to {
+			size := min(len(pieces[0]), to-done)
+			if keeps {
+				result = append(result, pieces[0][:size])
+			}
+			if pieces[0], done = pieces[0][size:], done+size; pieces[0] == "" {
+				pieces = pieces[1:]
+			}
 		}
 	}
-	changes, err := decodeEdits(encoded, len(base.text))
-	if text := edits.Apply(base.text, changes); err == nil && VersionOf(text) == version {
-		return storedText{version, text, base.depth + 1}, nil
+	for _, change := range changes {
+		advance(change.Start, true)
+		advance(change.End, false)
+		result = append(result, change.New)
 	}
-	return storedText{}, damaged
+	return append(result, pieces...)
 }
 
 // parseDelta returns the version that a delta starts from, and its encoded edits.
@@ -95,7 +131,7 @@ func (s *Store) renew(version string) (storedText, error) {
 	if stored, found := s.recent.get(version); found {
 		return stored, nil
 	}
-	stored, err := s.loadText(version, longestChain)
+	stored, err := s.loadText(version)
 	if err != nil {
 		return storedText{}, ErrDamaged
 	}

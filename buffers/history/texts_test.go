@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -53,6 +54,22 @@ func TestEveryTextThatWasPutComesBack(t *testing.T) {
 			if err != nil || !holds(s, text) {
 				t.Fatalf("the text does not come back: %v", err)
 			}
+		}
+	})
+}
+
+func TestEditingPiecesIsEditingTheirText(t *testing.T) {
+	word := rapid.StringMatching("[a-z]{0,4}")
+	rapid.Check(t, func(t *rapid.T) {
+		pieces := rapid.SliceOfN(word, 0, 6).Draw(t, "pieces")
+		text := strings.Join(pieces, "")
+		cuts := slices.Sorted(slices.Values(rapid.SliceOfN(rapid.IntRange(0, len(text)), 0, 8).Draw(t, "cuts")))
+		var changes []edits.Edit
+		for ; len(cuts) > 1; cuts = cuts[2:] {
+			changes = append(changes, edits.Edit{Start: cuts[0], End: cuts[1], New: word.Draw(t, "new")})
+		}
+		if got, want := strings.Join(applyToPieces(pieces, changes), ""), edits.Apply(text, changes); got != want {
+			t.Fatalf("got %q, want %q", got, want)
 		}
 	})
 }
