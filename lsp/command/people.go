@@ -21,13 +21,13 @@ type Selection struct {
 
 // Lines chooses the changes that touch some lines of a file or, without Line, all of its changes.
 type Lines struct {
-	FilePath string `json:"file_path,omitempty" jsonschema:"The changes of this file"`
+	FilePath string `json:"file_path,omitempty" jsonschema:"The changes of this file or folder"`
 	Line     int    `json:"line,omitempty" jsonschema:"Only those on this line, from 1"`
 	EndLine  int    `json:"end_line,omitempty" jsonschema:"Or on any line from line to this one"`
 }
 
 type changesArguments struct {
-	FilePath    string `json:"file_path,omitempty" jsonschema:"Only this file"`
+	FilePath    string `json:"file_path,omitempty" jsonschema:"Only this file or folder"`
 	IncludeBase bool   `json:"include_base,omitempty" jsonschema:"Return each file's text without its changes"`
 }
 

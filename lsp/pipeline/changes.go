@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"log/slog"
+	"path/filepath"
 	"slices"
 
 	"emend/buffers/disk"
@@ -28,21 +29,16 @@ type changeList struct {
 // pendingChanges lists the changes of the files that the request names or else of all under the roots.
 func (c *call) pendingChanges(ctx context.Context) (changeList, error) {
 	list := changeList{snapshots: map[string]*snapshot{}}
-	var err error
-	if list.ranges, err = c.namedLines(); err != nil {
-		return list, err
-	}
 	paths, err := c.changes.Paths(ctx)
 	if err != nil {
 		return list, err
 	}
-	paths = slices.DeleteFunc(paths, func(path string) bool {
-		_, isNamed := list.ranges[path]
-		return len(list.ranges) > 0 && !isNamed || !mayReach(c.caller, path)
-	})
+	if paths, list.ranges, err = c.namedChanges(paths); err != nil {
+		return list, err
+	}
 	places := c.reachable(paths)
 	list.List, err = c.changes.List(ctx, pathsOf(places), func() ([]changes.Current, error) {
-		files, err := c.look(ctx, places, false)
+		files, err := c.look(ctx, places, ofDirty)
 		for _, file := range files {
 			list.snapshots[file.place.Path] = file
 		}
@@ -78,20 +74,32 @@ func (e *Engine) ChangesStamp(caller command.Caller) string {
 	return e.changes.Stamp(func(path string) bool { return mayReach(caller, path) })
 }
 
-func (c *call) namedLines() (map[string][]changes.Range, error) {
-	scope, ranges := c.scope(), map[string][]changes.Range{}
+// namedChanges returns those of the paths that the request names, by themselves or by a folder, and
+// the lines that it names of them.
+func (c *call) namedChanges(paths []string) ([]string, map[string][]changes.Range, error) {
+	scope, ranges, whole := c.scope(), map[string][]changes.Range{}, map[string]bool{}
 	for _, lines := range c.Selection.Files {
 		place, err := c.locate(scope, lines.FilePath)
 		if err != nil {
-			return nil, err
+			return nil, nil, err
 		}
-		if earlier, isNamed := ranges[place.Path]; lines.Line == 0 || isNamed && earlier == nil {
-			ranges[place.Path] = nil
-		} else {
-			ranges[place.Path] = append(earlier, changes.Range{First: lines.Line, Last: lines.EndLine})
+		if whole[place.Path] = whole[place.Path] || lines.Line == 0; lines.Line > 0 {
+			ranges[place.Path] = append(ranges[place.Path], changes.Range{First: lines.Line, Last: lines.EndLine})
 		}
 	}
-	return ranges, nil
+	var named []string
+	for _, path := range paths {
+		for name := path; name != filepath.Dir(name) && !whole[path]; name = filepath.Dir(name) {
+			whole[path] = whole[filepath.Dir(name)]
+		}
+		if whole[path] {
+			delete(ranges, path)
+		}
+		if mayReach(c.caller, path) && (len(c.Selection.Files) == 0 || whole[path] || ranges[path] != nil) {
+			named = append(named, path)
+		}
+	}
+	return named, ranges, nil
 }
 
 func (c *call) currents(files []*snapshot, elsewhere map[string]bool) []changes.Current {

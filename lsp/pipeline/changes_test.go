@@ -130,3 +130,16 @@ func TestACallIsRoutedByTheFilesThatItWouldTouch(t *testing.T) {
 	}
 	w.equal("the stamp differs", w.engine.ChangesStamp(w.user) != stamp, true)
 }
+
+func TestAFolderStandsForTheChangesInIt(t *testing.T) {
+	w := newWorld(t, "f", "a", "dirty", "a")
+	w.edit("f", "a", "b").ok()
+	w.rewrite("dir/one", "1").ok()
+	w.rewrite("dir/deep/two", "2").ok()
+	w.edit("dirty", "a", "b").ok()
+	w.callAs(w.user, "revert", args{"file_path": "dir"}).ok()
+	w.wantChanges("dirty:1 a>b", "f:1 a>b")
+	_, err := os.Stat(w.path("dir"))
+	w.equal("the new folders are gone", os.IsNotExist(err), true)
+	w.equal("hunks kept", w.callAs(w.user, "keep", args{"file_path": "."}).ok().Hunks, 2)
+}

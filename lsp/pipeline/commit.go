@@ -147,7 +147,7 @@ func (c *call) reroute(ctx context.Context, files []landing, cause error) bool {
 		return false
 	}
 	l := &files[i]
-	looked, err := c.look(ctx, []policy.Place{l.file.place}, true)
+	looked, err := c.look(ctx, []policy.Place{l.file.place}, ofAll)
 	if err != nil || looked[0].buffer == nil || !looked[0].hasPlainFile() {
 		return false
 	}

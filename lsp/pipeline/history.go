@@ -53,7 +53,7 @@ func (c *call) describeEntries(ctx context.Context, entries []pastEntry) ([]comm
 	places := c.reachable(slices.Compact(paths))
 	elsewhere := c.openElsewhere(places) // what stands in another editor's buffers cannot be told here
 	places = slices.DeleteFunc(places, func(place policy.Place) bool { return elsewhere[place.Path] })
-	files, err := c.look(ctx, places, true)
+	files, err := c.look(ctx, places, ofAll)
 	if err != nil {
 		return nil, err
 	}
@@ -146,7 +146,7 @@ func (c *call) patchOf(ctx context.Context, entry pastEntry) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	files, err := c.look(ctx, list.places, true)
+	files, err := c.look(ctx, list.places, ofAll)
 	if err != nil {
 		return "", err
 	}

@@ -176,10 +176,9 @@ func (e *Engine) Paths(caller command.Caller, request *command.Request) []string
 		}
 		return paths
 	case command.Changes, command.Keep, command.Revert, command.EndTurn:
-		if len(request.Selection.Files) == 0 {
-			paths, _ := c.changes.Paths(context.Background())
-			return pathsOf(c.reachable(paths))
-		}
+		paths, _ := c.changes.Paths(context.Background())
+		paths, _, _ = c.namedChanges(paths)
+		return pathsOf(c.reachable(paths))
 	}
 	return nil
 }

@@ -43,7 +43,7 @@ func (e *Engine) mergeOutsideWrite(ctx context.Context, file *snapshot) (*snapsh
 	for attempt := 1; e.can().Merge && file.isBehindItsFile() && !file.buffer.ReadOnly; attempt++ {
 		// A file that is being written, by the editor's own save too, is not merged until it reads
 		// the same on both sides of an answer from the editor.
-		switch isSteady := attempt > 1 && file.disk.Text == earlier.savedText(); {
+		switch isSteady := attempt > 1 && file.disk.Text == earlier.disk.Text; {
 		case attempt > mostAttempts:
 			return file, e.clash(file)
 		case isSteady:
@@ -53,7 +53,7 @@ func (e *Engine) mergeOutsideWrite(ctx context.Context, file *snapshot) (*snapsh
 		case strings.HasPrefix(file.text, file.disk.Text):
 			time.Sleep(cutFileWait)
 		}
-		now, err := e.look(ctx, []policy.Place{file.place}, true)
+		now, err := e.look(ctx, []policy.Place{file.place}, ofAll)
 		if err != nil {
 			return file, err
 		}

@@ -32,7 +32,7 @@ func (c *call) recordWrites(ctx context.Context) (*command.Result, error) {
 	}
 	c.committing.Add(1)
 	defer c.committing.Add(-1)
-	files, err := c.look(ctx, list.places, true)
+	files, err := c.look(ctx, list.places, ofAll)
 	if err != nil {
 		return nil, err
 	}

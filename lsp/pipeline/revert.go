@@ -57,8 +57,23 @@ func (c *call) revert(ctx context.Context) (*command.Result, error) {
 	picks = revertedPicks(reversals, j.places, result)
 	if result.Hunks, result.Turn = countChanges(picks), list.turn; !c.DryRun {
 		c.noteRevertedPicks(result.TransactionID, picks)
+		c.removeFolders(picks)
 	}
 	return result, nil
+}
+
+// removeFolders removes those that were made for reverted creations and moves, if they are empty again.
+func (e *Engine) removeFolders(picks []changes.Pick) {
+	var ids []string
+	for _, pick := range picks {
+		if pick.Operation {
+			ids = append(ids, pick.File.Operation.Transaction)
+		}
+	}
+	slices.Sort(ids)
+	for _, id := range slices.Backward(slices.Compact(ids)) { // a later one may have made a folder in an earlier one's
+		disk.RemoveMadeFolders(e.history.Files(id))
+	}
 }
 
 // revertedPicks leaves out those of the files that the user dropped from a review.

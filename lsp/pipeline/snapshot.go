@@ -37,12 +37,15 @@ func (s *snapshot) isBinary() bool { return s.buffer == nil && s.disk.Encoding =
 
 func (s *snapshot) hasFile() bool { return s.disk != nil && s.disk.Exists }
 
-// savedText returns what the disk holds, or "".
+// savedText returns the text that a buffer's unsaved changes started from, as far as that is known.
 func (s *snapshot) savedText() string {
-	if s.disk == nil {
-		return ""
+	switch {
+	case s.buffer.Saved != nil && s.buffer.Dirty != nil:
+		return *s.buffer.Saved
+	case s.disk != nil:
+		return s.disk.Text
 	}
-	return s.disk.Text
+	return ""
 }
 
 // requireText refuses a file that has no text to read or edit.
@@ -71,9 +74,15 @@ func (c *call) read(ctx context.Context, j job) (files []*snapshot, unlock func(
 	if err != nil {
 		return nil, unlock, err
 	}
+	need := ofDirty
+	if j.readsDisk {
+		need = ofAll
+	} else if !c.wantsDisk() && !c.Command.ReadOnly {
+		need = ofClosed
+	}
 	var onDisk []string
 	for i, place := range j.places {
-		if needsDisk(place, buffers[i], j.readsDisk) {
+		if need.holdsFor(place, buffers[i]) {
 			onDisk = append(onDisk, place.Path)
 		}
 	}
@@ -84,9 +93,9 @@ func (c *call) read(ctx context.Context, j job) (files []*snapshot, unlock func(
 		}
 		unlock = sync.OnceFunc(release)
 	}
-	files = c.snapshots(j.places, buffers, j.readsDisk)
+	files = c.snapshots(j.places, buffers, need)
 	for i, file := range files {
-		if file.problem == nil && (c.wantsDisk() || c.Command.ReadOnly || j.readsDisk) {
+		if file.problem == nil && need != ofClosed {
 			if files[i], err = c.mergeOutsideWrite(ctx, file); c.Command.ReadOnly && isClash(err) {
 				err = nil // the caller can still read the buffer, and is told
 			}
@@ -100,12 +109,12 @@ func (c *call) read(ctx context.Context, j job) (files []*snapshot, unlock func(
 }
 
 // look returns snapshots without taking a lock or changing a buffer. Each may have a problem.
-func (e *Engine) look(ctx context.Context, places []policy.Place, readsDisk bool) ([]*snapshot, error) {
+func (e *Engine) look(ctx context.Context, places []policy.Place, need diskNeed) ([]*snapshot, error) {
 	buffers, err := e.buffers(ctx, places)
 	if err != nil {
 		return nil, err
 	}
-	return e.snapshots(places, buffers, readsDisk), nil
+	return e.snapshots(places, buffers, need), nil
 }
 
 func (e *Engine) buffers(ctx context.Context, places []policy.Place) ([]*Buffer, error) {
@@ -126,40 +135,53 @@ func (e *Engine) openElsewhere(places []policy.Place) map[string]bool {
 	return open
 }
 
-// needsDisk is false for a clean buffer, which stands for its file.
-func needsDisk(place policy.Place, buffer *Buffer, always bool) bool {
-	isClean := buffer != nil && buffer.Dirty != nil && !*buffer.Dirty
-	return !isUntitled(place.Path) && (always || !isClean)
+// A diskNeed says of which files the disk is read.
+type diskNeed int
+
+const (
+	ofClosed diskNeed = iota // for edits that stay in their buffers
+	ofDirty                  // too; a clean buffer stands for its file
+	ofAll                    // for a call that may delete, move or chmod
+)
+
+func (need diskNeed) holdsFor(place policy.Place, buffer *Buffer) bool {
+	switch {
+	case isUntitled(place.Path):
+		return false
+	case need == ofAll || buffer == nil || buffer.Dirty == nil:
+		return true
+	}
+	return *buffer.Dirty && (need == ofDirty || buffer.Saved == nil)
 }
 
 // isPlaceholder reports whether the buffer is only what an editor shows for a name that has no file,
 // as after a jump to a deleted file.
 func isPlaceholder(place policy.Place, buffer *Buffer) bool {
-	if buffer == nil || buffer.Text != "" || needsDisk(place, buffer, false) || isUntitled(place.Path) {
+	if buffer == nil || buffer.Text != "" || ofDirty.holdsFor(place, buffer) || isUntitled(place.Path) {
 		return false
 	}
 	_, err := os.Lstat(place.Path)
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-func (e *Engine) snapshots(places []policy.Place, buffers []*Buffer, readsDisk bool) []*snapshot {
+func (e *Engine) snapshots(places []policy.Place, buffers []*Buffer, need diskNeed) []*snapshot {
 	files := make([]*snapshot, len(places))
 	for i, place := range places {
-		files[i] = e.snapshot(place, buffers[i], readsDisk)
+		files[i] = e.snapshot(place, buffers[i], need)
 	}
 	return files
 }
 
-func (e *Engine) snapshot(place policy.Place, buffer *Buffer, readsDisk bool) *snapshot {
+func (e *Engine) snapshot(place policy.Place, buffer *Buffer, need diskNeed) *snapshot {
 	if place.IsShadowed() {
 		return &snapshot{place: place, disk: &disk.File{Path: place.Path}}
 	}
-	if readsDisk && isPlaceholder(place, buffer) {
+	if need == ofAll && isPlaceholder(place, buffer) {
 		buffer = nil
 	}
 	s := &snapshot{place: place, buffer: buffer}
 	var unreadable error
-	if needsDisk(place, buffer, readsDisk) {
+	if need.holdsFor(place, buffer) {
 		s.disk, unreadable = disk.ReadAny(place.Path, e.rules.Limits.FileBytes)
 	}
 	if buffer == nil {
@@ -170,7 +192,7 @@ func (e *Engine) snapshot(place policy.Place, buffer *Buffer, readsDisk bool) *s
 		return s
 	}
 	s.exists, s.text, s.problem = true, buffer.Text, buffer.Problem
-	if readsDisk {
+	if need == ofAll {
 		s.problem = cmp.Or(s.problem, unreadable)
 	}
 	if int64(len(s.text)) > e.rules.Limits.FileBytes {
@@ -222,7 +244,7 @@ func (e *Engine) lookAtOpen(ctx context.Context, places []policy.Place) ([]*snap
 	var files []*snapshot
 	for i, buffer := range buffers {
 		if buffer != nil {
-			files = append(files, e.snapshot(places[i], buffer, false))
+			files = append(files, e.snapshot(places[i], buffer, ofDirty))
 		}
 	}
 	return files, err

@@ -40,9 +40,6 @@ func (c *call) status(ctx context.Context) (*command.Result, error) {
 
 func unsavedChanges(file *snapshot) string {
 	saved, side := file.savedText(), diff.Side{Path: file.place.Relative}
-	if file.buffer.Saved != nil {
-		saved = *file.buffer.Saved
-	}
 	return shorten(diff.Unified(side, side, saved, diff.Rewrite(saved, file.text)), longestUnsaved)
 }
 
