@@ -4,6 +4,7 @@ import { createHash } from "node:crypto";
 import { readFileSync, statSync, utimesSync } from "node:fs";
 import * as vscode from "vscode";
 import type { Merge } from "./protocol";
+import { Saves } from "./saves";
 
 const storageKey = "baselines";
 const storeDelayMs = 500;
@@ -31,7 +32,7 @@ export class Baselines implements vscode.Disposable {
   private readonly baselines = new Map<string, Baseline>();
   /** For each file whose time is set back, how to put it right. */
   private readonly backdated = new Map<string, () => void>();
-  private readonly listener = vscode.workspace.onWillSaveTextDocument(({ document }) => this.willSave(document.uri));
+  readonly saves = new Saves((uri) => this.willSave(uri));
   private storing?: NodeJS.Timeout;
 
   constructor(private readonly storage: vscode.Memento) {
@@ -39,7 +40,7 @@ export class Baselines implements vscode.Disposable {
   }
 
   dispose(): void {
-    this.listener.dispose();
+    this.saves.dispose();
     for (const restoreTime of this.backdated.values()) restoreTime();
   }
 
@@ -51,6 +52,7 @@ export class Baselines implements vscode.Disposable {
   merged({ uri, hash }: Merge): void {
     const parsed = vscode.Uri.parse(uri);
     this.set(parsed, { stamp: "", ...this.baselines.get(parsed.toString()), merged: hash });
+    this.saves.release(parsed);
   }
 
   /** The document's text came from VS Code's backup of unsaved work, and not from its file. */

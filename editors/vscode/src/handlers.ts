@@ -41,7 +41,7 @@ export function attach(
   const diagnostics = new Diagnostics(mirror, notify);
   const presence = new Presence(notify);
   // Not by onRequest: the library installs its own handler for this request after the server starts.
-  client.middleware.workspace = { handleApplyEdit: (request) => applyEdit(mirror, request) };
+  client.middleware.workspace = { handleApplyEdit: (request) => applyEdit(mirror, baselines.saves, request) };
   return vscode.Disposable.from(
     mirror,
     diagnostics,

@@ -70,6 +70,7 @@ export class Mirror implements vscode.Disposable {
 
   /** Resolves when all that has happened to these documents is on its way, ahead of any answer that follows. */
   async flush(uris: vscode.Uri[]): Promise<void> {
+    await Promise.all(uris.flatMap((uri) => this.baselines.saves.inProgress(uri) ?? []));
     await Promise.all(uris.flatMap((uri) => this.held.get(uri.toString())?.reloading ?? []));
     await this.lastSave;
     await this.lastSent;

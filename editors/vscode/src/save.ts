@@ -9,6 +9,7 @@ import { isDirty } from "./tabs";
 
 export async function save(mirror: Mirror, baselines: Baselines, requests: SaveRequest[]): Promise<SaveAnswer[]> {
   const saveAt = async (uri: vscode.Uri, version: number) => {
+    baselines.saves.release(uri);
     const document = mirror.document(uri);
     if (!document) throw new Error("the document was closed");
     if (document.isUntitled) throw new Error("an untitled document has no file yet");

@@ -1,9 +1,9 @@
 import * as vscode from "vscode";
 
 /** Resolves with true once the condition holds, now or after an event, or with false at the timeout. */
-export function untilEvent(
-  event: vscode.Event<unknown>,
-  condition: () => boolean,
+export function untilEvent<T>(
+  event: vscode.Event<T>,
+  condition: (fired?: T) => boolean,
   timeoutMs: number,
 ): Promise<boolean> {
   if (condition()) return Promise.resolve(true);
@@ -14,8 +14,8 @@ export function untilEvent(
       resolve(met);
     };
     const timer = setTimeout(finish, timeoutMs, false);
-    const listener = event(() => {
-      if (condition()) finish(true);
+    const listener = event((fired) => {
+      if (condition(fired)) finish(true);
     });
   });
 }

@@ -110,6 +110,23 @@ export function changes(scene: Scene): void {
     assert.equal(first.onDisk(), text.replace("b", "B"));
   });
 
+  it("asks before a revert that would take typing with it", async () => {
+    const file = await scene.file("a\n\n\nb").open();
+    succeeds(await agent.call("multi_edit", file.replacing("b", "B")));
+    await file.type("typed");
+    const reverted = window.command("emend.changes.revert");
+    await scene.review.noteButton("Reject").click();
+    await reverted;
+    assert.equal(await file.text(), "a\n\n\nBtyped");
+  });
+
+  it("says when Ctrl+Z leaves the closed files of a call changed", async () => {
+    const files = [await scene.file(text).open(), scene.file(text, "closed.txt")];
+    succeeds(await agent.call("multi_edit_files", { files: files.map((file) => file.replacing("a", "A")) }));
+    await window.page.keyboard.press("Control+z");
+    await window.notification(/closed\.txt.*Undo an Edit/);
+  });
+
   it("says what an undo will take back, and offers the earlier edits", async () => {
     const file = scene.file(text, "notes.txt");
     await capitalize(file, "a", { explanation: "The earlier edit" });

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, readFileSync, renameSync, rmSync, statSync } from "node:fs";
 import { it } from "node:test";
-import { fails, has, succeeds } from "./harness/callers";
+import { fails, has, type Result, succeeds } from "./harness/callers";
 import { becomes, eventually } from "./harness/eventually";
 import { moving, patchOf } from "./harness/patch";
 import type { Scene } from "./harness/scene";
@@ -116,6 +116,44 @@ export function dirtyDocuments(scene: Scene): void {
       await becomes(() => file.state(), [`${after}typed`, `${after}typed`, false]);
       await noPrompt();
     }));
+
+  it("does not take the user's save for another program's write, while they go on typing", async () => {
+    const file = await scene.file(before).type("typed");
+    // The edit is sent at the start of the save, and a key follows at its end.
+    const result = await window.run(
+      async (vscode, args) => {
+        const edited = new Promise<Result>((resolve) => {
+          const listener = vscode.workspace.onWillSaveTextDocument(() => {
+            listener.dispose();
+            resolve(vscode.commands.executeCommand<Result>("emend.multi_edit", args));
+            setImmediate(() => void vscode.commands.executeCommand("default:type", { text: "!" }));
+          });
+        });
+        await vscode.window.activeTextEditor?.document.save();
+        return edited;
+      },
+      file.replacing("one", "first", { save: "if_clean" }),
+    );
+    succeeds(result);
+    await becomes(() => file.text(), `${after}typed!`);
+    assert.match(file.onDisk(), /^first[^]*typed/);
+    await file.save();
+    await noPrompt();
+  });
+
+  it("asks nothing of a save that starts between the edit of the document and that of its file", async () => {
+    const file = await scene.file(before).type("typed");
+    await window.run((vscode) => {
+      const listener = vscode.workspace.onDidChangeTextDocument(({ document, contentChanges }) => {
+        if (!contentChanges.some(({ text }) => text === "first")) return;
+        listener.dispose();
+        void document.save();
+      });
+    });
+    succeeds(await agent.call("multi_edit", file.replacing("one", "first")));
+    await becomes(() => file.state(), [`${after}typed`, `${after}typed`, false]);
+    await noPrompt();
+  });
 
   it("lets format on save run without a prompt", () =>
     window.withSetting("editor.formatOnSave", true, async () => {

@@ -4,19 +4,21 @@ import * as vscode from "vscode";
 import { TextDocumentEdit } from "vscode-languageclient/node";
 import type { Mirror } from "../mirror";
 import { type ApplyAnswer, type ApplyRequest, messageOf, Refusal } from "../protocol";
+import type { Saves } from "../saves";
+import { isDirty } from "../tabs";
 import { encodesLosslessly } from "../text";
 import { roundTrip } from "../waiting";
 import { applyInBatches, batchSize } from "./batches";
 import { type Change, invert, rangeOf, untilChanged } from "./edits";
 
-export async function applyEdit(mirror: Mirror, request: ApplyRequest): Promise<ApplyAnswer> {
+export async function applyEdit(mirror: Mirror, saves: Saves, request: ApplyRequest): Promise<ApplyAnswer> {
   try {
     const changes = (request.edit.documentChanges ?? []).map((change) => resolve(mirror, change));
     await Promise.all(changes.map(requireEncodable));
     if (request.deadline !== undefined && Date.now() > request.deadline) {
       throw new Refusal("EDITOR_REFUSED", "VS Code was busy until after the edit's deadline");
     }
-    await applyOrRollBack(changes);
+    await applyBetweenSaves(saves, changes);
     return { applied: true };
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
@@ -49,9 +51,20 @@ async function requireEncodable({ document, edits }: Change): Promise<void> {
   );
 }
 
+async function applyBetweenSaves(saves: Saves, changes: Change[]): Promise<void> {
+  const dirty = changes.map(({ document }) => document).filter((document) => isDirty(document.uri, document));
+  // The server has planned on the file as it was before this save, and plans again.
+  if (dirty.some(({ uri }) => saves.inProgress(uri))) throw overtaken();
+  for (const { uri } of dirty) saves.expectWrite(uri);
+  await applyOrRollBack(changes).catch((error: unknown) => {
+    for (const { uri } of dirty) saves.release(uri);
+    throw error;
+  });
+}
+
 export async function applyOrRollBack(changes: Change[]): Promise<void> {
   const documents = changes.map(({ document }) => document);
-  const stillClean = new Set(documents.filter(({ isDirty, isUntitled }) => !isDirty && !isUntitled));
+  const stillClean = new Set(documents.filter((document) => !document.isDirty && !document.isUntitled));
   const listener = vscode.workspace.onDidChangeTextDocument(({ document }) => {
     if (document.isDirty) stillClean.delete(document);
   });

@@ -30,7 +30,8 @@ export function pinNote(
     // open the Comments panel, over the terminal in which the user talks to the agent.
     paragraphs.map((name) => ({ author: { name }, body: "", mode: vscode.CommentMode.Preview })),
   );
-  thread.label = review.agent ? `${review.title} (${review.agent})` : review.title;
+  const byAgent = review.agent !== undefined && review.agent !== "user";
+  thread.label = byAgent ? `${review.title} (${agent})` : review.title;
   thread.canReply = false;
   thread.collapsibleState = vscode.CommentThreadCollapsibleState.Expanded;
   return thread;
