@@ -8,19 +8,21 @@ import (
 )
 
 // An index lets a batch cost one pass over the text, which the benchmark of 500 edits in 5 MB needs.
-// No forgiven drift changes a text's ASCII
-// letters and digits, so it notes which chunks hold which runs of them ("grams") from the texts
-// that will be sought. Each search then reads only the chunks of its rarest gram.
+// No forgiven drift changes a text's ASCII letters and digits, so it notes which chunks hold which
+// runs of them ("grams") from the texts that will be sought. Each search then reads only the chunks
+// of its rarest gram.
 type index struct {
 	text    *chunkedText
-	width   int      // of a gram
-	shift   int      // from a hash to a slot
-	slots   []int32  // into places; 0 for a gram that nobody seeks. A collision only adds places.
-	listing []uint64 // a bit for each slot whose places are being listed, which stays in the cache
-	places  [][]int32
-	letters []int // in each chunk
+	width   int              // of a gram
+	places  map[gram][]int32 // the chunks that hold each gram that is sought
+	listing []uint64         // a bit for the hash of each of those, so that few others are looked up
+	shift   int              // from a gram's product to its hash
+	letters []int            // in each chunk
 	scratch []byte
 }
+
+// A gram holds up to eight letters, in its high bytes.
+type gram uint64
 
 const (
 	indexedChunk  = 1 << 10
@@ -79,18 +81,16 @@ func newIndex(d *chunkedText, sought []string) *index {
 		grams += min(lengths[i]/2, gramsPerText)
 	}
 	slices.Sort(lengths)
-	slotBits := min(max(bits.Len(uint(grams))+4, 12), 20)
+	hashBits := min(max(bits.Len(uint(grams))+7, 12), 20)
 	x := &index{
-		text: d, width: min(max(lengths[min(len(lengths)/10, leastSearches)], 3), 8), shift: 64 - slotBits,
-		slots: make([]int32, 1<<slotBits), listing: make([]uint64, 1<<slotBits/64),
-		places: make([][]int32, 1, grams+1), letters: make([]int, len(d.chunks)),
+		text: d, width: min(max(lengths[min(len(lengths)/10, leastSearches)], 3), 8), shift: 64 - hashBits,
+		places: make(map[gram][]int32, grams), listing: make([]uint64, 1<<hashBits/64),
+		letters: make([]int, len(d.chunks)),
 	}
 	for _, some := range letters {
-		for _, slot := range x.slotsOf(some) {
-			if x.slots[slot] == 0 {
-				x.slots[slot], x.places = int32(len(x.places)), append(x.places, nil)
-				x.listing[slot/64] |= 1 << (slot % 64)
-			}
+		for _, g := range x.gramsOf(some) {
+			x.places[g] = nil
+			x.listing[x.hash(g)/64] |= 1 << (x.hash(g) % 64)
 		}
 	}
 	for i, c := range d.chunks {
@@ -103,34 +103,36 @@ func newIndex(d *chunkedText, sought []string) *index {
 	return x
 }
 
-// slot hashes the gram that starts letters, whose capacity must be eight bytes or more.
-func (x *index) slot(letters []byte) uint64 {
-	gram := binary.LittleEndian.Uint64(letters[:8]) << (uint(64-8*x.width) & 63)
-	return gram * 0x9e3779b97f4a7c15 >> (uint(x.shift) & 63)
+// gramAt returns the gram that starts letters, whose capacity must be eight bytes or more.
+func (x *index) gramAt(letters []byte) gram {
+	return gram(binary.LittleEndian.Uint64(letters[:8]) << (uint(64-8*x.width) & 63))
 }
 
-func (x *index) slotsOf(letters []byte) (slots []uint64) {
+func (x *index) hash(g gram) uint64 { return uint64(g) * 0x9e3779b97f4a7c15 >> (uint(x.shift) & 63) }
+
+func (x *index) gramsOf(letters []byte) (grams []gram) {
 	last := len(letters) - x.width
 	for i := last; i >= 0; i -= max(last/gramsPerText+1, min(i, x.width/2)) {
-		slots = append(slots, x.slot(letters[i:]))
+		grams = append(grams, x.gramAt(letters[i:]))
 	}
-	return slots
+	return grams
 }
 
 // note lists a chunk as a place of the grams in letters.
 func (x *index) note(chunk int, letters []byte) {
-	listing := x.listing
-	for i := range len(letters) - x.width + 1 {
-		slot := x.slot(letters[i:])
-		if listing[slot/64]&(1<<(slot%64)) == 0 {
-			continue
+	fixed := *x // a copy stays in registers
+	for i := range len(letters) - fixed.width + 1 {
+		g := fixed.gramAt(letters[i:])
+		if hash := fixed.hash(g); fixed.listing[hash/64]&(1<<(hash%64)) != 0 {
+			x.add(g, int32(chunk))
 		}
-		known := &x.places[x.slots[slot]]
-		if len(*known) == 0 || (*known)[len(*known)-1] != int32(chunk) {
-			if *known = append(*known, int32(chunk)); x.common(*known) {
-				listing[slot/64] &^= 1 << (slot % 64)
-			}
-		}
+	}
+}
+
+func (x *index) add(g gram, chunk int32) {
+	known, isSought := x.places[g]
+	if isSought && !x.common(known) && (len(known) == 0 || known[len(known)-1] != chunk) {
+		x.places[g] = append(known, chunk)
 	}
 }
 
@@ -178,13 +180,11 @@ func (x *index) around(chunk, count int) (first, last int) {
 // regions returns, in order, spans that between them hold every match of one of the sought texts.
 func (x *index) regions(sought string) (regions []span) {
 	x.text.flush()
-	slots := x.slotsOf(stableLetters(sought))
-	if len(slots) == 0 {
+	grams := x.gramsOf(stableLetters(sought))
+	if len(grams) == 0 {
 		return []span{everywhere}
 	}
-	rarest := x.places[x.slots[slices.MinFunc(slots, func(a, b uint64) int {
-		return len(x.places[x.slots[a]]) - len(x.places[x.slots[b]])
-	})]]
+	rarest := x.places[slices.MinFunc(grams, func(a, b gram) int { return len(x.places[a]) - len(x.places[b]) })]
 	if x.common(rarest) || len(rarest)*len(sought) > x.text.size {
 		return []span{everywhere}
 	}

@@ -22,9 +22,23 @@ func occurrences(text, needle string) iter.Seq[int] {
 	}
 }
 
+// indexFrom seeks the needle without its indentation, since strings.Index stops at every byte that
+// equals the first.
 func indexFrom(text, needle string, from int) int {
-	if skip := strings.Index(text[min(from, len(text)):], needle); skip >= 0 && from <= len(text) {
-		return from + skip
+	indent := len(needle) - len(strings.TrimLeft(needle, " \t"))
+	if indent == len(needle) {
+		indent = 0
+	}
+	for from+len(needle) <= len(text) {
+		skip := strings.Index(text[from+indent:], needle[indent:])
+		if skip < 0 {
+			break
+		}
+		if from += skip; text[from:from+indent] == needle[:indent] {
+			return from
+		}
+		// With the whole needle, a text that is full of the rest costs no more than one pass.
+		from, indent = from+1, 0
 	}
 	return -1
 }

@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/scanner"
 	"go/token"
+	"slices"
 	"strings"
 
 	"emend/edits"
@@ -25,6 +26,9 @@ func parseGo(text string) *Error {
 // nothing; false means that the whole file must be parsed. That takes longer than all the rest of
 // an edit, in every row of the benchmark that edits Go.
 func breaksNoFunction(text string, changes []edits.Edit) bool {
+	changes = slices.DeleteFunc(slices.Clone(changes), func(change edits.Edit) bool {
+		return onlyRenames(text[change.Start:change.End], change.New) && startsLine(text, change.Start)
+	})
 	for len(changes) > 0 {
 		start, end := strings.LastIndex(text[:changes[0].Start], functionStart)+1, 0
 		var inside []edits.Edit
@@ -52,6 +56,42 @@ func breaksNoFunction(text string, changes []edits.Edit) bool {
 		}
 	}
 	return true
+}
+
+func startsLine(text string, offset int) bool { return offset == 0 || text[offset-1] == '\n' }
+
+// onlyRenames reports whether two runs of whole lines differ only in ASCII names, which leaves the
+// grammar as it is. A rename across a file then needs no parser.
+func onlyRenames(old, replacement string) bool {
+	if !strings.HasSuffix(old, "\n") {
+		return false
+	}
+	previous, wasNumber := byte(' '), false
+	for old != "" && replacement != "" {
+		was, is := leadingWord(old), leadingWord(replacement)
+		isInEscapeOrNumber := previous == '\\' || previous == '\'' || previous == '.' && wasNumber
+		if was != is && (isInEscapeOrNumber || !token.IsIdentifier(was) || !token.IsIdentifier(is)) {
+			return false
+		}
+		if was != "." {
+			wasNumber = '0' <= was[0] && was[0] <= '9' // 1.e5 is one token
+		}
+		previous, old, replacement = was[len(was)-1], old[len(was):], replacement[len(is):]
+	}
+	return old == replacement
+}
+
+// leadingWord returns the ASCII letters, digits and underscores that start text, or else its first byte.
+func leadingWord(text string) string {
+	end := 0
+	for end < len(text) && isWordByte(text[end]) {
+		end++
+	}
+	return text[:max(1, end)]
+}
+
+func isWordByte(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_'
 }
 
 func nextFunction(text string, offset int) int {

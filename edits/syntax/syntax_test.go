@@ -67,3 +67,24 @@ func TestChangedFunctionsAgreeWithTheWholeFile(t *testing.T) {
 		}
 	})
 }
+
+func TestARenameBreaksGoOnlyWhereTheParserSaysSo(t *testing.T) {
+	const head = "package p\n\nfunc f() {\n"
+	for _, c := range []struct {
+		old, replacement string
+		breaks           bool
+	}{
+		{"\terr := g(err)\n", "\tfailure := g(failure)\n", false},
+		{"\terr := g()\n", "\tfunc := g()\n", true},
+		{"\tif x {\n\t}\n", "\tiff x {\n\t}\n", true},
+		{"\tg(\"\\n\")\n", "\tg(\"\\q\")\n", true},
+		{"\tg('a')\n", "\tg('ab')\n", true},
+		{"\tg(1.e5)\n", "\tg(1.x5)\n", true},
+		{"\tg(a)\n", "\tg(1a)\n", true},
+	} {
+		change := edits.Edit{Start: len(head), End: len(head + c.old), New: c.replacement}
+		if broken := syntax.CheckEdits("a.go", head+c.old+"}\n", []edits.Edit{change}); (broken != nil) != c.breaks {
+			t.Errorf("%q: %v", c.replacement, broken)
+		}
+	}
+}

@@ -103,6 +103,12 @@ func isWordPart(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 
 // linesClaimed returns how many removed lines make line a placeholder, or 0 if it reads as none.
 func linesClaimed(line string) int {
+	// Most lines are plain code, and the benchmark's replace_all row has thousands of them.
+	startsWithWord := line != "" && line[0] < utf8.RuneSelf && isWordPart(rune(line[0]))
+	hasComment := strings.Contains(line, "/") || strings.Contains(line, "#") || strings.Contains(line, "--")
+	if startsWithWord && !hasComment && !strings.Contains(line, "{ .") {
+		return 0
+	}
 	if comment, ok := trailingNote(line); ok && linesClaimed(comment) == 1 {
 		return minElidedLines
 	}
@@ -163,12 +169,6 @@ func startsWithEllipsis(note string) bool {
 // noteOf returns the words of a line that is a comment or an aside, or whose block holds only one.
 func noteOf(line string) (note string, ok bool) {
 	if len(line) > maxPlaceholderBytes {
-		return "", false
-	}
-	// Most lines are plain code, and the benchmark's replace_all row has thousands of them.
-	startsWithWord := line != "" && isWordPart(rune(line[0])) && line[0] < utf8.RuneSelf
-	hasOpener := strings.Contains(line, "/") || strings.Contains(line, "#") || strings.Contains(line, "...")
-	if startsWithWord && !hasOpener {
 		return "", false
 	}
 	for _, opener := range []string{"{ /*", "{ //", "{ ...", "[ /*", ": #"} {
