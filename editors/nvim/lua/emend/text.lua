@@ -48,6 +48,12 @@ function M.is_read_only(buf)
   return vim.bo[buf].readonly or not vim.bo[buf].modifiable
 end
 
+---@param text string
+---@return integer
+function M.count_newlines(text)
+  return select(2, text:gsub('\n', ''))
+end
+
 ---Splits a text from the server into the lines of a buffer.
 ---@param text? string
 ---@return string[]
@@ -102,16 +108,16 @@ function M.read(buf)
   if refusal then
     return '', refusal
   end
-  local lines = api.nvim_buf_get_lines(buf, 0, -1, true)
-  if M.has_final_newline(buf) then
-    lines[#lines + 1] = ''
-  end
-  local text = table.concat(lines, M.line_ending(buf))
-  if not M.is_text(text) then
+  -- Joined in Vimscript, since collecting a Lua string for each line would slow the next edit ("1
+  -- edit, 100,000 lines" in the benchmark). There NUL reads as LF, and so shows as a row too many.
+  local ending = M.line_ending(buf)
+  local text = api.nvim_eval(("join(getbufline(%d, 1, '$'), '%s')"):format(buf, ending))
+  local has_nul = M.count_newlines(text) >= api.nvim_buf_line_count(buf)
+  if has_nul or not M.is_text(text) then
     local message = 'the buffer holds NUL or bytes that are not valid in its encoding'
     return '', { code = 'INVALID_ENCODING', message = message }
   end
-  return text
+  return M.has_final_newline(buf) and text .. ending or text
 end
 
 ---Refuses text that saving the buffer would replace with a stand-in.

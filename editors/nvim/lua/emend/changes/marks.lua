@@ -21,7 +21,7 @@ local shows_removed = false
 ---@return integer
 local function new_rows(hunk)
   local new = hunk.new or ''
-  return select(2, new:gsub('\n', '')) + (new:find('[^\n]', -1) and 1 or 0)
+  return text.count_newlines(new) + (new:find('[^\n]', -1) and 1 or 0)
 end
 
 ---Who made a change, and why.
