@@ -33,11 +33,12 @@ func ownEdit(t *testing.T, f *Fixture, name, text string) string {
 	return sendEvent(t, f, "PostToolUse", "Write", Args{"file_path": f.Path(name)})
 }
 
-func typingIn(t *testing.T, f *Fixture, name, firstLine string) *Neovim {
+// typingInA starts a Neovim in which the first line of the file "a" reads "typed", unsaved.
+func typingInA(t *testing.T, f *Fixture) *Neovim {
 	t.Helper()
 	n := f.Neovim(NeovimOptions{Plugin: true})
-	Must(t, n.Open(name))
-	Must(t, n.Lua(nil, "vim.fn.setline(1, ...)", firstLine))
+	Must(t, n.Open("a"))
+	Must(t, n.Lua(nil, "vim.fn.setline(1, 'typed')"))
 	return n
 }
 
@@ -71,7 +72,7 @@ func TestAHookSucceedsWhateverItIsGiven(t *testing.T) {
 func TestTheModelIsToldOfAnOverlapAndOfAReversion(t *testing.T) {
 	t.Parallel()
 	f := NewPlain(t, "a", "1\n", "b", "1\n")
-	n := typingIn(t, f, "a", "typed")
+	n := typingInA(t, f)
 	sendEvent(t, f, "UserPromptSubmit", "", nil)
 	Equal(t, "the answer to a plain edit", ownEdit(t, f, "b", "2\n"), "")
 	Contains(t, "the answer", ownEdit(t, f, "a", "agent\n"), "additionalContext", "unsaved")
@@ -101,7 +102,7 @@ func TestSaveOnPrompt(t *testing.T) {
 	t.Parallel()
 	f := NewPlain(t, "a", "1\n")
 	f.Write(f.Home+"/config.json", fenced(t, "docs/agents.md", "json")[0])
-	typingIn(t, f, "a", "typed")
+	typingInA(t, f)
 	Eventually(t, "the save", func() bool {
 		sendEvent(t, f, "UserPromptSubmit", "", nil)
 		return f.Read("a") == "typed\n"
@@ -111,7 +112,7 @@ func TestSaveOnPrompt(t *testing.T) {
 func TestASandboxThatHidesTheEditorsStopsWrites(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1\n")
-	typingIn(t, f, "a", "typed")
+	typingInA(t, f)
 	f.Env = append(f.Env, "SANDBOX=gemini-cli-sandbox-0", "EMEND_HOME="+f.Path("../inside"))
 	for _, caller := range []Caller{f.Workspace, f.Agent(AgentOptions{})} {
 		Contains(t, "the refusal", caller.Call("multi_edit", Batch("a", "1", "2")).Message, "sandbox")
@@ -132,7 +133,7 @@ func TestSetUpAndDoctor(t *testing.T) {
 	says(1, "doctor", "No editor", "No agent is set up")
 	says(2, "setup emacs", "emacs")
 	says(0, "setup claude codex", ".claude/skills/emend", "/hooks")
-	typingIn(t, f, "a", "typed")
+	typingInA(t, f)
 	says(0, "setup", "Neovim       set up\n", "Claude Code  set up\n", "Codex        set up, with a step left")
 	says(1, "doctor", "/hooks")
 	trust := "[hooks.state.'" + f.Path("../.codex/hooks.json") + ":user_prompt_submit:0:0']\ntrusted_hash = 'h'\n"

@@ -13,7 +13,7 @@ import (
 func TestHooksDoWithoutAFrozenEditor(t *testing.T) {
 	t.Parallel()
 	f := NewPlain(t, "a", "1\n2\n3\n4\n")
-	n := typingIn(t, f, "a", "typed")
+	n := typingInA(t, f)
 	n.Call("status", Args{}).OK(t)
 	Must(t, n.Signal(syscall.SIGSTOP))
 	sendEvent(t, f, "UserPromptSubmit", "", nil)

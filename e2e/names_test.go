@@ -16,7 +16,8 @@ func TestASlipInANameCreatesNoTwin(t *testing.T) {
 	t.Parallel()
 	files := map[string]string{"it’s.md": "a\n", "src/Main.go": "a\n"}
 	f := New(t, "it’s.md", "a\n", "src/Main.go", "a\n")
-	slips := map[string]string{"it's.md": "it’s.md", " src/Main.go": "src/Main.go"}
+	slips := map[string]string{"it's.md": "it’s.md"}
+	slips[" src/Main.go"] = "src/Main.go"
 	if !ignoresCase(f) {
 		slips["src/main.go"], slips[`src\Main.go`], slips["src/Main.go\n"] = "src/Main.go", "src/Main.go", "src/Main.go"
 	}
