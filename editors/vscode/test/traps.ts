@@ -51,16 +51,20 @@ export function traps(scene: Scene): void {
     edits: [{ old_string: "old", new_string, replace_all: true }],
   });
 
-  it("makes 5,000 changes as one undo step, with the cursor in place", async () => {
-    const file = await scene.file(manyLines).open();
-    await window.command("cursorMove", { to: "up", value: 4999 });
-    await becomes(() => window.cursor(), "file.txt:5005");
-    succeeds(await extension("multi_edit", everyOld(file, "new\nadded")));
-    assert.equal(await file.text(), manyLines.replaceAll("old", "new\nadded"));
-    await becomes(() => window.cursor(), "file.txt:7505");
-    await window.page.keyboard.press("Control+z");
-    await becomes(() => file.text(), manyLines);
-  });
+  // In the longer text, changes that add lines are joined into a few large ones.
+  for (const emptyLines of [0, 20_000]) {
+    it(`makes 5,000 changes above ${emptyLines} empty lines as one undo step, with the cursor in place`, async () => {
+      const text = manyLines + "\n".repeat(emptyLines);
+      const file = await scene.file(text).open();
+      await window.command("cursorMove", { to: "up", value: 4999 + emptyLines });
+      await becomes(() => window.cursor(), "file.txt:5005");
+      succeeds(await extension("multi_edit", everyOld(file, "new\nadded")));
+      assert.equal(await file.text(), text.replaceAll("old", "new\nadded"));
+      await becomes(() => window.cursor(), "file.txt:7505");
+      await window.page.keyboard.press("Control+z");
+      await becomes(() => file.text(), text);
+    });
+  }
 
   it("makes several changes on each of a thousand lines, and keeps the cursor between two of them", async () => {
     const text = "old, stays, old\n".repeat(1000);

@@ -9,7 +9,7 @@ import { isDirty } from "../tabs";
 import { encodesLosslessly } from "../text";
 import { roundTrip } from "../waiting";
 import { applyInBatches, batchSize } from "./batches";
-import { type Change, invert, rangeOf, untilChanged } from "./edits";
+import { type Change, invert, rangeOf, haveChanged } from "./edits";
 
 export async function applyEdit(mirror: Mirror, saves: Saves, request: ApplyRequest): Promise<ApplyAnswer> {
   try {
@@ -115,7 +115,7 @@ async function applyTogether(changes: Change[]): Promise<Change[]> {
     return { document, version: document.version + 1, edits: invert(document, edits) };
   });
   if (!(await vscode.workspace.applyEdit(workspaceEdit))) throw overtaken();
-  await untilChanged(changes);
+  await haveChanged(changes);
   return inverses;
 }
 

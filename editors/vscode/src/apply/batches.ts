@@ -5,9 +5,11 @@
 // into one undo step. But the user can type between two of them.
 
 import * as vscode from "vscode";
-import { type Change, type Edit, invert, rangeOf, rebase, shifted, untilChanged } from "./edits";
+import { type Change, type Edit, invert, rangeOf, rebase, shifted, haveChanged } from "./edits";
 
 export const batchSize = 999;
+/** About a second's work, which is what it takes to replace 100,000 lines whole. */
+const mostLinesPassed = 1e8;
 
 /** Applies a change from the bottom up, until typing touches one of its edits. The inverse undoes what was applied. */
 export async function applyInBatches(
@@ -18,7 +20,7 @@ export async function applyInBatches(
   const listener = vscode.workspace.onDidChangeTextDocument((event) => {
     if (event.document === document && event.contentChanges.length > 0) events.push(event);
   });
-  let [pending, undo, complete] = [joinWithinLines(editor, edits), [] as Edit[], true];
+  let [pending, undo, complete] = [joinEdits(editor, edits), [] as Edit[], true];
   while (complete && pending.length > 0) {
     const { version } = document;
     const batch = pending.slice(-batchSize);
@@ -26,7 +28,7 @@ export async function applyInBatches(
     const undoStops = { undoStopBefore: undo.length === 0, undoStopAfter: batch.length === pending.length };
     const applied = await applyBatch(editor, batch, undoStops);
     // A read-only editor takes the batch and does nothing, and a closed one refuses it.
-    complete = await untilChanged([{ document, version }]);
+    complete = await haveChanged([{ document, version }]);
     if (applied && complete) {
       events.shift();
       const growth = (inverse.at(-1)?.end ?? 0) - (batch.at(-1)?.end ?? 0);
@@ -43,16 +45,27 @@ export async function applyInBatches(
   return { complete, inverse: { document, version: document.version, edits: undo } };
 }
 
-/** Each edit costs VS Code the same, however short. Those on a line with a cursor stay apart, so as not to move it. */
-function joinWithinLines({ document, selections }: vscode.TextEditor, edits: Edit[]): Edit[] {
-  const cursorLines = new Set(selections.flatMap(({ start, end }) => [start.line, end.line]));
+/**
+ * Each edit costs VS Code the same, however short, so those on one line are joined. One that adds or removes lines
+ * costs it a pass over all the lines; if there are too many such, everything is joined but for what the user is at.
+ */
+function joinEdits({ document, selections, visibleRanges }: vscode.TextEditor, edits: Edit[]): Edit[] {
+  const spansLines = (edit: Edit) => edit.text.includes("\n") || !rangeOf(document, edit).isSingleLine;
+  const acrossLines = edits.filter(spansLines).length * document.lineCount > mostLinesPassed;
+  const spared = [...selections, ...visibleRanges];
+  const mayReplace = (gap: vscode.Range) =>
+    (acrossLines || gap.isSingleLine) &&
+    !spared.some(({ start, end }) => start.line <= gap.end.line && gap.start.line <= end.line);
   const joined: Edit[] = [];
   for (const edit of edits) {
     const last = joined.at(-1);
     const gap = last && rangeOf(document, { start: last.end, end: edit.start });
-    if (!last || !gap?.isSingleLine || cursorLines.has(gap.start.line)) joined.push(edit);
-    else
-      joined.splice(-1, 1, { start: last.start, end: edit.end, text: last.text + document.getText(gap) + edit.text });
+    if (last && gap && mayReplace(gap)) {
+      last.end = edit.end;
+      last.text += document.getText(gap) + edit.text;
+    } else {
+      joined.push({ ...edit });
+    }
   }
   return joined;
 }

@@ -2,7 +2,7 @@
 
 import * as vscode from "vscode";
 import { withLineEnding } from "../text";
-import { untilEvent } from "../waiting";
+import { roundTrip, untilEvent } from "../waiting";
 
 const changePatienceMs = 2000;
 
@@ -47,8 +47,9 @@ export function rebase(edits: Edit[], change: vscode.TextDocumentContentChangeEv
   });
 }
 
-/** VS Code may answer an edit before it reports the change. */
-export function untilChanged(changes: Pick<Change, "document" | "version">[]): Promise<boolean> {
+/** Whether each document has left its version. VS Code may answer an edit before it reports the change. */
+export async function haveChanged(changes: Pick<Change, "document" | "version">[]): Promise<boolean> {
   const changed = () => changes.every(({ document, version }) => document.version !== version);
+  if (!changed()) await roundTrip();
   return untilEvent(vscode.workspace.onDidChangeTextDocument, changed, changePatienceMs);
 }
