@@ -46,8 +46,10 @@ export function firstChange(file: ReviewFile): { first: number; last: number } {
   const [before, after] = [originalOf(file).split("\n"), file.after.split("\n")];
   const differing = after.findIndex((line, i) => line !== before[i]);
   const first = differing < 0 ? after.length - 1 : differing;
-  const unchanged = new Set(before.slice(first));
-  const following = after.slice(first + 1, first + mostLinesAboveNote);
-  const count = following.findIndex((line) => unchanged.has(line));
-  return { first, last: first + (count < 0 ? following.length : count) };
+  // The change ends where two lines in a row come from the original again. One alone may be just a bracket.
+  const original = before.slice(first, first + 2 * mostLinesAboveNote).join("\n");
+  const limit = Math.min(first + mostLinesAboveNote, after.length) - 1;
+  let last = first;
+  while (last < limit && !original.includes(after.slice(last + 1, last + 3).join("\n"))) last++;
+  return { first, last };
 }
