@@ -28,7 +28,7 @@ func (b *bench) hooks() {
 	for line := range 500 {
 		fmt.Fprintf(&text, "line %d of a source file, %d\n", line, b.random.Int())
 	}
-	gitStatus := sync.OnceValue(func() time.Duration {
+	prepare := sync.OnceFunc(func() {
 		for i := range 50_000 {
 			check(b.WriteFile(fmt.Sprintf("%d/%d.txt", i/100, i), fmt.Sprintln(i%100)))
 		}
@@ -41,7 +41,6 @@ func (b *bench) hooks() {
 		check(b.WriteFile("open.txt", text.String()))
 		check(must(b.StartNeovim(NeovimOptions{Plugin: true})).Open("open.txt"))
 		hook("UserPromptSubmit", "", nil)
-		return median(func() time.Duration { return run(Run(b.Program("git", "status", "--porcelain"), "")) })
 	})
 
 	const goal = 15 * time.Millisecond
@@ -49,7 +48,7 @@ func (b *bench) hooks() {
 	edits := 0
 	for _, tool := range []struct {
 		row, name, file string
-		statuses        time.Duration
+		statuses        int
 	}{
 		{"Around an edit of a closed file", "Edit", "0/0.txt", 0},
 		{"Around an edit of an open file", "Edit", "open.txt", 0},
@@ -57,8 +56,14 @@ func (b *bench) hooks() {
 		{"Around a shell command that changes a clean file", "Bash", "clean", 2},
 	} {
 		row(tool.row, func() []string {
-			limit := goal + tool.statuses*gitStatus()
-			return []string{ms(median(func() time.Duration {
+			prepare()
+			var limits []time.Duration
+			elapsed := median(func() time.Duration {
+				limit := goal
+				for range tool.statuses { // beside each run, so that both meet the same load
+					limit += run(Run(b.Program("git", "status", "--porcelain"), ""))
+				}
+				limits = append(limits, limit)
 				edits++
 				file := strings.Replace(tool.file, "clean", fmt.Sprintf("%d/%d.txt", edits, edits*100+1), 1)
 				input, explanation := Args{"file_path": b.Path(file), "command": "make"}, fmt.Sprint("edit ", edits)
@@ -75,12 +80,13 @@ func (b *bench) hooks() {
 					check(b.WriteFile(file, "1\n"))
 				}
 				return elapsed
-			})), ms(limit)}
+			})
+			return []string{ms(elapsed), ms(middle(limits))}
 		})
 	}
 	for _, event := range []struct{ row, name string }{{"At the prompt", "UserPromptSubmit"}, {"At the end", "Stop"}} {
 		row(event.row, func() []string {
-			gitStatus()
+			prepare()
 			return []string{ms(median(func() time.Duration { return hook(event.name, "", nil) })), ""}
 		})
 	}
