@@ -114,6 +114,7 @@ export function changes(scene: Scene): void {
     const file = await scene.file("a\n\n\nb").open();
     succeeds(await agent.call("multi_edit", file.replacing("b", "B")));
     await file.type("typed");
+    await lens("Revert").waitFor();
     const reverted = window.command("emend.changes.revert");
     await scene.review.noteButton("Reject").click();
     await reverted;

@@ -21,9 +21,11 @@ export function proposals(scene: Scene): void {
   it("reports an edited proposal and a reverted hunk in user_edits", async () => {
     const file = await scene.file("one\n\n\n\nthree\n").open();
     const result = agent.call("replace_file_contents", { file_path: file.path, new_content: "1\n\n\n\n3\n" });
-    await review.type("mine");
+    await review.focusProposal();
     await window.page.keyboard.press("Control+Home");
     await window.command("diffEditor.revert");
+    await review.proposal().getByText("one").waitFor();
+    await review.type("mine");
     await review.accept();
     assert.match(String(succeeds(await result).user_edits), /-1\n\+one\n[^]*\+mine/);
     await review.closed();

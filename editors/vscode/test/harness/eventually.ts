@@ -2,7 +2,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import assert from "node:assert/strict";
 
 /** Long enough for a machine that is busy with other work; a test that passes never waits for it. */
-export const patienceMs = Number(process.env.PATIENCE_MS ?? 30_000);
+export const patienceMs = 30_000;
 
 /** Repeats a check until it stops throwing, and returns its value. */
 export async function eventually<T>(check: () => T | Promise<T>): Promise<T> {

@@ -55,11 +55,15 @@ export class Review {
     await this.button("Accept").click();
   }
 
-  /** Types at the end of the proposal. */
-  async type(keys: string): Promise<void> {
+  async focusProposal(): Promise<void> {
     await this.shown();
     await this.tab().click();
     await this.window.command("workbench.action.compareEditor.focusPrimarySide");
+  }
+
+  /** Types at the end of the proposal. */
+  async type(keys: string): Promise<void> {
+    await this.focusProposal();
     await this.window.page.keyboard.press("Control+End");
     await this.window.page.keyboard.type(keys);
     await this.proposal().getByText(keys).waitFor();
