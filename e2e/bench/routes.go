@@ -90,7 +90,8 @@ func (b *bench) run(r route, j job) time.Duration {
 		check(b.WriteFile(paths[i], j.before))
 		closers = append(closers, r.open(paths[i]))
 	}
-	if _, isPeer := r.Caller.(filesystem); !isPeer {
+	// A rewrite after a partial read would need a review.
+	if _, isPeer := r.Caller.(filesystem); !isPeer && j.command != "replace_file_contents" {
 		check(r.Call("read_file", Args{"file_path": paths[0], "limit": 1}).Failure())
 	}
 	if j.command == "undo" {
