@@ -189,11 +189,17 @@ func (m *matcher) replace(q query) (changes []edits.Edit, outcome Outcome, misse
 		return m.replaceAll(q)
 	}
 	q, p, missed := m.find(q)
+	if missed == nil {
+		p, missed = m.atFileDepth(q, p)
+	}
 	if missed != nil {
 		return nil, Outcome{}, missed
 	}
 	changes, outcome, missed = m.replaceAt(q, p)
 	if missed == nil && !m.Exact && m.repeatsInsertion(changes[0]) {
+		if m.doublesOwnLines(changes[0]) {
+			return nil, Outcome{}, &miss{obstacle: obstacle{mayRepeat, p.span}}
+		}
 		changes, outcome.Note = nil, alreadyInserted
 	}
 	return changes, outcome, missed

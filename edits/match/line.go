@@ -81,22 +81,26 @@ func (m *matcher) fitToLine(p *place, text string) (fitted, obstacle string) {
 	if p.tokens == nil && m.mixesIndentation(p.span, text) {
 		return "", "the new lines are indented with spaces and the file's with tabs, or the other way round"
 	}
-	if strings.HasSuffix(text, "\n") {
-		return text, ""
-	}
 	rest, _ := m.slice(span{p.end, p.end + nearLine})
 	if rest = rest[:edits.LineEnd(rest, 0)]; strings.TrimSpace(rest) == "" {
 		return text, ""
 	}
 	matched, _ := m.slice(p.span)
+	if m.language.splitsExpression(matched, text, rest) {
+		return "", "the line goes on with " + excerpt(rest) + ", which would move to the end of the new lines"
+	}
 	hasMark := func(line string) bool {
 		marks := m.language.LineComments
 		return slices.ContainsFunc(marks, func(mark string) bool { return strings.Contains(line, mark) })
 	}
 	lastLine := text[edits.LineStart(text, len(text)):]
-	separator := rest[:1]
+	separator, bare := strings.TrimSpace(rest)[:1], strings.TrimRightFunc(text, isSpace)
 	separates := m.language.commas && (separator == "," || strings.TrimSpace(rest) == ";")
-	doubles := separates && strings.HasSuffix(text, separator) && !strings.HasSuffix(matched, separator)
+	doubles := separates && strings.HasSuffix(bare, separator) &&
+		!strings.HasSuffix(strings.TrimSpace(matched), separator) && !strings.HasSuffix(matched, "\n")
+	if !doubles && strings.HasSuffix(text, "\n") {
+		return text, ""
+	}
 	if !doubles && !hasMark(lastLine) && (lastLine == text || !hasMark(m.lineBefore(p.start))) {
 		return text, ""
 	}
@@ -104,19 +108,47 @@ func (m *matcher) fitToLine(p *place, text string) (fitted, obstacle string) {
 	around, base := m.around(p.span)
 	start, next := p.start-base, skipSpace(rest, 0)
 	was := regionAt(m.language.Regions(around), p.end-base+next)
-	now := regionAt(m.language.Regions(around[:start]+text+around[p.end-base:]), start+len(text)+next)
-	commentsOut := strings.HasSuffix(text, strings.TrimSpace(matched[edits.LineStart(matched, len(matched)):])) &&
-		!strings.HasSuffix(matched, "\n")
+	result := around[:start] + text + around[p.end-base:]
+	regions := m.language.Regions(result)
+	now := regionAt(regions, start+len(text)+next)
+	commentsOut := strings.TrimSpace(lineBefore(result, now.Start)) == "" && standsForLine(matched, text, rest)
 	switch {
 	case now.Kind == lex.LineComment && !was.Kind.IsComment() && !commentsOut:
 		return "", "the comment that ends the new text would swallow the rest of the line, " + excerpt(rest)
 	case was.Kind == lex.LineComment && was.Start < start && now.Kind != lex.LineComment:
 		return "", "the new line break would turn the rest of the comment, " + excerpt(rest) + ", into code"
-	case doubles && now.Kind == lex.Code:
+	case doubles && now.Kind == lex.Code && regionAt(regions, start+len(bare)-1).Kind == lex.Code:
 		p.forgiven |= when(separator == ",", trailingComma) | when(separator == ";", semicolons)
-		return strings.TrimSuffix(text, separator), ""
+		return strings.TrimSuffix(bare, separator), ""
 	}
 	return text, ""
+}
+
+// standsForLine reports whether text ends with the last line of its match, and the rest of that line belongs to the
+// same statement. A comment mark before it is then meant for all of the line.
+func standsForLine(matched, text, rest string) bool {
+	quoted := strings.TrimSpace(matched[edits.LineStart(matched, len(matched)):])
+	if quoted == "" || !strings.HasSuffix(text, quoted) {
+		return false
+	}
+	rest = strings.TrimSpace(rest)
+	return !strings.HasSuffix(quoted, ";") && (rest[0] != ';' || rest == ";")
+}
+
+// splitsExpression reports whether text adds a statement below a match that is only the start of an expression, as
+// "import os" is of "import os.path". rest is what follows the match on its line.
+func (l *language) splitsExpression(matched, text, rest string) bool {
+	added, appends := strings.CutPrefix(text, matched)
+	if !appends || !l.commas || l.isOneOf("html sql") || matched == "" {
+		return false
+	}
+	start := skipSpace(added, 0)
+	startsStatement := strings.Contains(added[:start], "\n") && start < len(added) && isWord(added[start:start+1])
+	end := matched[len(matched)-1:]
+	rest = strings.TrimSpace(rest)
+	isComment := strings.HasPrefix(rest, "/*") ||
+		slices.ContainsFunc(l.LineComments, func(mark string) bool { return strings.HasPrefix(rest, mark) })
+	return startsStatement && (isWord(end) || oneOf(end, ")]")) && oneOf(rest[:1], ".([+-*/%&|=") && !isComment
 }
 
 func regionAt(regions []lex.Region, offset int) lex.Region {

@@ -58,14 +58,39 @@ func (m *matcher) repeatsInsertion(change edits.Edit) bool {
 	if present, _ := m.slice(whole); present != change.New {
 		return false
 	}
-	before, _ := m.slice(span{whole.start - 1, whole.start})
 	after, _ := m.slice(span{whole.end, whole.end + 1})
-	startsLine := above == "" || before == "" || spaceAt(before) > 0 || spaceAt(above) > 0
+	startsLine := m.lineBefore(whole.start) == m.lineBefore(change.Start) || strings.IndexAny(above, "\r\n") == 0
 	endsLine := below == "" || after == "" || oneOf(after, "\r\n") || strings.HasSuffix(below, "\n")
 	distinctive := slices.ContainsFunc(wordsOf(added).texts, func(word string) bool {
 		return isWord(word) && !among(word, blockEnds)
 	})
-	return startsLine && endsLine && distinctive && unclosedBrackets(added) == 0
+	return startsLine && endsLine && distinctive && unclosedBrackets(added) == 0 && !isOnlyTags(added)
+}
+
+const mayRepeat = "the file already has the repeated lines that the edit adds, so the call may be a retry"
+
+// doublesOwnLines reports whether all that an insertion adds is another copy of lines in its match. The agent then
+// wants repeated lines, and may want one more than the file has.
+func (m *matcher) doublesOwnLines(change edits.Edit) bool {
+	matched, _ := m.slice(span{change.Start, change.End})
+	own := map[string]struct{}{}
+	for line := range strings.Lines(matched) {
+		own[strings.TrimSpace(line)] = struct{}{}
+	}
+	for line := range strings.Lines(change.New) {
+		line = strings.TrimSpace(line)
+		if _, ok := own[line]; !ok && line != "" {
+			return false
+		}
+	}
+	return true
+}
+
+// isOnlyTags reports whether each line of a text is a bare tag, such as </div>, which nests as a bracket does.
+func isOnlyTags(text string) bool {
+	return !slices.ContainsFunc(strings.Fields(text), func(field string) bool {
+		return !strings.HasPrefix(field, "<") || !strings.HasSuffix(field, ">") || strings.Count(field, "<") > 1
+	})
 }
 
 func unclosedBrackets(text string) (count int) {

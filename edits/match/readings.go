@@ -173,9 +173,13 @@ func (m *matcher) unescaped(q query) (query, bool) {
 	mixesQuotes := strings.Contains(q.old, `\"`) && !hasBareQuote(q.old) && hasBareQuote(q.new) &&
 		strings.Contains(q.new, `\`)
 	hasDoubtfulBackslash := !complete && strings.Count(q.new, `\\`) > strings.Count(q.old, `\\`)
+	// A new backslash that escapes nothing, as in C:\dir\new, shows that a new \n may be meant as it stands too.
+	outsideLiterals := func(text string) int { return strings.Count(m.language.Mask(text), `\`) }
+	mixesBackslashes := !complete && outsideLiterals(replacement) > outsideLiterals(old) &&
+		len(q.new)-len(replacement) > len(q.old)-len(old)
 	hasNewCommand := m.language.Name == "tex" && !complete && strings.Count(q.new, `\`) > strings.Count(q.old, `\`)
 	breaksLiteral := m.brokenLiterals(replacement, complete) > m.brokenLiterals(old, complete)
-	if old == q.old || mixesQuotes || hasDoubtfulBackslash || hasNewCommand || breaksLiteral {
+	if old == q.old || mixesQuotes || hasDoubtfulBackslash || mixesBackslashes || hasNewCommand || breaksLiteral {
 		return q, false
 	}
 	q.old, q.new, q.forgiven = old, replacement, escapes

@@ -63,6 +63,10 @@ func (r report) notFound(sent query, met obstacle) *edits.Failure {
 			q = reading
 		}
 	}
+	if met.reason == mayRepeat {
+		return edits.Fail(edits.AmbiguousMatch, "at line %d, %s", r.line(met.at.start), mayRepeat).
+			Hint("If the file is as you want it, leave this edit out. To add another copy, quote all the copies.")
+	}
 	failure := edits.Fail(edits.MatchNotFound, "%s was not found", q.noun)
 	block, found := linesAround(text, met.at), true
 	if met.at == (span{}) {

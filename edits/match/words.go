@@ -38,7 +38,7 @@ func (l *language) cutsWord(text string, offset int) bool {
 	return l.joinsWords(text, offset-1) || l.joinsWords(text, offset)
 }
 
-// joinsWords reports whether the byte at i is the point in 0.5, or the hyphen in border-top.
+// joinsWords reports whether the byte at i is a sign within a number, or the hyphen in border-top or --dry-run.
 func (l *language) joinsWords(text string, i int) bool {
 	if i == 0 || i == len(text)-1 {
 		return false
@@ -47,10 +47,26 @@ func (l *language) joinsWords(text string, i int) bool {
 	switch text[i] {
 	case '.':
 		return isDigit(before) && isDigit(after)
+	case '\'':
+		return l.Name == "c" && isDigit(before) && isDigit(after)
+	case ',':
+		digits := text[i+1 : min(len(text), i+5)]
+		thousands := len(digits)-len(strings.TrimLeft(digits, "0123456789")) == 3
+		return l.breaks == breakEndsBlock && isDigit(before) && thousands
 	case '-':
-		return l.hyphenated && isAlphanumeric(before) && isAlphanumeric(after)
+		return isAlphanumeric(before) && isAlphanumeric(after) && (l.hyphenated || !l.commas && endsInOption(text[:i]))
 	}
 	return false
+}
+
+// endsInOption reports whether a text ends in a long option of a command.
+func endsInOption(text string) bool {
+	const longest = 40
+	start := len(text)
+	for start > max(0, len(text)-longest) && (isAlphanumeric(text[start-1]) || text[start-1] == '-') {
+		start--
+	}
+	return strings.HasPrefix(text[start:], "--")
 }
 
 func isDigit(c byte) bool { return '0' <= c && c <= '9' }
@@ -86,11 +102,17 @@ func (l *language) changedWord(text string, match span, q query) (word string, c
 		_, size := utf8.DecodeLastRuneInString(text)
 		return text[l.wordsAround(text, span{len(text) - size, len(text)}).start:]
 	}
+	// The same letters at an end of the new text are another word if the agent has added them there.
+	oldLines, newLines := strings.Split(q.old, "\n"), strings.Split(q.new, "\n")
+	otherLines := len(oldLines) != len(newLines)
+	prepends := strings.HasSuffix(q.new, q.old) || otherLines && oldLines[0] != newLines[0]
+	appends := strings.HasPrefix(q.new, q.old) || otherLines && oldLines[len(oldLines)-1] != newLines[len(newLines)-1]
 	for _, end := range []struct {
 		offset int
 		word   func(string) string
-	}{{match.start, firstWord}, {match.end, lastWord}} {
-		if l.cutsWord(text, end.offset) && end.word(q.old) != end.word(q.new) {
+		moved  bool
+	}{{match.start, firstWord, prepends}, {match.end, lastWord, appends}} {
+		if l.cutsWord(text, end.offset) && (end.moved || end.word(q.old) != end.word(q.new)) {
 			whole := l.wordsAround(text, span{end.offset, end.offset})
 			return text[whole.start:whole.end], true
 		}
