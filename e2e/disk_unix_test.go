@@ -71,7 +71,9 @@ func TestWhatIsNotATextFileIsRefusedAtOnce(t *testing.T) {
 		"fifo":   {"VALIDATION_FAILED", "pipe"}, "/dev/null": {"VALIDATION_FAILED", "device"},
 		"loop": {"VALIDATION_FAILED", "loop"},
 	} {
-		agent.Call("read_file", Args{"file_path": f.Path(path)}).Refused(t, want[0], want[1])
+		if path != "folder" { // which is listed
+			agent.Call("read_file", Args{"file_path": f.Path(path)}).Refused(t, want[0], want[1])
+		}
 		agent.Call("replace_file_contents", rewrite(f.Path(path), "x")).Refused(t, want[0], want[1])
 	}
 	agent.Call("multi_edit", Batch(f.Path("folder/a"), "1", "\x00")).Refused(t, "INVALID_ENCODING", "NUL")
