@@ -17,7 +17,12 @@ type Side struct {
 	Executable bool
 }
 
-func (s Side) mode() string { return map[bool]string{false: "100644", true: "100755"}[s.Executable] }
+func (s Side) mode() string {
+	if s.Executable {
+		return "100755"
+	}
+	return "100644"
+}
 
 // Unified prints hunks as git would, so that `git apply` takes the result, or several in a row.
 // Two paths that differ mean a rename. If nothing changes, the result is empty.
