@@ -161,9 +161,9 @@ func (p *patcher) place(hunk Hunk, q query) ([]edits.Edit, Outcome, *edits.Failu
 	if failure != nil {
 		return nil, Outcome{}, failure
 	}
-	changes, outcome, fault := p.replaceAt(q, found)
-	if fault != nil {
-		return nil, Outcome{}, p.explain(q, fault)
+	changes, outcome, missed := p.replaceAt(q, found)
+	if missed != nil {
+		return nil, Outcome{}, p.explain(q, missed)
 	}
 	if hunk.Line == 0 && found.start < p.changedTo {
 		p.unordered = true
@@ -290,14 +290,14 @@ func (p *patcher) findIn(scopes []span, q query) (query, *miss) {
 		if scoped.within = scope; q.preferred < scope.start || q.preferred >= scope.end {
 			scoped.preferred = -1 // find would take the stated line even outside the scope
 		}
-		r, found, fault := p.find(scoped)
-		if fault == nil {
+		r, found, missed := p.find(scoped)
+		if missed == nil {
 			if slices.ContainsFunc(matches.places, func(known place) bool { return known.span == found.span }) {
 				continue
 			}
-			reading, fault = r, &miss{places: []place{found}, count: 1}
+			reading, missed = r, &miss{places: []place{found}, count: 1}
 		}
-		matches.places, matches.count = append(matches.places, fault.places...), matches.count+fault.count
+		matches.places, matches.count = append(matches.places, missed.places...), matches.count+missed.count
 	}
 	return reading, matches
 }
@@ -314,14 +314,14 @@ func (p *patcher) only(q query, matches *miss) (query, place, *edits.Failure) {
 
 // notFound explains a hunk that is not where it should be, and may be elsewhere.
 func (p *patcher) notFound(q query) *edits.Failure {
-	_, found, fault := p.find(q)
+	_, found, missed := p.find(q)
 	switch {
-	case fault == nil:
+	case missed == nil:
 		return p.outside(found)
-	case fault.count > 0:
-		return p.outside(fault.places[0])
+	case missed.count > 0:
+		return p.outside(missed.places[0])
 	}
-	return p.explain(q, fault)
+	return p.explain(q, missed)
 }
 
 func (p *patcher) outside(found place) *edits.Failure {

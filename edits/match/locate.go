@@ -9,9 +9,9 @@ func Locate(text string, spec Spec, noun string, options Options) (start, end in
 	q := spec.query()
 	q.noun = noun
 	m := newMatcher(text, []query{q}, options)
-	_, found, fault := m.find(q)
-	if fault != nil {
-		return 0, 0, Outcome{}, m.explain(q, fault)
+	_, found, missed := m.find(q)
+	if missed != nil {
+		return 0, 0, Outcome{}, m.explain(q, missed)
 	}
 	outcome := Outcome{Occurrences: 1, Line: edits.LineAt(text, found.start), MatchedBy: found.forgiven.String()}
 	return found.start, found.end, outcome, nil
