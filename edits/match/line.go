@@ -125,14 +125,15 @@ func (m *matcher) fitToLine(p *place, text string) (fitted, obstacle string) {
 }
 
 // standsForLine reports whether text ends with the last line of its match, and the rest of that line belongs to the
-// same statement. A comment mark before it is then meant for all of the line.
+// same statement or element. A comment mark before it is then meant for all of the line.
 func standsForLine(matched, text, rest string) bool {
 	quoted := strings.TrimSpace(matched[edits.LineStart(matched, len(matched)):])
 	if quoted == "" || !strings.HasSuffix(text, quoted) {
 		return false
 	}
 	rest = strings.TrimSpace(rest)
-	return !strings.HasSuffix(quoted, ";") && (rest[0] != ';' || rest == ";")
+	separated := oneOf(quoted[len(quoted)-1:], ";,") || len(rest) > 1 && oneOf(rest[:1], ";,")
+	return !separated || unclosedBrackets(quoted) > 0
 }
 
 // splitsExpression reports whether text adds a statement below a match that is only the start of an expression, as

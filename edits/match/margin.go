@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"emend/edits"
+	"emend/edits/lex"
 )
 
 // atFileDepth returns the place to write at for the sole match of a query. If the new text cannot stand there as it
@@ -17,6 +18,9 @@ func (m *matcher) atFileDepth(q query, p place) (place, *miss) {
 		return p, nil
 	}
 	for byTokens := range m.byTokens(q, p.span) {
+		if first := byTokens.tokens.file.first(); q.new != "" && (first.within != lex.Code || first.bracket != "") {
+			return p, nil // indentation is not syntax there
+		}
 		if text, _ := byTokens.tokens.rewrite("\n"); m.language.Name == "yaml" && strings.HasSuffix(text, q.new) {
 			break // still the nesting that cannot stand
 		}
@@ -57,7 +61,9 @@ func (m *matcher) lacksIndentation(q query, s span) bool {
 	if m.language.Name == "python" && startsBlock && indentOf(others) <= width(indent) {
 		return true // it would have no body
 	}
-	if m.language.Name == "yaml" && strings.Contains("\n"+others, "\n- ") {
+	lines := strings.Split(others, "\n")
+	outer := slices.IndexFunc(lines, startsAtMargin)
+	if m.language.Name == "yaml" && outer >= 0 && strings.HasPrefix(lines[outer], "- ") {
 		return !m.inOutermostList(s.start)
 	}
 	last := others[edits.LineStart(others, len(others)):]
@@ -91,9 +97,11 @@ func isUnderScalar(line, below string) bool {
 func (m *matcher) inOutermostList(offset int) bool {
 	above, _ := m.slice(span{offset - reach, offset})
 	for _, line := range slices.Backward(strings.Split(above, "\n")) {
-		if line != "" && !oneOf(line[:1], " \t\r#") {
+		if startsAtMargin(line) {
 			return line[0] == '-'
 		}
 	}
 	return true
 }
+
+func startsAtMargin(line string) bool { return line != "" && !oneOf(line[:1], " \t\r#") }
