@@ -54,7 +54,7 @@ async function requireEncodable({ document, edits }: Change): Promise<void> {
 async function applyBetweenSaves(saves: Saves, changes: Change[]): Promise<void> {
   const dirty = changes.map(({ document }) => document).filter((document) => isDirty(document.uri, document));
   // The server has planned on the file as it was before this save, and plans again.
-  if (dirty.some(({ uri }) => saves.inProgress(uri))) throw overtaken();
+  if (dirty.some(({ uri }) => saves.inProgress(uri) !== undefined)) throw overtaken();
   for (const { uri } of dirty) saves.expectWrite(uri);
   await applyOrRollBack(changes).catch((error: unknown) => {
     for (const { uri } of dirty) saves.release(uri);

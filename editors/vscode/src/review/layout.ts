@@ -17,15 +17,16 @@ interface Layout {
 }
 
 /** Returns the column of an empty group: right of the user's if that is wide enough for a diff, else below them. */
-export async function makeRoom(): Promise<number> {
-  const empty = vscode.window.tabGroups.all.findLast(({ tabs }) => tabs.length === 0);
-  if (empty) return empty.viewColumn;
-  const layout = await currentLayout();
-  // The window's width is told only as the size of groups that stand side by side.
-  await addGroup(layout, sideBySide);
-  const width = (await currentLayout()).groups.at(-1)?.size ?? 0;
-  if (width < narrowestPixels) await addGroup(layout, stacked);
-  return countGroups(layout) + 1;
+export async function makeRoom(): Promise<vscode.ViewColumn> {
+  const emptyColumn = () => vscode.window.tabGroups.all.findLast(({ tabs }) => tabs.length === 0)?.viewColumn;
+  if (emptyColumn() === undefined) {
+    const layout = await currentLayout();
+    // The window's width is told only as the size of groups that stand side by side.
+    await addGroup(layout, sideBySide);
+    const width = (await currentLayout()).groups.at(-1)?.size ?? 0;
+    if (width < narrowestPixels) await addGroup(layout, stacked);
+  }
+  return emptyColumn() ?? vscode.ViewColumn.Beside;
 }
 
 function currentLayout(): Thenable<Layout> {
@@ -39,8 +40,4 @@ async function addGroup(layout: Layout, orientation: number): Promise<void> {
   // The note takes several lines of a review's height.
   const size = orientation === stacked ? 1.5 * average : average;
   await vscode.commands.executeCommand("vscode.setEditorLayout", { orientation, groups: [...existing, { size }] });
-}
-
-function countGroups({ groups }: Group): number {
-  return groups?.reduce((sum, group) => sum + countGroups(group), 0) ?? 1;
 }
