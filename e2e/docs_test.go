@@ -1,6 +1,7 @@
 package e2e_test
 
 import (
+	"cmp"
 	"flag"
 	"fmt"
 	"os"
@@ -48,7 +49,10 @@ func argumentRows(schema *jsonschema.Schema, prefix string, chosen func(name str
 		if slices.Contains(schema.Required, name) {
 			kind += ", required"
 		}
-		rows += fmt.Sprintf("| `%s%s` | %s | %s |\n", prefix, name, kind, property.Description)
+		meaning := cmp.Or(property.Description, "As in `multi_edit`") // which alone describes what commands share
+		if rows += fmt.Sprintf("| `%s%s` | %s | %s |\n", prefix, name, kind, meaning); property.Description == "" {
+			continue
+		}
 		if property.Items != nil {
 			rows += argumentRows(property.Items, prefix+name+"[].", chosen)
 		}
