@@ -75,6 +75,14 @@ var stateWords = map[string]string{
 	command.Damaged: " (damaged: it cannot be shown or undone)",
 }
 
+// actionOf says how a transaction was made. The command that hooks call is not one that people know.
+func actionOf(t command.Transaction) string {
+	if t.Command == command.RecordWrites {
+		return "its own tool"
+	}
+	return strings.TrimSpace(t.Command + " " + t.Undoes)
+}
+
 func (s *screen) transaction(t command.Transaction, roots []string, mostFiles int) {
 	heading := ""
 	if !t.Time.IsZero() {
@@ -83,7 +91,7 @@ func (s *screen) transaction(t command.Transaction, roots []string, mostFiles in
 	if t.Agent != "" {
 		heading += "  " + t.Agent + ":"
 	}
-	heading = strings.TrimRight(heading+" "+t.Command+" "+t.Undoes, " ")
+	heading = strings.TrimRight(heading+" "+actionOf(t), " ")
 	s.write(s.paint(yellow, t.ID) + s.paint(plain, heading) + s.paint(red, stateWords[t.State]) + "\n")
 	if t.Explanation != "" {
 		s.line("    %s", display.Reflow(t.Explanation))
