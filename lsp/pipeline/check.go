@@ -41,7 +41,7 @@ func (c *call) checkFile(p *proposal) error {
 	if p.moved && c.can().Merge && p.from.hasUnknownBase() {
 		// Under its new name the editor would no longer ask before it overwrites what only the file holds.
 		return edits.Fail(edits.Conflict, "%s has both unsaved changes and changes on disk", p.from.name()).
-			Hint("Ask the user to save or reload the file, and then move it.")
+			Hint("The user must first save or reload the file in the editor.")
 	}
 	if len(c.Steps) > 0 { // an undo may bring back any text
 		if err := p.checkNotebook(); err != nil {

@@ -3,6 +3,7 @@ package pipeline
 // This file tells whether a past transaction still stands in today's files.
 
 import (
+	"iter"
 	"slices"
 
 	"emend/buffers/disk"
@@ -35,7 +36,8 @@ func (e *Engine) records(past *entryCache, entry pastEntry, indexes []int, files
 	for i, r := range records {
 		if r.MovedTo > 0 { // a move is gone only if both of its names are as they were
 			arrival := &records[r.MovedTo-1]
-			arrival.gone = arrival.gone && r.gone
+			wasMovedBack := arrival.index == r.index
+			arrival.gone = wasMovedBack || arrival.gone && r.gone
 			records[i].gone = arrival.gone
 		}
 	}
@@ -46,6 +48,8 @@ func (e *Engine) isGone(past *entryCache, id string, r record, now *snapshot) bo
 	switch {
 	case r.Created:
 		return !now.exists
+	case r.MovedTo > 0:
+		return now.exists && isRelated(r.after, now.text)
 	case r.Deleted:
 		return now.exists && (sameText(now.text, r.after) || sameText(now.text, r.before.Text))
 	case !now.exists:
@@ -68,14 +72,9 @@ func (e *Engine) isGone(past *entryCache, id string, r record, now *snapshot) bo
 	if isRestored(r, now.text) {
 		return true
 	}
-	// After `git checkout` or `:e!`, lines that were edited twice are as they were before the first edit.
 	edited := spansOf(inverse)
-	for earlier, index := range past.earlierFiles(id, r.Path) {
-		before, _, err := e.disk.Texts(earlier, index, "")
-		if err != nil {
-			return false
-		}
-		back := slices.DeleteFunc(diff.Lines(r.after, before.Text), func(hunk edits.Edit) bool {
+	for earlier := range e.earlierTexts(past, id, r.Path) {
+		back := slices.DeleteFunc(diff.Lines(r.after, earlier), func(hunk edits.Edit) bool {
 			return !meetsAny(spanOf(hunk), edited)
 		})
 		if left, ok := diff.Move(r.after, back, now.text); ok && len(back) > 0 && len(left) == 0 {
@@ -83,6 +82,42 @@ func (e *Engine) isGone(past *entryCache, id string, r record, now *snapshot) bo
 		}
 	}
 	return false
+}
+
+// earlierTexts yields the texts that `:e!` or `git checkout` may bring a file back to: the one that
+// was saved when a transaction changed unsaved typing, and those before each earlier transaction.
+func (e *Engine) earlierTexts(past *entryCache, id, path string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		var version string
+		if found, _ := e.history.Get(savedRecords, savedKey(id, path), &version); found {
+			if saved, err := e.history.Text(version); err == nil && !yield(saved) {
+				return
+			}
+		}
+		for earlier, index := range past.earlierFiles(id, path) {
+			if before, _, err := e.disk.Texts(earlier, index, ""); err != nil || !yield(before.Text) {
+				return
+			}
+		}
+	}
+}
+
+// savedRecords hold the version of a file's saved text, by transaction and path.
+const savedRecords = "saved"
+
+func savedKey(id, path string) string { return id + "\n" + path }
+
+// noteSavedTexts remembers those of the buffers in which a transaction has changed unsaved typing.
+func (e *Engine) noteSavedTexts(t transaction) {
+	for _, l := range t.files {
+		if l.change == nil || l.notOnDisk == nil || !l.file.typed || !touchesTyping(l.proposal) {
+			continue
+		}
+		// Without the record, undo refuses an edit that is gone and names the way past it.
+		if version, err := e.history.PutText(l.file.savedText()); err == nil {
+			_ = e.history.Put(savedRecords, savedKey(t.id, l.file.place.Path), version, version)
+		}
+	}
 }
 
 // isRestored reports whether every line that a change replaced is back, although the lines beside

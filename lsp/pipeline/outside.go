@@ -92,7 +92,7 @@ func (e *Engine) clash(file *snapshot) error {
 			"Neither has been touched. Save or reload the file to choose.", file.place.Relative), true)
 	}
 	return edits.Fail(edits.Conflict, "%s %w; neither was touched", file.name(), errClash).
-		Hint("Ask the user to save or reload the file, and then read it again.")
+		Hint("The user must first save or reload the file in the editor.")
 }
 
 // noteUntyped remembers that a buffer which held no typing holds none after emend's change either.

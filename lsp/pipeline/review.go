@@ -53,11 +53,15 @@ func (c *call) needsReview(p plan) (needed bool, warnings []string) {
 	return c.rules.NeedsReview(ask, c.RequireConfirmation, writes)
 }
 
-// discardsTyping reports whether the proposal touches a line that differs from the saved text.
-func discardsTyping(p *proposal) bool {
+// touchesTyping reports whether the proposal touches a line that differs from the saved text.
+func touchesTyping(p *proposal) bool {
 	untouched, ok := edits.Rebase(p.hunks, diff.Rewrite(p.file.text, p.file.savedText()))
-	removesLines := slices.ContainsFunc(p.hunks, func(hunk edits.Edit) bool { return hunk.Start < hunk.End })
-	return removesLines && (!ok || len(untouched) < len(p.hunks))
+	return !ok || len(untouched) < len(p.hunks)
+}
+
+func discardsTyping(p *proposal) bool {
+	removesLines := func(hunk edits.Edit) bool { return hunk.Start < hunk.End }
+	return slices.ContainsFunc(p.hunks, removesLines) && touchesTyping(p)
 }
 
 // review returns the plan as the user has accepted it.

@@ -155,3 +155,22 @@ func TestShowGivesATransactionsDiff(t *testing.T) {
 		{FilePath: w.path("new"), Kind: command.Create, LinesAdded: 1},
 	})
 }
+
+func TestAnEditOfTypingIsGoneOnceTheTypingIsDropped(t *testing.T) {
+	w := newWorld(t, "f", "a b c", "g", "a")
+	earlier := w.edit("g", "a", "b").ok().TransactionID
+	w.typeIn("f", "a typed c")
+	w.edit("f", "typed", "fixed").ok()
+	w.typeIn("f", "a retyped c")
+	w.call("undo", nil).refused(edits.Conflict)
+	w.open("f")
+	w.equal("what is undone", w.call("undo", nil).ok().Undone, earlier)
+}
+
+func TestAMoveIsGoneOnceTheFileIsBack(t *testing.T) {
+	w := newWorld(t, "f", "one two three four")
+	w.edit("f", "one", "1").ok()
+	w.move("f", "g").ok()
+	w.callAs(w.user, "revert", args{"all": true}).ok()
+	w.equal("the history", w.states(), []string{"", command.Gone, command.Gone})
+}

@@ -85,6 +85,7 @@ func (c *call) write(ctx context.Context, j job) (result *command.Result, err er
 
 	landed = c.save(ctx, c.notifyEditor(ctx, landed))
 	c.noteWritten(landed)
+	c.noteSavedTexts(landed)
 	c.noteUnbacked(ctx, landed)
 	j.ticket.Release()
 	return c.report(landed, c.newDiagnostics(ctx, p, oldDiagnostics)), nil
