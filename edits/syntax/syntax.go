@@ -31,14 +31,9 @@ func newError(line int, message string) *Error {
 // A parseFunc returns nil for a text that is valid.
 type parseFunc func(text string) *Error
 
-// Check returns the first error in after, if the file's format is known and before had none.
-// An empty before, as of a new file, shows nothing about the format: it may be a template.
-func Check(path, before, after string) *Error {
-	return CheckEdits(path, before, []edits.Edit{{End: len(before), New: after}})
-}
-
-// CheckEdits is Check for the text that the changes produce. It parses only the functions that
-// they touch in a Go file, and builds no text for a format that it does not know.
+// CheckEdits returns the first error in the text that the changes make of before, if the file's
+// format is known and before had none. An empty before, as of a new file, shows nothing about the
+// format: it may be a template. In a Go file, only the functions that are touched are parsed.
 func CheckEdits(path, before string, changes []edits.Edit) *Error {
 	if before == "" || len(changes) == 0 {
 		return nil

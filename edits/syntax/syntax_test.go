@@ -10,6 +10,11 @@ import (
 	"emend/edits/syntax"
 )
 
+// check takes after as one edit of the whole text.
+func check(path, before, after string) *syntax.Error {
+	return syntax.CheckEdits(path, before, []edits.Edit{{End: len(before), New: after}})
+}
+
 func TestCheck(t *testing.T) {
 	for _, c := range []struct {
 		name, path, before, after string
@@ -40,7 +45,7 @@ func TestCheck(t *testing.T) {
 		{"deep JSON", "a.jsonc", "[]", strings.Repeat("[", 250_000), 1},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			err := syntax.Check(c.path, c.before, c.after)
+			err := check(c.path, c.before, c.after)
 			if (err == nil) != (c.line == 0) || err != nil && (err.Line != c.line || err.Message == "") {
 				t.Errorf("got %+v, want an error on line %d", err, c.line)
 			}
@@ -61,7 +66,7 @@ func TestChangedFunctionsAgreeWithTheWholeFile(t *testing.T) {
 			start = end
 		}
 		after := edits.Apply(text, changes)
-		got, want := syntax.CheckEdits("a.go", text, changes), syntax.Check("a.go", text, after)
+		got, want := syntax.CheckEdits("a.go", text, changes), check("a.go", text, after)
 		if (got == nil) != (want == nil) {
 			t.Fatalf("got %v, want %v for\n%s", got, want, after)
 		}
