@@ -55,7 +55,8 @@ var Table = []Command{
 		Name: "multi_edit", Title: "Edit file", arguments: newArguments[multiEditArguments],
 		Description: "The everyday edit tool. Makes find-and-replace edits in a file, in order, all or none. " +
 			"Copy each old_string verbatim from the file, with enough lines to be unique. " +
-			`To replace, delete or move a function that you have read, give only "func Name(" and block:true.`,
+			`To replace, delete or move a function that you have read, give only "func Name(" and block:true. ` +
+			"Its comment moves or goes with it.",
 	},
 	{
 		Name: "multi_edit_files", Title: "Edit files", arguments: newArguments[multiEditFilesArguments],
@@ -132,4 +133,4 @@ USER_REJECTED, PROTECTED_PATH, OUTSIDE_WORKSPACE, REVIEW_UNAVAILABLE: stop and t
 	`another way.
 OUTCOME_UNKNOWN: the one refusal that may have changed something. Read the files before you retry.
 Any other: follow recovery_hints.
-4. After success, read message. on_disk:false means that builds and tests still see the old text.`
+4. After success, read any message. on_disk:false means that builds and tests still see the old text.`
