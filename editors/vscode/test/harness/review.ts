@@ -67,6 +67,13 @@ export class Review {
     await this.window.page.keyboard.press("Control+End");
     await this.window.page.keyboard.type(keys);
     await this.proposal().getByText(keys).waitFor();
+    // The tests' commands go straight to the extension host, and could overtake the keys on their way there.
+    await eventually(() =>
+      this.window.run((vscode, keys) => {
+        const proposals = vscode.workspace.textDocuments.filter(({ uri }) => uri.scheme === "emend-review");
+        if (!proposals.some((document) => document.getText().includes(keys))) throw new Error("not typed yet");
+      }, keys),
+    );
   }
 
   /** Follows the message about kept edits, and returns their text. */
