@@ -7,6 +7,9 @@ func LineStart(text string, offset int) int {
 	return strings.LastIndexByte(text[:offset], '\n') + 1
 }
 
+// StartsLine reports whether a line begins at offset.
+func StartsLine(text string, offset int) bool { return offset == 0 || text[offset-1] == '\n' }
+
 // LineEnd returns the offset just past the line that holds offset, its line ending included.
 func LineEnd(text string, offset int) int {
 	if i := strings.IndexByte(text[offset:], '\n'); i >= 0 {

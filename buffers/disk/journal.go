@@ -86,13 +86,14 @@ func (j *journal) discard() (err error) {
 // remove takes a file that is not there as removed, even where it could not have been.
 func remove(path string) error {
 	err := os.Remove(path)
-	if err == nil || errors.Is(err, fs.ErrNotExist) || !exists(path) {
+	if err == nil || errors.Is(err, fs.ErrNotExist) || !Exists(path) {
 		return nil
 	}
 	return err
 }
 
-func exists(path string) bool {
+// Exists reports whether anything has this name, a dangling link included.
+func Exists(path string) bool {
 	_, err := os.Lstat(path)
 	return err == nil
 }

@@ -101,7 +101,7 @@ func (s *Store) recover(ctx context.Context, name string) error {
 }
 
 func (j *journal) isUnfinished(file history.File) bool {
-	return exists(j.temporary(file)) || exists(j.rollbackTemporary(file)) || j.state(file) == untouched
+	return Exists(j.temporary(file)) || Exists(j.rollbackTemporary(file)) || j.state(file) == untouched
 }
 
 // spareLastCopies keeps the backups whose bytes their files no longer have. A journal that is not committed should
@@ -182,7 +182,7 @@ func (j *journal) torn(file history.File, raw string) bool {
 func (j *journal) rollBack(files []history.File) (err error) {
 	for _, file := range slices.Backward(files) {
 		state := j.state(file)
-		if state == foreign && exists(j.backup(file)) {
+		if state == foreign && Exists(j.backup(file)) {
 			j.spare(file) // after a move, it may be the last copy
 		}
 		if state != written {

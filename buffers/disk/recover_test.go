@@ -42,7 +42,7 @@ func TestACrashAtAnyStepIsRolledBack(t *testing.T) {
 		}
 		must(t, f.Recover())
 		f.want(before)
-		equal(t, "the new folder exists", exists(f.path("new")), false)
+		equal(t, "the new folder exists", Exists(f.path("new")), false)
 		equal(t, "the backups", filesIn(t, f.History().Path("backups")), tree{})
 		equal(t, "the entries", len(f.entries()), 0)
 		f.wantNoJournal()
@@ -95,7 +95,7 @@ func TestATornOverwriteIsRolledBackButAChangeByHandIsNot(t *testing.T) {
 		f.write("a", left)
 		must(t, f.Recover())
 		f.want(tree{"a": want, "twin": want})
-		equal(t, "the backup is kept", exists(transaction.BackupPath(0)), left == want)
+		equal(t, "the backup is kept", Exists(transaction.BackupPath(0)), left == want)
 	}
 }
 

@@ -108,7 +108,7 @@ func linkKeys(changes []Change) (keys []string, _ error) {
 func freeBackupName(path string, named map[string]bool) string {
 	name := path + ".bak"
 	for n := 1; ; n++ {
-		if !exists(name) && !named[name] {
+		if !Exists(name) && !named[name] {
 			return name
 		}
 		name = fmt.Sprintf("%s.bak.%d", path, n)

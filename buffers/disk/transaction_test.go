@@ -243,7 +243,7 @@ func TestAbortLeavesNothing(t *testing.T) {
 	f := newFixture(t, tree{"a": "one\n"})
 	f.stage(f.edit("a", "two\n"), f.edit("new/deep/b", "two\n")).Abort()
 	f.want(tree{"a": "one\n"})
-	equal(t, "the new folder exists", exists(f.path("new")), false)
+	equal(t, "the new folder exists", Exists(f.path("new")), false)
 	equal(t, "the backups", filesIn(t, f.History().Path("backups")), tree{})
 	f.wantNoJournal()
 }
@@ -254,7 +254,7 @@ func TestAnUndoRemovesTheFoldersThatWereMade(t *testing.T) {
 	undo, err := f.Stage(history.Entry{Undoes: entry.ID}, []Change{f.delete("new/deep/b")})
 	must(t, err)
 	must(t, undo.Commit(nil))
-	equal(t, "the new folder exists", exists(f.path("new")), false)
+	equal(t, "the new folder exists", Exists(f.path("new")), false)
 	equal(t, "undone", f.entry(entry.ID).Undone, true)
 }
 

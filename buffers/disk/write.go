@@ -107,7 +107,7 @@ func renameToFree(from, to string) error {
 	if os.Link(from, to) == nil {
 		return os.Remove(from)
 	}
-	if exists(to) {
+	if Exists(to) {
 		return fs.ErrExist
 	}
 	return os.Rename(from, to) // the file system has no hard links

@@ -40,8 +40,8 @@ func checkHunks(t rapid.TB, before, after string, hunks []edits.Edit) {
 	}
 	done := -1
 	for _, hunk := range hunks {
-		whole := startsLine(before, hunk.Start) &&
-			(hunk.End == len(before) || startsLine(before, hunk.End) && startsLine(hunk.New, len(hunk.New)))
+		whole := edits.StartsLine(before, hunk.Start) &&
+			(hunk.End == len(before) || edits.StartsLine(before, hunk.End) && edits.StartsLine(hunk.New, len(hunk.New)))
 		if !whole || hunk.Start <= done || before[hunk.Start:hunk.End] == hunk.New {
 			t.Fatalf("bad hunk %#v", hunk)
 		}

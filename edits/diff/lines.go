@@ -78,7 +78,7 @@ func (m *differ) appendHunks(hunks []edits.Edit, before, after string, offset in
 		before, after, offset = before[head:], after[head:], offset+head
 
 		tail := commonSuffix(before, after)
-		if !startsLine(before, len(before)-tail) || !startsLine(after, len(after)-tail) {
+		if !edits.StartsLine(before, len(before)-tail) || !edits.StartsLine(after, len(after)-tail) {
 			tail = len(before) - edits.LineEnd(before, len(before)-tail)
 		}
 		before, after = before[:len(before)-tail], after[:len(after)-tail]
@@ -91,8 +91,6 @@ func (m *differ) appendHunks(hunks []edits.Edit, before, after string, offset in
 }
 
 func isOneLine(text string) bool { return edits.LineEnd(text, 0) == len(text) }
-
-func startsLine(text string, offset int) bool { return offset == 0 || text[offset-1] == '\n' }
 
 // A Summary counts changed lines. In a hunk, the lines that pair up count as modified.
 type Summary struct {

@@ -85,7 +85,8 @@ func repeatsNeighbour(base string, ours, theirs []edits.Edit) bool {
 // joinsLines reports whether one side dropped the final newline where the other added lines.
 func joinsLines(current string, moved []edits.Edit) bool {
 	return slices.ContainsFunc(moved, func(hunk edits.Edit) bool {
-		return !startsLine(current, hunk.Start) || hunk.End < len(current) && !startsLine(hunk.New, len(hunk.New))
+		return !edits.StartsLine(current, hunk.Start) || hunk.End < len(current) &&
+			!edits.StartsLine(hunk.New, len(hunk.New))
 	})
 }
 

@@ -27,7 +27,7 @@ func parseGo(text string) *Error {
 // an edit, in every row of the benchmark that edits Go.
 func breaksNoFunction(text string, changes []edits.Edit) bool {
 	changes = slices.DeleteFunc(slices.Clone(changes), func(change edits.Edit) bool {
-		return onlyRenames(text[change.Start:change.End], change.New) && startsLine(text, change.Start)
+		return onlyRenames(text[change.Start:change.End], change.New) && edits.StartsLine(text, change.Start)
 	})
 	for len(changes) > 0 {
 		start, end := strings.LastIndex(text[:changes[0].Start], functionStart)+1, 0
@@ -57,8 +57,6 @@ func breaksNoFunction(text string, changes []edits.Edit) bool {
 	}
 	return true
 }
-
-func startsLine(text string, offset int) bool { return offset == 0 || text[offset-1] == '\n' }
 
 // onlyRenames reports whether two runs of whole lines differ only in ASCII names, which leaves the
 // grammar as it is. A rename across a file then needs no parser.

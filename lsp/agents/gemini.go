@@ -8,6 +8,7 @@ import (
 	"runtime"
 	"slices"
 
+	"emend/buffers/disk"
 	"emend/lsp/command"
 )
 
@@ -62,7 +63,7 @@ const geminiReplacement = "emend.toml"
 
 func geminiProblems(folder string) []string {
 	var problems []string
-	if path := filepath.Join(folder, "policies", geminiReplacement); exists(path) {
+	if path := filepath.Join(folder, "policies", geminiReplacement); disk.Exists(path) {
 		problems = append(problems, "Delete "+path+": Gemini CLI needs its own tools.")
 	}
 	var settings struct {

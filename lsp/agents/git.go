@@ -15,6 +15,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"emend/buffers/disk"
 )
 
 // A repository is the top folder of a git working tree.
@@ -36,7 +38,7 @@ func repositoryOf(path string) repository {
 // isWorkingTree is not misled by the empty .git that Codex's sandbox puts in each folder that it may write.
 func isWorkingTree(folder string) bool {
 	info, err := os.Stat(filepath.Join(folder, ".git"))
-	return err == nil && (!info.IsDir() && info.Size() > 0 || exists(filepath.Join(folder, ".git", "HEAD")))
+	return err == nil && (!info.IsDir() && info.Size() > 0 || disk.Exists(filepath.Join(folder, ".git", "HEAD")))
 }
 
 func isTooWide(folder string) bool {

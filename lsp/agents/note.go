@@ -171,11 +171,11 @@ const manyFiles = 50
 // lostUnrecorded reports whether a file is gone whose text the note could not keep.
 func (n *note) lostUnrecorded() bool {
 	for path, noted := range n.Files {
-		if noted.Version == "" && noted.Stamp != (stamp{}) && !exists(path) {
+		if noted.Version == "" && noted.Stamp != (stamp{}) && !disk.Exists(path) {
 			return true
 		}
 	}
-	return n.Git != nil && slices.ContainsFunc(n.Git.Ignored, func(path string) bool { return !exists(path) })
+	return n.Git != nil && slices.ContainsFunc(n.Git.Ignored, func(path string) bool { return !disk.Exists(path) })
 }
 
 // isUntouched reports whether the file is as it was noted, for certain and without reading it.

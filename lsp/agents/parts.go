@@ -10,6 +10,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"emend/buffers/disk"
+
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pelletier/go-toml/v2"
@@ -35,7 +37,7 @@ func (f ownFile) state() State {
 }
 
 func (f ownFile) install() error {
-	if exists(f.path) && f.state() == NotSetUp {
+	if disk.Exists(f.path) && f.state() == NotSetUp {
 		return notOurs(f.path)
 	}
 	return writeText(f.path, f.text)
@@ -69,7 +71,7 @@ func (f ownFolder) state() State {
 }
 
 func (f ownFolder) install() error {
-	if exists(f.path) && f.state() == NotSetUp {
+	if disk.Exists(f.path) && f.state() == NotSetUp {
 		return notOurs(f.path)
 	}
 	if err := errors.Join(f.remove(), f.marker().install()); err != nil {
@@ -87,11 +89,6 @@ func (f ownFolder) remove() error { return os.RemoveAll(f.path) }
 
 func notOurs(path string) error {
 	return fmt.Errorf("%s was not installed by this command; move it away first", path)
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // readText returns "" for a file that cannot be read.

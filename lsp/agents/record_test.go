@@ -205,7 +205,7 @@ func TestGitIsNotAskedAboutARepositoryThatWouldRunAProgram(t *testing.T) {
 	s := f.session(claude, "s")
 	s.extra["cwd"] = f.path("inner")
 	s.run("echo 2 >inner/a")
-	equal(t, "the program ran", exists(f.path("../ran")), false)
+	equal(t, "the program ran", disk.Exists(f.path("../ran")), false)
 }
 
 func TestManyUncommittedFilesAreNotedRightEachTime(t *testing.T) {

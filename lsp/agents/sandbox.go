@@ -4,6 +4,8 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"emend/buffers/disk"
 )
 
 // sandboxOwner names the host whose sandbox this process is in, by the variables that each one sets.
@@ -33,7 +35,7 @@ func Sandboxed(editorsFolder string) string {
 	probe, err := os.CreateTemp(filepath.Dir(editorsFolder), "probe")
 	if err == nil {
 		_, _ = probe.Close(), os.Remove(probe.Name())
-		if exists(editorsFolder) {
+		if disk.Exists(editorsFolder) {
 			return ""
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"emend/buffers/disk"
 )
 
 const (
@@ -41,7 +43,7 @@ type part interface {
 // Found reports whether the user has this agent.
 func (h *Host) Found() bool {
 	_, err := exec.LookPath(h.Name)
-	return err == nil || exists(h.folder())
+	return err == nil || disk.Exists(h.folder())
 }
 
 // State tells whether the host is set up to run binary.

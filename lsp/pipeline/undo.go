@@ -8,10 +8,10 @@ import (
 	"errors"
 	"fmt"
 	"iter"
-	"os"
 	"slices"
 	"strings"
 
+	"emend/buffers/disk"
 	"emend/buffers/history"
 	"emend/edits"
 	"emend/lsp/command"
@@ -36,7 +36,7 @@ func (e *Engine) pastEntries() iter.Seq2[pastEntry, error] {
 			past := pastEntry{Entry: entry}
 			for _, file := range entry.Files {
 				path := file.Path
-				if moved, ok := today[path]; ok && !file.Deleted && exists(moved) {
+				if moved, ok := today[path]; ok && !file.Deleted && disk.Exists(moved) {
 					path = moved
 				}
 				past.paths = append(past.paths, path)
@@ -56,11 +56,6 @@ func (e *Engine) pastEntries() iter.Seq2[pastEntry, error] {
 			}
 		}
 	}
-}
-
-func exists(path string) bool {
-	_, err := os.Lstat(path)
-	return err == nil
 }
 
 // inRoots reports whether any of an entry's files lies under the caller's roots.
