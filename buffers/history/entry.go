@@ -15,21 +15,33 @@ import (
 	"emend/edits/diff"
 )
 
-// An Entry is one transaction of the history.
+// An Entry is one step of the timeline: a transaction of emend's, what a scan found, a prompt or a keep.
 type Entry struct {
 	ID   string    `json:"id"`
 	Time time.Time `json:"time"`
 	// Seq rises in the order in which entries became visible, across processes. It is 0 for an entry that the
-	// index lacks, such as one of format 1.
+	// index lacks.
 	Seq int64 `json:"-"`
 
 	Command     string `json:"command"`
-	Caller      string `json:"caller"`         // an id
-	Agent       string `json:"agent,omitzero"` // the caller's plain name
+	Author      Author `json:"author,omitzero"`
+	Project     string `json:"project,omitzero"` // the folder whose budget it counts toward
+	Caller      string `json:"caller"`           // an id
+	Agent       string `json:"agent,omitzero"`   // the caller's plain name
 	Explanation string `json:"explanation,omitzero"`
-	Turn        string `json:"turn,omitzero"`
+	Turn        string `json:"turn,omitzero"` // without one, an agent's step is a turn of its own
 	Undoes      string `json:"undoes,omitzero"`
-	Kept        bool   `json:"kept,omitzero"` // it makes no pending change
+	Kept        bool   `json:"kept,omitzero"` // the user accepted it in a review, so it makes no change
+
+	// Since is when the files that a scan found changed were last seen as they had been.
+	Since time.Time `json:"since,omitzero"`
+	// Precedes names the step that this one came just before, although a scan found it only afterwards.
+	Precedes string   `json:"precedes,omitzero"`
+	Confirms []string `json:"confirms,omitempty"` // unsure steps that are now known to be this step's author's
+	Commits  []string `json:"commits,omitempty"`  // git's commits that were made while an agent's command ran
+	Folders  []string `json:"folders,omitempty"`  // that a scan found new
+	Keeps    []Lines  `json:"keeps,omitempty"`
+	Releases []Lines  `json:"releases,omitempty"` // kept lines that are changes again
 
 	Undone bool  `json:"-"`
 	Damage error `json:"-"` // why the entry cannot be trusted; then only ID, Time and Seq are set
@@ -37,13 +49,57 @@ type Entry struct {
 	Files []File `json:"files"`
 }
 
-// A File is what a transaction did to one path.
+// An Author says whose work a step is.
+type Author string
+
+// The authors.
+const (
+	ByAgent Author = ""
+	Unsure  Author = "unsure" // an agent's tool may have written it, or the user
+	ByGit   Author = "git"
+	ByUser  Author = "user"
+)
+
+// The commands of the steps that write no file themselves.
+const (
+	Prompt = "prompt" // it starts its Turn, and its Explanation is the start of the prompt
+	Scan   = "scan"   // what another program wrote: an agent's own tool, git or the user
+	Commit = "commit" // the keep that the user's commit to git implies
+)
+
+// Lines names some of what one step did to one file.
+type Lines struct {
+	Step    string  `json:"step"`
+	Path    string  `json:"path"` // as of that step; of a move, the new name
+	Part    Part    `json:"part,omitzero"`
+	Added   []Range `json:"added,omitempty"`   // in the text after the step
+	Removed []Range `json:"removed,omitempty"` // in the text before it
+}
+
+// A Range is the lines from its first number up to its second, counted from 0.
+type Range [2]int
+
+// A Part is one of the things about a file that a step can change. Each but the text is a single line, or none.
+type Part int
+
+// The parts. The history stores their numbers.
+const (
+	TextPart     Part = iota
+	NamePart          // a creation adds its line, a deletion removes it, and a move does both
+	ModePart          // which also tells a link from a file
+	EncodingPart      // the byte order mark
+)
+
+// A File is what a step did to one path.
 type File struct {
 	Path    string      `json:"path"`
 	Created bool        `json:"created,omitzero"`
 	Deleted bool        `json:"deleted,omitzero"`
 	MovedTo int         `json:"moved_to,omitzero"` // of a deleted file: its new name's place among the files, from 1
+	MovedIn bool        `json:"moved_in,omitzero"` // of a created one: it came from where emend does not look
 	Buffer  bool        `json:"buffer,omitzero"`   // its texts are a buffer's; the file may have been written too
+	Saved   string      `json:"saved,omitzero"`    // of an edit of unsaved typing: the version of the text without that
+	Stored  bool        `json:"stored,omitzero"`   // it has no Delta: Disk.Before and Disk.After are among the texts
 	Mode    fs.FileMode `json:"mode,omitzero"`
 	NewMode fs.FileMode `json:"new_mode,omitzero"`
 	Added   int         `json:"added,omitzero"` // lines; a move counts only what changed, on its new name
