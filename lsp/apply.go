@@ -237,6 +237,6 @@ func (e *editor) holds(d delivery) bool {
 		return false
 	}
 	before, after := edits.WithLineEnding(d.Buffer.Text, "\n"), edits.WithLineEnding(d.After, "\n")
-	missing, ok := diff.Move(before, diff.Lines(before, after), edits.WithLineEnding(now.Text, "\n"))
+	missing, ok := diff.Merge3(before, diff.Lines(before, after), edits.WithLineEnding(now.Text, "\n"))
 	return ok && len(missing) == 0 && before != after
 }

@@ -53,11 +53,11 @@ func (w *write) leaveOut(change otherChange) {
 	}
 	hunks := diff.Lines(from, to)
 	if change.mayBeAbsent {
-		if missing, ok := diff.Move(from, hunks, w.now.Text); ok && len(missing) > 0 {
+		if missing, ok := diff.Merge3(from, hunks, w.now.Text); ok && len(missing) > 0 {
 			return
 		}
 	}
-	moved, ok := diff.Move(from, hunks, w.before.Text)
+	moved, ok := diff.Merge3(from, hunks, w.before.Text)
 	if !ok {
 		w.before = nil
 		return

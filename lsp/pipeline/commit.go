@@ -19,12 +19,12 @@ import (
 // A transaction is a plan that has been carried out.
 type transaction struct {
 	id       string // "" if nothing needed to change
-	files    []landing
+	files    []fileOutcome
 	warnings []string // for the caller
 }
 
-// A landing is what became of one proposal.
-type landing struct {
+// A fileOutcome is what became of one proposal.
+type fileOutcome struct {
 	*proposal
 	route
 	change     *BufferChange             // sent to the editor, or nil
@@ -35,37 +35,37 @@ type landing struct {
 }
 
 // landedText returns the text as the edit left it.
-func (l landing) landedText() string {
-	if l.change != nil {
-		return l.change.After
+func (o fileOutcome) landedText() string {
+	if o.change != nil {
+		return o.change.After
 	}
-	if l.buffer != nil {
-		return l.base()
+	if o.buffer != nil {
+		return o.base()
 	}
-	return l.text()
+	return o.text()
 }
 
-func (l landing) finalText() string {
-	if l.formatted != nil {
-		return *l.formatted
+func (o fileOutcome) finalText() string {
+	if o.formatted != nil {
+		return *o.formatted
 	}
-	return l.landedText()
+	return o.landedText()
 }
 
 // commit stages the disk, applies the buffers, and only then renames. After a failure it takes back
 // what had reached a buffer, and the transaction gives each file's state.
 func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transaction, error) {
-	t := transaction{files: make([]landing, len(p))}
+	t := transaction{files: make([]fileOutcome, len(p))}
 	for i, file := range p {
-		l := landing{proposal: file, route: c.route(file)}
-		if l.buffer != nil {
-			l.change = c.bufferChange(l.buffer.buffer, file.hunks)
+		o := fileOutcome{proposal: file, route: c.route(file)}
+		if o.buffer != nil {
+			o.change = c.bufferChange(o.buffer.buffer, file.hunks)
 		}
-		isClosed := l.buffer == nil
-		l.row = sync.OnceValue(func() command.FileResult { return describeCommitted(file, isClosed) })
-		t.files[i] = l
+		isClosed := o.buffer == nil
+		o.row = sync.OnceValue(func() command.FileResult { return describeCommitted(file, isClosed) })
+		t.files[i] = o
 	}
-	if !slices.ContainsFunc(t.files, landing.isWritten) {
+	if !slices.ContainsFunc(t.files, fileOutcome.isWritten) {
 		return t, nil
 	}
 	if err := cmp.Or(c.checkSwapFiles(t.files), c.checkPeers(ctx, t.files)); err != nil {
@@ -96,8 +96,8 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transac
 	}
 	t.id = staged.ID()
 	next := 0
-	for i, l := range t.files {
-		if c.noteUntyped(l.buffer, l.change); l.disk != nil {
+	for i, o := range t.files {
+		if c.noteUntyped(o.buffer, o.change); o.disk != nil {
 			t.files[i].backupPath, next = staged.BackupPath(next), next+1
 		}
 	}
@@ -107,11 +107,11 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transac
 
 // prepareRows checks the syntax and hashes the texts while the disk and the editor are busy. In
 // the speed rows of one file, that takes as long as the write.
-func prepareRows(files []landing) (wait func()) {
+func prepareRows(files []fileOutcome) (wait func()) {
 	var rows []func() command.FileResult
-	for _, l := range files {
-		if l.isShown() {
-			rows = append(rows, l.row)
+	for _, o := range files {
+		if o.isShown() {
+			rows = append(rows, o.row)
 		}
 	}
 	var preparing sync.WaitGroup
@@ -124,11 +124,11 @@ func prepareRows(files []landing) (wait func()) {
 	return preparing.Wait
 }
 
-func (c *call) stage(entry history.Entry, files []landing) (*disk.Transaction, error) {
+func (c *call) stage(entry history.Entry, files []fileOutcome) (*disk.Transaction, error) {
 	var onDisk []disk.Change
-	for _, l := range files {
-		if l.disk != nil {
-			onDisk = append(onDisk, *l.disk)
+	for _, o := range files {
+		if o.disk != nil {
+			onDisk = append(onDisk, *o.disk)
 		}
 	}
 	return c.disk.Stage(entry, onDisk)
@@ -137,29 +137,29 @@ func (c *call) stage(entry history.Entry, files []landing) (*disk.Transaction, e
 // reroute reports whether a commit failed only because the file of a buffer that already has its
 // edit was written meanwhile, and if so moves the file's part to its new text. That is most often
 // the user's save, which may include the edit: taking the edit back would leave it in the file.
-func (c *call) reroute(ctx context.Context, files []landing, cause error) bool {
+func (c *call) reroute(ctx context.Context, files []fileOutcome, cause error) bool {
 	if !errors.Is(cause, disk.ErrChanged) {
 		return false
 	}
 	path := edits.AsFailure(cause, "").Path
-	i := slices.IndexFunc(files, func(l landing) bool { return l.file.place.Path == path })
+	i := slices.IndexFunc(files, func(o fileOutcome) bool { return o.file.place.Path == path })
 	if i < 0 || !files[i].besideTyping || files[i].moved || files[i].mode != 0 {
 		return false
 	}
-	l := &files[i]
-	looked, err := c.look(ctx, []policy.Place{l.file.place}, ofAll)
+	o := &files[i]
+	looked, err := c.look(ctx, []policy.Place{o.file.place}, ofAll)
 	if err != nil || looked[0].buffer == nil || !looked[0].hasPlainFile() {
 		return false
 	}
-	now, backup := looked[0], l.disk.Backup
-	if l.route = routeBesideTyping(l.proposal, now); l.disk != nil {
-		l.disk.Backup = backup
+	now, backup := looked[0], o.disk.Backup
+	if o.route = routeBesideTyping(o.proposal, now); o.disk != nil {
+		o.disk.Backup = backup
 	}
 	return true
 }
 
-func (l landing) isWritten() bool {
-	return l.change != nil || l.disk != nil || l.file.exists && !l.present
+func (o fileOutcome) isWritten() bool {
+	return o.change != nil || o.disk != nil || o.file.exists && !o.present
 }
 
 // entry completes the history's entry for the call.
@@ -171,11 +171,11 @@ func (c *call) entry(entry history.Entry, p plan) history.Entry {
 }
 
 // checkPeers refuses to write a file behind another editor's unsaved changes.
-func (c *call) checkPeers(ctx context.Context, files []landing) error {
+func (c *call) checkPeers(ctx context.Context, files []fileOutcome) error {
 	var paths []string
-	for _, l := range files {
-		if l.disk != nil || l.change != nil && l.notOnDisk == nil {
-			paths = append(paths, l.file.place.Path)
+	for _, o := range files {
+		if o.disk != nil || o.change != nil && o.notOnDisk == nil {
+			paths = append(paths, o.file.place.Path)
 		}
 	}
 	if c.peers == nil || len(paths) == 0 {
@@ -184,12 +184,12 @@ func (c *call) checkPeers(ctx context.Context, files []landing) error {
 	return c.peers.Check(ctx, paths)
 }
 
-func (c *call) applyBuffers(ctx context.Context, files []landing) error {
+func (c *call) applyBuffers(ctx context.Context, files []fileOutcome) error {
 	var changes []*BufferChange
-	for _, l := range files {
-		if l.change != nil {
-			l.change.Alone = len(files) == 1
-			changes = append(changes, l.change)
+	for _, o := range files {
+		if o.change != nil {
+			o.change.Alone = len(files) == 1
+			changes = append(changes, o.change)
 		}
 	}
 	if len(changes) == 0 {
@@ -197,24 +197,24 @@ func (c *call) applyBuffers(ctx context.Context, files []landing) error {
 	}
 	err := c.editor.Apply(ctx, changes)
 	c.trace("apply", "buffers", len(changes))
-	for _, l := range files {
-		if err != nil && l.change != nil && l.change.Outcome != Applied {
-			return l.blame(err)
+	for _, o := range files {
+		if err != nil && o.change != nil && o.change.Outcome != Applied {
+			return o.blame(err)
 		}
 	}
 	return err
 }
 
 // bufferRecords returns what the history keeps of the buffers.
-func bufferRecords(files []landing) []disk.BufferChange {
+func bufferRecords(files []fileOutcome) []disk.BufferChange {
 	var records []disk.BufferChange
-	for _, l := range files {
-		record := disk.BufferChange{Path: l.file.place.Path, Before: l.base()}
+	for _, o := range files {
+		record := disk.BufferChange{Path: o.file.place.Path, Before: o.base()}
 		switch {
-		case l.change != nil:
-			record.Edits = l.change.Edits
-		case l.moved && l.besideTyping:
-		case l.file.buffer != nil && !l.present:
+		case o.change != nil:
+			record.Edits = o.change.Edits
+		case o.moved && o.besideTyping:
+		case o.file.buffer != nil && !o.present:
 			record.Deleted = true
 		default:
 			continue

@@ -48,11 +48,11 @@ func (p *planner) planContent(step command.Step, file *proposal) error {
 		return err
 	}
 	wanted := diff.Rewrite(base.text, content)
-	hunks, ok := diff.Move(base.text, wanted, text)
+	hunks, ok := diff.Merge3(base.text, wanted, text)
 	if shown, wasShown := p.known.versions[base.Shown]; !ok && wasShown {
 		// The caller may have built on the lines that an earlier result showed it.
 		base, wanted = view{text: shown}, diff.Rewrite(shown, content)
-		hunks, ok = diff.Move(shown, wanted, text)
+		hunks, ok = diff.Merge3(shown, wanted, text)
 	}
 	if !ok {
 		return changedSinceRead(file)

@@ -33,9 +33,9 @@ type Engine struct {
 	queue   queue.Queue
 	log     *slog.Logger // of the trace setting, or nil
 
-	committing atomic.Int32 // how many calls are between their first write and their entry in the history
-	untyped    sync.Map     // path → the version of a dirty buffer that holds emend's edits and no typing
-	warned     sync.Map     // path → the version of the file whose clash with the buffer the user was told of
+	committing  atomic.Int32 // how many calls are between their first write and their entry in the history
+	noUserEdits sync.Map     // path → the version of a dirty buffer that holds emend's edits and no typing
+	warned      sync.Map     // path → the version of the file whose clash with the buffer the user was told of
 }
 
 // NewEngine returns an engine, after rolling back what a crash left half done.

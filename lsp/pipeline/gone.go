@@ -66,7 +66,7 @@ func (e *Engine) isGone(past *entryCache, id string, r record, now *snapshot) bo
 		return now.text == r.before.Text
 	}
 	inverse := diff.Lines(r.after, r.before.Text)
-	if left, ok := diff.Move(r.after, inverse, now.text); ok {
+	if left, ok := diff.Merge3(r.after, inverse, now.text); ok {
 		return len(left) == 0
 	}
 	if isRestored(r, now.text) {
@@ -77,7 +77,7 @@ func (e *Engine) isGone(past *entryCache, id string, r record, now *snapshot) bo
 		back := slices.DeleteFunc(diff.Lines(r.after, earlier), func(hunk edits.Edit) bool {
 			return !meetsAny(spanOf(hunk), edited)
 		})
-		if left, ok := diff.Move(r.after, back, now.text); ok && len(back) > 0 && len(left) == 0 {
+		if left, ok := diff.Merge3(r.after, back, now.text); ok && len(back) > 0 && len(left) == 0 {
 			return true
 		}
 	}
@@ -125,7 +125,7 @@ func (e *Engine) noteSavedTexts(t transaction) {
 func isRestored(r record, now string) bool {
 	forward := diff.Lines(r.before.Text, r.after)
 	onlyInserts := func(hunk edits.Edit) bool { return hunk.Start == hunk.End }
-	again, ok := diff.Move(r.before.Text, forward, now)
+	again, ok := diff.Merge3(r.before.Text, forward, now)
 	return ok && len(again) == len(forward) && !slices.ContainsFunc(forward, onlyInserts)
 }
 

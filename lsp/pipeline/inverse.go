@@ -119,7 +119,7 @@ func unwound(now *snapshot, after, before string) ([]edits.Edit, bool) {
 		after, before = edits.WithLineEnding(after, ending), edits.WithLineEnding(before, ending)
 	}
 	inverse := diff.Lines(after, before)
-	hunks, ok := diff.Move(after, inverse, now.text)
+	hunks, ok := diff.Merge3(after, inverse, now.text)
 	if ok || now.typed {
 		return hunks, ok
 	}
@@ -129,7 +129,7 @@ func unwound(now *snapshot, after, before string) ([]edits.Edit, bool) {
 		return !meetsAny(spanOf(hunk), edited) || !diff.SameWords(after[hunk.Start:hunk.End], hunk.New)
 	})
 	after = edits.Apply(after, formatting)
-	return diff.Move(after, diff.Lines(after, before), now.text)
+	return diff.Merge3(after, diff.Lines(after, before), now.text)
 }
 
 // byLine splits each hunk that keeps its lines' words where they are into one hunk for each line.

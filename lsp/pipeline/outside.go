@@ -70,7 +70,7 @@ const cutFileWait = 100 * time.Millisecond
 
 func (e *Engine) merge(ctx context.Context, file *snapshot) error {
 	saved := *file.buffer.Saved
-	hunks, ok := diff.Move(saved, diff.Rewrite(saved, file.disk.Text), file.text)
+	hunks, ok := diff.Merge3(saved, diff.Rewrite(saved, file.disk.Text), file.text)
 	if !ok {
 		return e.clash(file)
 	}
@@ -98,7 +98,7 @@ func (e *Engine) clash(file *snapshot) error {
 // noteUntyped remembers that a buffer which held no typing holds none after emend's change either.
 func (e *Engine) noteUntyped(file *snapshot, change *BufferChange) {
 	if change != nil && !file.typed {
-		e.untyped.Store(file.place.Path, history.VersionOf(change.After))
+		e.noUserEdits.Store(file.place.Path, history.VersionOf(change.After))
 	}
 }
 

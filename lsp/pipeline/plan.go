@@ -184,7 +184,7 @@ func (p *planner) planEdits(step command.Step, file *proposal) error {
 	if err != nil {
 		return err
 	}
-	hunks, ok := diff.Move(base, diff.Align(base, result.changes), text)
+	hunks, ok := diff.Merge3(base, diff.Align(base, result.changes), text)
 	if !ok {
 		return changedSinceRead(file)
 	}

@@ -54,15 +54,15 @@ func (p *proposal) fileChange() FileChange {
 }
 
 // workspaceChange is one file's part of a WorkspaceEdit.
-func (c *call) workspaceChange(l landing) FileChange {
-	change := l.fileChange()
-	text, hunks := l.difference()
+func (c *call) workspaceChange(o fileOutcome) FileChange {
+	change := o.fileChange()
+	text, hunks := o.difference()
 	switch {
-	case l.change != nil:
-		change.Text, change.Edits = text, l.change.Edits
-	case l.inBuffer():
-		change.Text, change.Edits = text, c.editor.Fit(l.file.buffer, hunks)
-	case l.present:
+	case o.change != nil:
+		change.Text, change.Edits = text, o.change.Edits
+	case o.inBuffer():
+		change.Text, change.Edits = text, c.editor.Fit(o.file.buffer, hunks)
+	case o.present:
 		change.Text, change.Edits = text, diff.Words(text, hunks)
 	}
 	return change

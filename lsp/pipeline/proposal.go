@@ -171,7 +171,7 @@ func (p plan) rebase(files []*snapshot) (plan, error) {
 		case now.base() == earlier.base() || now.count == 0 || now.movedAway: // a copy or a new name carries the change
 			continue
 		}
-		hunks, ok := diff.Move(earlier.base(), earlier.hunks, now.base())
+		hunks, ok := diff.Merge3(earlier.base(), earlier.hunks, now.base())
 		if !ok || !now.present {
 			return nil, now.blame(overlapped(now.source()))
 		}

@@ -123,7 +123,7 @@ func (c *call) appendWrite(recorded []disk.Write, write outsideWrite, file, form
 		return recorded
 	case file.dirty && before.Exists && file.hasPlainFile():
 		// The changes follow the buffer, so they are told of the write as the buffer got it.
-		if back, ok := diff.Move(after.Text, diff.Lines(after.Text, before.Text), file.text); ok && len(back) > 0 {
+		if back, ok := diff.Merge3(after.Text, diff.Lines(after.Text, before.Text), file.text); ok && len(back) > 0 {
 			before.Text = edits.Apply(file.text, back)
 			after = &disk.File{Path: after.Path, Exists: true, Encoding: after.Encoding, Mode: after.Mode}
 			after.Text = file.text

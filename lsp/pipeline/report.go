@@ -31,7 +31,7 @@ func (c *call) preview(p plan) *command.Result {
 			row.FinalContent = new(file.text())
 		}
 		if c.caller.InEditor && file.changes() {
-			changes = append(changes, c.workspaceChange(landing{proposal: file}))
+			changes = append(changes, c.workspaceChange(fileOutcome{proposal: file}))
 		}
 		rows, notes = append(rows, row), append(notes, matchNotes(file, row)...)
 	}
@@ -49,19 +49,19 @@ func (c *call) report(t transaction, fresh diagnostics) *command.Result {
 	var unsaved []string
 	var changes []FileChange
 	notes := t.warnings
-	for _, l := range t.files {
-		if !l.isShown() {
+	for _, o := range t.files {
+		if !o.isShown() {
 			continue
 		}
-		row := c.describeLanding(l)
-		if row.Diagnostics = fresh[l.file.place.Path]; !*row.Saved {
+		row := c.describeOutcome(o)
+		if row.Diagnostics = fresh[o.file.place.Path]; !*row.Saved {
 			unsaved = append(unsaved, row.FilePath)
 		}
-		if c.caller.InEditor && l.changes() {
-			changes = append(changes, c.workspaceChange(l))
+		if c.caller.InEditor && o.changes() {
+			changes = append(changes, c.workspaceChange(o))
 		}
-		p, rows = append(p, l.proposal), append(rows, row)
-		notes = append(append(notes, matchNotes(l.proposal, row)...), c.landingNotes(l, row)...)
+		p, rows = append(p, o.proposal), append(rows, row)
+		notes = append(append(notes, matchNotes(o.proposal, row)...), c.outcomeNotes(o, row)...)
 	}
 	if t.id == "" {
 		notes = append(notes, "Nothing needed to change.")
@@ -126,26 +126,26 @@ func describeCommitted(p *proposal, isClosed bool) command.FileResult {
 	return row
 }
 
-func (c *call) describeLanding(l landing) command.FileResult {
-	row := l.row()
-	row.BackupPath, row.Saved = l.backupPath, new(l.notOnDisk == nil && !l.besideTyping)
-	if !*row.Saved && l.changes() {
-		row.OnDisk = new(l.notOnDisk == nil)
+func (c *call) describeOutcome(o fileOutcome) command.FileResult {
+	row := o.row()
+	row.BackupPath, row.Saved = o.backupPath, new(o.notOnDisk == nil && !o.besideTyping)
+	if !*row.Saved && o.changes() {
+		row.OnDisk = new(o.notOnDisk == nil)
 	}
-	if !l.present || l.isBinary() {
+	if !o.present || o.isBinary() {
 		return row
 	}
 	switch {
-	case l.formatted != nil:
-		row.Version = c.keepVersion(*l.formatted) // the transaction's entry has any other text
-	case l.buffer != nil:
-		row.Version = history.VersionOf(l.landedText())
+	case o.formatted != nil:
+		row.Version = c.keepVersion(*o.formatted) // the transaction's entry has any other text
+	case o.buffer != nil:
+		row.Version = history.VersionOf(o.landedText())
 	}
 	if c.IncludeContent {
-		row.FinalContent = new(l.finalText())
+		row.FinalContent = new(o.finalText())
 	}
-	if l.sent != nil && row.Merged {
-		row.KeptChanges = keptChanges(l.file, *l.sent, l.landedText())
+	if o.sent != nil && row.Merged {
+		row.KeptChanges = keptChanges(o.file, *o.sent, o.landedText())
 	}
 	return row
 }
@@ -187,28 +187,28 @@ func matchNotes(p *proposal, row command.FileResult) (notes []string) {
 	return notes
 }
 
-func (c *call) landingNotes(l landing, row command.FileResult) (notes []string) {
-	name := l.file.place.Relative
+func (c *call) outcomeNotes(o fileOutcome, row command.FileResult) (notes []string) {
+	name := o.file.place.Relative
 	switch {
-	case l.notOnDisk == nil:
-	case l.waitsForUser() && l.changes():
+	case o.notOnDisk == nil:
+	case o.waitsForUser() && o.changes():
 		notes = append(notes, fmt.Sprintf("%s is not saved, so the disk still holds the older text: %v. "+
-			"Ask the user to save it before you build or test.", name, l.notOnDisk))
+			"Ask the user to save it before you build or test.", name, o.notOnDisk))
 	case len(c.Steps) > 1:
 		notes = append(notes, fmt.Sprintf(
-			"A buffer in unsaved_files is not saved, so the disk still holds the older text: %v.", l.notOnDisk))
+			"A buffer in unsaved_files is not saved, so the disk still holds the older text: %v.", o.notOnDisk))
 	default:
 		notes = append(notes, fmt.Sprintf(
-			"The buffer is not saved, so the disk still holds the older text: %v.", l.notOnDisk))
+			"The buffer is not saved, so the disk still holds the older text: %v.", o.notOnDisk))
 	}
 	if row.KeptChanges != "" {
 		notes = append(notes, "The text had changed since you saw it, and those changes were kept: see kept_changes.")
 	}
-	if _, others := l.formatting(); len(others) > 0 {
+	if _, others := o.formatting(); len(others) > 0 {
 		notes = append(notes, fmt.Sprintf("As %s was saved, a formatter also changed it in %s beyond your edit.",
 			name, counted(len(others), "place")))
 	}
-	if c.IncludeDiagnostics && l.present && l.changes() && row.Diagnostics == nil {
+	if c.IncludeDiagnostics && o.present && o.changes() && row.Diagnostics == nil {
 		notes = append(notes, fmt.Sprintf("Nothing checked %s: diagnostics are known only for a file that is open "+
 			"in an editor with emend's plugin and a language server.", name))
 	}

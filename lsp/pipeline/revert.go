@@ -203,7 +203,7 @@ func planRevert(reversals []reversal, files []*snapshot) (plan, error) {
 	for _, r := range reversals {
 		file, former := p[r.file], p[r.former]
 		present := changes.TextOf(file.file.text)
-		hunks, ok := diff.Move(r.File.Text, r.inverse, present)
+		hunks, ok := diff.Merge3(r.File.Text, r.inverse, present)
 		if !ok || file.file.exists == r.File.Deleted || r.removes && present != r.File.Text {
 			return nil, file.blame(overlapped(file.file))
 		}

@@ -22,30 +22,30 @@ const (
 	stateUnknown    = "unknown"
 )
 
-func (l landing) mayStand() bool { return l.state == stateApplied || l.state == stateUnknown }
+func (o fileOutcome) mayStand() bool { return o.state == stateApplied || o.state == stateUnknown }
 
 // rollBack sets each file's state. Where an edit may still stand, the cause becomes OUTCOME_UNKNOWN.
 func (c *call) rollBack(ctx context.Context, t transaction, cause error) (transaction, error) {
 	answering := true
 	var standing []string
 	for i := range t.files {
-		l := &t.files[i]
+		o := &t.files[i]
 		switch {
-		case l.change == nil || l.change.Outcome == NotApplied:
-			l.state = stateUnchanged
-		case l.change.Outcome == Unknown:
-			l.state = stateUnknown
+		case o.change == nil || o.change.Outcome == NotApplied:
+			o.state = stateUnchanged
+		case o.change.Outcome == Unknown:
+			o.state = stateUnknown
 		case answering:
-			l.state = c.takeBack(ctx, l.buffer, l.change)
-			answering = l.state != stateUnknown
-			if l.state == stateRolledBack && c.wasSavedSince(ctx, l.buffer) {
-				l.state = stateUnknown // the file may have the edit
+			o.state = c.takeBack(ctx, o.buffer, o.change)
+			answering = o.state != stateUnknown
+			if o.state == stateRolledBack && c.wasSavedSince(ctx, o.buffer) {
+				o.state = stateUnknown // the file may have the edit
 			}
 		default:
-			l.state = stateApplied
+			o.state = stateApplied
 		}
-		if l.mayStand() {
-			standing = append(standing, l.buffer.name())
+		if o.mayStand() {
+			standing = append(standing, o.buffer.name())
 		}
 	}
 	c.trace("rollback", "standing", len(standing))
@@ -69,7 +69,7 @@ func (c *call) takeBack(ctx context.Context, file *snapshot, applied *BufferChan
 		if err != nil || buffers[0] == nil || buffers[0].Problem != nil {
 			return stateUnknown
 		}
-		hunks, ok := diff.Move(applied.After, inverse, buffers[0].Text)
+		hunks, ok := diff.Merge3(applied.After, inverse, buffers[0].Text)
 		if !ok {
 			break
 		}
@@ -80,7 +80,7 @@ func (c *call) takeBack(ctx context.Context, file *snapshot, applied *BufferChan
 		switch err := c.editor.Apply(ctx, []*BufferChange{change}); {
 		case err == nil:
 			if !file.typed { // the buffer is dirty now, but with nothing of the user's
-				c.untyped.Store(file.place.Path, history.VersionOf(file.text))
+				c.noUserEdits.Store(file.place.Path, history.VersionOf(file.text))
 			}
 			return stateRolledBack
 		case change.Outcome == Unknown:
@@ -109,14 +109,14 @@ func (c *call) wasSavedSince(ctx context.Context, file *snapshot) bool {
 func (c *call) describeRollback(t transaction) *command.Result {
 	result, rollback := new(command.Result), new(command.Rollback)
 	var states []command.FileResult
-	for _, l := range t.files {
-		if l.state == stateRolledBack {
+	for _, o := range t.files {
+		if o.state == stateRolledBack {
 			rollback.FilesRolledBack++
-		} else if l.mayStand() {
+		} else if o.mayStand() {
 			rollback.FilesFailedRollback++
 		}
-		if l.isShown() {
-			states = append(states, command.FileResult{FilePath: l.file.name(), State: l.state})
+		if o.isShown() {
+			states = append(states, command.FileResult{FilePath: o.file.name(), State: o.state})
 		}
 	}
 	if rollback.FilesFailedRollback > 0 {

@@ -17,7 +17,7 @@ type route struct {
 	disk   *disk.Change // or nil
 	// besideTyping: the buffer keeps the user's typing unsaved, and disk is the file without it.
 	besideTyping bool
-	// holder is the buffer as of when it was known to hold all of that file, or nil.
+	// holder is the buffer version that includes everything on disk; nil if the disk is ahead.
 	holder *Buffer
 	// notOnDisk says why the file does not get the change. Where it is nil and the buffer is not
 	// besideTyping, the editor is asked to save.
@@ -91,7 +91,7 @@ func (c *call) canWriteBesideTyping(file *snapshot) bool {
 
 // besideTyping moves a proposal's hunks from the buffer's text to its file's.
 func besideTyping(p *proposal, file *disk.File) ([]edits.Edit, error) {
-	hunks, ok := diff.Move(p.base(), p.hunks, file.Text)
+	hunks, ok := diff.Merge3(p.base(), p.hunks, file.Text)
 	if !ok {
 		return nil, errTouchesTyping
 	}

@@ -23,13 +23,13 @@ func (c *call) notifyEditor(ctx context.Context, t transaction) transaction {
 	var merges []Merge
 	var operations []FileChange
 	affectsBuffer := false
-	for _, l := range t.files {
+	for _, o := range t.files {
 		switch {
-		case !l.isShown() || !l.changes():
-		case l.kind() != command.Edit:
-			operations, affectsBuffer = append(operations, l.operation()), affectsBuffer || l.source().buffer != nil
-		case l.besideTyping && l.disk != nil && l.holder != nil:
-			merges = append(merges, l.merge())
+		case !o.isShown() || !o.changes():
+		case o.kind() != command.Edit:
+			operations, affectsBuffer = append(operations, o.operation()), affectsBuffer || o.source().buffer != nil
+		case o.besideTyping && o.disk != nil && o.holder != nil:
+			merges = append(merges, o.merge())
 		}
 	}
 	if len(merges) > 0 {
@@ -46,17 +46,17 @@ func (c *call) notifyEditor(ctx context.Context, t transaction) transaction {
 }
 
 // merge describes the file of a buffer that is besideTyping.
-func (l landing) merge() Merge {
-	saved := cmp.Or(l.disk.From, l.disk.File).Text
-	return Merge{Buffer: l.holder, Text: edits.Apply(saved, l.disk.Edits), Digest: l.disk.Digest()}
+func (o fileOutcome) merge() Merge {
+	saved := cmp.Or(o.disk.From, o.disk.File).Text
+	return Merge{Buffer: o.holder, Text: edits.Apply(saved, o.disk.Edits), Digest: o.disk.Digest()}
 }
 
 // operation describes a creation, a move or a deletion.
-func (l landing) operation() FileChange {
-	change := l.fileChange()
-	change.Show = l.reviewed && change.Kind == command.Create
-	if l.besideTyping {
-		change.Merge = new(l.merge())
+func (o fileOutcome) operation() FileChange {
+	change := o.fileChange()
+	change.Show = o.reviewed && change.Kind == command.Create
+	if o.besideTyping {
+		change.Merge = new(o.merge())
 	}
 	return change
 }
@@ -64,21 +64,21 @@ func (l landing) operation() FileChange {
 // save has the editor save the buffers that hold no typing, as the user would, formatter included.
 func (c *call) save(ctx context.Context, t transaction) transaction {
 	t.files = slices.Clone(t.files)
-	var saving []*landing
+	var saving []*fileOutcome
 	var buffers []*Buffer
 	for i := range t.files {
-		switch l := &t.files[i]; {
-		case l.buffer == nil || !l.isShown() || l.besideTyping:
-		case l.change == nil && !l.file.dirty:
-			l.notOnDisk = nil
-		case l.notOnDisk != nil:
-		case l.change == nil:
-			saving, buffers = append(saving, l), append(buffers, l.file.buffer)
-		case l.change.Version < 0: // typing came with the edit
-			l.notOnDisk = errHoldsTyping
+		switch o := &t.files[i]; {
+		case o.buffer == nil || !o.isShown() || o.besideTyping:
+		case o.change == nil && !o.file.dirty:
+			o.notOnDisk = nil
+		case o.notOnDisk != nil:
+		case o.change == nil:
+			saving, buffers = append(saving, o), append(buffers, o.file.buffer)
+		case o.change.Version < 0: // typing came with the edit
+			o.notOnDisk = errHoldsTyping
 		default:
-			edited := &Buffer{URI: l.file.buffer.URI, Version: l.change.Version}
-			saving, buffers = append(saving, l), append(buffers, edited)
+			edited := &Buffer{URI: o.file.buffer.URI, Version: o.change.Version}
+			saving, buffers = append(saving, o), append(buffers, edited)
 		}
 	}
 	if len(saving) > 0 {
@@ -89,7 +89,7 @@ func (c *call) save(ctx context.Context, t transaction) transaction {
 	return t
 }
 
-func (c *call) saveBuffers(ctx context.Context, saving []*landing, buffers []*Buffer) {
+func (c *call) saveBuffers(ctx context.Context, saving []*fileOutcome, buffers []*Buffer) {
 	places := make([]policy.Place, len(saving))
 	for i, err := range c.editor.Save(ctx, buffers) {
 		saving[i].notOnDisk, places[i] = err, saving[i].file.place
@@ -108,9 +108,9 @@ func (c *call) saveBuffers(ctx context.Context, saving []*landing, buffers []*Bu
 // askForSave tells the user of changes that an agent cannot build until they save.
 func (c *call) askForSave(t transaction) {
 	var names []string
-	for _, l := range t.files {
-		if l.change != nil && l.waitsForUser() {
-			names = append(names, l.file.place.Relative)
+	for _, o := range t.files {
+		if o.change != nil && o.waitsForUser() {
+			names = append(names, o.file.place.Relative)
 		}
 	}
 	if len(names) > 0 && !c.caller.Person {
@@ -119,22 +119,22 @@ func (c *call) askForSave(t transaction) {
 	}
 }
 
-func (l landing) waitsForUser() bool {
-	return errors.Is(l.notOnDisk, errTouchesTyping) || errors.Is(l.notOnDisk, errHoldsTyping)
+func (o fileOutcome) waitsForUser() bool {
+	return errors.Is(o.notOnDisk, errTouchesTyping) || errors.Is(o.notOnDisk, errHoldsTyping)
 }
 
 // formatting splits what a formatter did into the hunks at the call's own lines, and the others.
 // Both refer to the text as the edit left it.
-func (l landing) formatting() (own, others []edits.Edit) {
-	if l.formatted == nil {
+func (o fileOutcome) formatting() (own, others []edits.Edit) {
+	if o.formatted == nil {
 		return nil, nil
 	}
-	landed := l.landedText()
+	landed := o.landedText()
 	var edited []span
-	if l.change != nil {
-		edited = spansOf(diff.Align(landed, edits.Invert(l.base(), l.change.Edits)))
+	if o.change != nil {
+		edited = spansOf(diff.Align(landed, edits.Invert(o.base(), o.change.Edits)))
 	}
-	for _, hunk := range diff.Lines(landed, *l.formatted) {
+	for _, hunk := range diff.Lines(landed, *o.formatted) {
 		if meetsAny(spanOf(hunk), edited) {
 			own = append(own, hunk)
 		} else {
@@ -148,10 +148,10 @@ func (l landing) formatting() (own, others []edits.Edit) {
 // would otherwise take it for later work, and refuse.
 func (c *call) recordFormatting(t transaction) {
 	var amended []disk.BufferChange
-	for _, l := range t.files {
-		if own, _ := l.formatting(); len(own) > 0 {
-			hunks := diff.Lines(l.base(), edits.Apply(l.landedText(), own))
-			amended = append(amended, disk.BufferChange{Path: l.file.place.Path, Before: l.base(), Edits: hunks})
+	for _, o := range t.files {
+		if own, _ := o.formatting(); len(own) > 0 {
+			hunks := diff.Lines(o.base(), edits.Apply(o.landedText(), own))
+			amended = append(amended, disk.BufferChange{Path: o.file.place.Path, Before: o.base(), Edits: hunks})
 		}
 	}
 	if len(amended) > 0 {

@@ -137,14 +137,14 @@ func (c *call) keepVersion(text string) string {
 // noteWritten brings the caller's views up to date with its own transaction.
 func (c *call) noteWritten(t transaction) {
 	c.moveViews(t.files)
-	for _, l := range t.files {
-		path := l.file.place.Path
-		if !l.isShown() {
+	for _, o := range t.files {
+		path := o.file.place.Path
+		if !o.isShown() {
 			continue
 		}
-		if !l.present {
+		if !o.present {
 			_ = c.history.Delete(viewRecords, viewKey(path, c.caller.ID))
-		} else if seen, ok := c.viewAfter(l); ok {
+		} else if seen, ok := c.viewAfter(o); ok {
 			c.noteView(path, seen)
 		}
 	}
@@ -152,47 +152,47 @@ func (c *call) noteWritten(t transaction) {
 
 // viewAfter returns what the caller expects a file to hold. That, and not the file, is the base of
 // its next whole content.
-func (c *call) viewAfter(l landing) (view, bool) {
+func (c *call) viewAfter(o fileOutcome) (view, bool) {
 	switch {
-	case l.isBinary():
+	case o.isBinary():
 		return view{}, false
-	case c.IncludeContent || l.sent != nil && !l.differsFromSent():
-		return view{text: l.finalText()}, true
-	case l.sent != nil:
-		final := l.finalText()
-		return view{text: edits.Apply(final, diff.Rewrite(final, *l.sent)), Shown: c.keepVersion(final)}, true
+	case c.IncludeContent || o.sent != nil && !o.differsFromSent():
+		return view{text: o.finalText()}, true
+	case o.sent != nil:
+		final := o.finalText()
+		return view{text: edits.Apply(final, diff.Rewrite(final, *o.sent)), Shown: c.keepVersion(final)}, true
 	}
-	seen, ok := c.view(l.file.place.Path, l.base())
+	seen, ok := c.view(o.file.place.Path, o.base())
 	switch {
 	case !ok:
 		return view{}, false
-	case seen.text != l.base():
+	case seen.text != o.base():
 		// The caller knows its own edit, but not what others have changed, even on the next line.
-		if own, ok := diff.Move(l.base(), l.hunks, seen.text); ok {
+		if own, ok := diff.Merge3(o.base(), o.hunks, seen.text); ok {
 			return seen.edited(own, edits.Apply(seen.text, own)), true
 		}
-		return seen.show(l.text(), newSpans(l.base(), l.hunks)), true
-	case l.formatted != nil:
-		return seen.edited(diff.Lines(seen.text, *l.formatted), *l.formatted), true
+		return seen.show(o.text(), newSpans(o.base(), o.hunks)), true
+	case o.formatted != nil:
+		return seen.edited(diff.Lines(seen.text, *o.formatted), *o.formatted), true
 	}
-	return seen.edited(l.hunks, l.finalText()), true
+	return seen.edited(o.hunks, o.finalText()), true
 }
 
 // moveViews lets every caller's views follow the files that were moved.
-func (e *Engine) moveViews(files []landing) {
+func (e *Engine) moveViews(files []fileOutcome) {
 	newNames, prefix := map[string]string{}, "" // the prefix of the keys of all their views
-	for _, l := range files {
-		if !l.moved {
+	for _, o := range files {
+		if !o.moved {
 			continue
 		}
-		key := viewKey(l.from.place.Path, "")
+		key := viewKey(o.from.place.Path, "")
 		if len(newNames) == 0 {
 			prefix = key
 		}
 		for !strings.HasPrefix(key, prefix) {
 			prefix = prefix[:len(prefix)-1]
 		}
-		newNames[l.from.place.Path] = l.file.place.Path
+		newNames[o.from.place.Path] = o.file.place.Path
 	}
 	if len(newNames) == 0 {
 		return

@@ -204,8 +204,8 @@ func (e *Engine) snapshot(place policy.Place, buffer *Buffer, need diskNeed) *sn
 		s.dirty = !cmp.Or(s.disk, new(disk.File)).Holds(s.text)
 	}
 	if s.dirty {
-		untyped, known := e.untyped.Load(place.Path)
-		s.typed = !known || untyped != history.VersionOf(s.text)
+		version, known := e.noUserEdits.Load(place.Path)
+		s.typed = !known || version != history.VersionOf(s.text)
 	}
 	return s
 }

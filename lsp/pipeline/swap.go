@@ -11,19 +11,19 @@ import (
 // checkSwapFiles refuses to write a closed file that can still be recovered. A swap file holds only
 // the changed lines and takes the rest from the file, so any write would spoil it. For the same
 // reason there is nothing left to protect once the file is the newer of the two.
-func (c *call) checkSwapFiles(files []landing) error {
-	for _, l := range files {
-		swapFile := c.can().SwapFiles[l.file.place.Path]
-		if swapFile == "" || l.disk == nil || l.file.buffer != nil {
+func (c *call) checkSwapFiles(files []fileOutcome) error {
+	for _, o := range files {
+		swapFile := c.can().SwapFiles[o.file.place.Path]
+		if swapFile == "" || o.disk == nil || o.file.buffer != nil {
 			continue
 		}
 		swap, err := os.Stat(swapFile)
 		if err != nil {
 			continue
 		}
-		if file, err := os.Stat(l.file.place.Path); err == nil && !file.ModTime().After(swap.ModTime()) {
-			return l.blame(edits.Fail(edits.EditorRefused, "%s has unsaved changes from a crash, in the swap file %s",
-				l.file.name(), swapFile).Hint("Ask the user to open the file, and to recover or delete them."))
+		if file, err := os.Stat(o.file.place.Path); err == nil && !file.ModTime().After(swap.ModTime()) {
+			return o.blame(edits.Fail(edits.EditorRefused, "%s has unsaved changes from a crash, in the swap file %s",
+				o.file.name(), swapFile).Hint("Ask the user to open the file, and to recover or delete them."))
 		}
 	}
 	return nil

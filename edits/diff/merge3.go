@@ -7,11 +7,11 @@ import (
 	"emend/edits"
 )
 
-// Move takes hunks that were planned on base and returns hunks that make the same change to
+// Merge3 takes hunks that were planned on base and returns hunks that make the same change to
 // current. What current already has of that change is left out. It reports false if the hunks
 // overlap what happened in between, if either side adds to a block that the other removed, or if a
 // repetitive text leaves that in doubt.
-func Move(base string, hunks []edits.Edit, current string) ([]edits.Edit, bool) {
+func Merge3(base string, hunks []edits.Edit, current string) ([]edits.Edit, bool) {
 	if len(hunks) == 0 || base == current {
 		return hunks, true
 	}

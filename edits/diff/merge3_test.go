@@ -14,7 +14,7 @@ import (
 const conflict = "CONFLICT"
 
 func merged(base, ours, theirs string) string {
-	moved, ok := Move(base, Lines(base, ours), theirs)
+	moved, ok := Merge3(base, Lines(base, ours), theirs)
 	if !ok {
 		return conflict
 	}
@@ -22,7 +22,7 @@ func merged(base, ours, theirs string) string {
 }
 
 // In these cases a bar ends a line.
-func TestMove(t *testing.T) {
+func TestMerge3(t *testing.T) {
 	for _, c := range []struct{ name, base, ours, theirs, want string }{
 		{"apart", "a|b|c|d|", "a|b|c|D|", "new|a|b|c|d|", "new|a|b|c|D|"},
 		{"neighbours", "a|b|c|d|", "a|B|c|d|", "a|b|C|d|", "a|B|C|d|"},
@@ -85,7 +85,7 @@ func drawVersion(t *rapid.T, base version, side string) version {
 	return changed
 }
 
-func TestMoveMakesBothChangesOrRefuses(t *testing.T) {
+func TestMerge3MakesBothChangesOrRefuses(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		base := make(version, rapid.IntRange(1, 20).Draw(t, "lines"))
 		for i := range base {
@@ -117,7 +117,7 @@ func TestMoveMakesBothChangesOrRefuses(t *testing.T) {
 	})
 }
 
-func TestMoveOverRepeatedLinesLosesNoAddedLine(t *testing.T) {
+func TestMerge3OverRepeatedLinesLosesNoAddedLine(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		lines := rapid.SampledFrom([][]string{{"a\n"}, {"b\n"}, {"}\n"}})
 		base := version(rapid.SliceOfN(lines, 1, 12).Draw(t, "base"))
