@@ -33,7 +33,7 @@ linters:
           deny: &later
             - { pkg: emend/, desc: a later layer }
         disk:
-          files: ["**/buffers/disk/*.go", "**/lsp/policy/*.go", "**/lsp/wire/*.go", "!$test"]
+          files: ["**/buffers/disk/*.go", "**/buffers/git/*.go", "**/buffers/snapshot/*.go", "**/lsp/policy/*.go", "**/lsp/wire/*.go", "!$test"]
           list-mode: lax
           allow: [emend/edits, emend/buffers]
           deny: *later
@@ -42,10 +42,18 @@ linters:
           list-mode: lax
           allow: [emend/edits, emend/buffers, emend/lsp/policy]
           deny: *later
+        plan:
+          files: ["**/lsp/plan/*.go", "!$test"]
+          list-mode: lax
+          allow: [emend/edits, emend/buffers/disk, emend/buffers/history, emend/lsp/policy, emend/lsp/command]
+          deny:
+            - { pkg: emend/, desc: a later layer }
+            - { pkg: os, desc: planning does no I/O }
+            - { pkg: net, desc: planning does no I/O }
         pipeline:
           files: ["**/lsp/pipeline/*.go", "!$test"]
           list-mode: lax
-          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/queue, emend/lsp/command, emend/lsp/changes]
+          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/queue, emend/lsp/command, emend/lsp/changes, emend/lsp/plan]
           deny: *later
         bridge:
           files: ["**/lsp/bridge/*.go", "**/lsp/display/*.go", "!$test"]

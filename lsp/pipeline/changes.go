@@ -15,20 +15,21 @@ import (
 	"emend/edits"
 	"emend/lsp/changes"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
 // A changeList is the changes that a request is about, and the files as they were listed.
 type changeList struct {
 	changes.List
-	snapshots map[string]*snapshot
-	ranges    map[string][]changes.Range // the lines that it names of each file; nil for all of them
-	turn      string                     // that it names
+	current map[string]*plan.File
+	ranges  map[string][]changes.Range // the lines that it names of each file; nil for all of them
+	turn    string                     // that it names
 }
 
 // pendingChanges lists the changes of the files that the request names or else of all under the roots.
 func (c *call) pendingChanges(ctx context.Context) (changeList, error) {
-	list := changeList{snapshots: map[string]*snapshot{}}
+	list := changeList{current: map[string]*plan.File{}}
 	paths, err := c.changes.Paths(ctx)
 	if err != nil {
 		return list, err
@@ -40,7 +41,7 @@ func (c *call) pendingChanges(ctx context.Context) (changeList, error) {
 	list.List, err = c.changes.List(ctx, pathsOf(places), func() ([]changes.Current, error) {
 		files, err := c.look(ctx, places, ofDirty)
 		for _, file := range files {
-			list.snapshots[file.place.Path] = file
+			list.current[file.Place.Path] = file
 		}
 		return c.currents(files, c.openElsewhere(places)), err
 	})
@@ -48,7 +49,7 @@ func (c *call) pendingChanges(ctx context.Context) (changeList, error) {
 		list.turn = changes.LastTurn(list.Files)
 	}
 	list.Files = slices.DeleteFunc(list.Files, func(f changes.File) bool {
-		return slices.Contains(c.caller.Skip, f.Path) || list.snapshots[f.Path].problem != nil
+		return slices.Contains(c.caller.Skip, f.Path) || list.current[f.Path].Problem != nil
 	})
 	return list, err
 }
@@ -102,14 +103,14 @@ func (c *call) namedChanges(paths []string) ([]string, map[string][]changes.Rang
 	return named, ranges, nil
 }
 
-func (c *call) currents(files []*snapshot, elsewhere map[string]bool) []changes.Current {
+func (c *call) currents(files []*plan.File, elsewhere map[string]bool) []changes.Current {
 	isMidway := c.committing.Load() > 0 // a buffer may show an edit that the history does not have yet
 	now := make([]changes.Current, len(files))
 	for i, file := range files {
-		exists := file.exists && !isPlaceholder(file.place, file.buffer)
-		now[i] = changes.Current{Text: changes.TextOf(file.text), Exists: exists, Typed: file.typed}
-		now[i].Unsure = isMidway || file.problem != nil || file.isBehindItsFile() ||
-			file.buffer == nil && elsewhere[file.place.Path]
+		exists := file.Exists && !isPlaceholder(file.Place, file.Buffer)
+		now[i] = changes.Current{Text: changes.TextOf(file.Text), Exists: exists, Typed: file.Typed}
+		now[i].Unsure = isMidway || file.Problem != nil || file.IsBehindItsFile() ||
+			file.Buffer == nil && elsewhere[file.Place.Path]
 	}
 	return now
 }
@@ -119,15 +120,15 @@ func (c *call) listChanges(ctx context.Context) (*command.Result, error) {
 	list, err := c.pendingChanges(ctx)
 	result := &command.Result{Files: []command.ChangedFile{}}
 	for _, f := range list.Files {
-		result.Files = append(result.Files, c.describeChanges(f, list.snapshots[f.Path]))
+		result.Files = append(result.Files, c.describeChanges(f, list.current[f.Path]))
 	}
 	return result, err
 }
 
-func (c *call) describeChanges(f changes.File, now *snapshot) command.ChangedFile {
+func (c *call) describeChanges(f changes.File, now *plan.File) command.ChangedFile {
 	row := command.ChangedFile{FilePath: f.Path, Created: f.Created, Deleted: f.Deleted, MovedFrom: f.MovedFrom}
-	if row.Hunks = make([]command.Hunk, len(f.Hunks)); now.buffer != nil {
-		row.BufferVersion = &now.buffer.Version
+	if row.Hunks = make([]command.Hunk, len(f.Hunks)); now.Buffer != nil {
+		row.BufferVersion = &now.Buffer.Version
 	}
 	if c.IncludeBase {
 		row.Base = new(f.Base())

@@ -4,47 +4,45 @@ package pipeline
 
 import (
 	"os"
-	"strings"
 
 	"emend/buffers/disk"
 	"emend/edits"
-	"emend/edits/notebook"
-	"emend/edits/syntax"
+	"emend/lsp/plan"
 )
 
-func (c *call) check(p plan) error {
+func (c *call) check(p plan.Plan) error {
 	for _, file := range p {
-		if !file.changes() {
+		if !file.Changes() {
 			continue
 		}
 		if err := c.checkFile(file); err != nil {
-			return file.blame(err)
+			return file.Blame(err)
 		}
 	}
 	return nil
 }
 
-func (c *call) checkFile(p *proposal) error {
-	name := p.file.name()
-	if size := edits.Size(len(p.base()), p.hunks); int64(size) > c.rules.Limits.FileBytes {
-		return tooLarge(p.file, size, c.rules.Limits)
+func (c *call) checkFile(p *plan.Proposal) error {
+	name := p.File.Name()
+	if size := edits.Size(len(p.Base()), p.Hunks); int64(size) > c.rules.Limits.FileBytes {
+		return plan.TooLarge(p.File, size, c.rules.Limits)
 	}
-	if p.file.buffer != nil && p.file.buffer.ReadOnly {
+	if p.File.Buffer != nil && p.File.Buffer.ReadOnly {
 		return edits.Fail(edits.PermissionDenied, "%s is read-only", name)
 	}
-	if !p.present {
+	if !p.Present {
 		if link, err := os.Lstat(name); err == nil && link.Mode()&os.ModeSymlink != 0 {
 			return invalid("%s is a symbolic link, which emend neither deletes nor moves", name).
 				Hint("Name the file that it points to, or ask the user to remove the link.")
 		}
 	}
-	if p.moved && c.can().Merge && p.from.hasUnknownBase() {
+	if p.Moved && c.can().Merge && p.From.HasUnknownBase() {
 		// Under its new name the editor would no longer ask before it overwrites what only the file holds.
-		return edits.Fail(edits.Conflict, "%s has both unsaved changes and changes on disk", p.from.name()).
+		return edits.Fail(edits.Conflict, "%s has both unsaved changes and changes on disk", p.From.Name()).
 			Hint("The user must first save or reload the file in the editor.")
 	}
 	if len(c.Steps) > 0 { // an undo may bring back any text
-		if err := p.checkNotebook(); err != nil {
+		if err := p.CheckNotebook(); err != nil {
 			return err
 		}
 	}
@@ -52,39 +50,11 @@ func (c *call) checkFile(p *proposal) error {
 	if change == nil {
 		return nil
 	}
-	if change.Backup == disk.BackupBeside && p.file.exists {
-		_, err := c.locate(c.scope(), p.file.place.Path+".bak")
+	if change.Backup == disk.BackupBeside && p.File.Exists {
+		_, err := c.locate(c.scope(), p.File.Place.Path+".bak")
 		if err != nil && edits.AsFailure(err, "").Code == edits.ProtectedPath {
 			return err
 		}
 	}
 	return change.Check()
-}
-
-// checkNotebook refuses to leave a notebook that would not open. Other formats may be broken on the
-// way to something better.
-func (p *proposal) checkNotebook() error {
-	name := p.file.name()
-	if !notebook.HasExtension(name) || !p.present || len(p.hunks) == 0 {
-		return nil
-	}
-	const hint = "A notebook is JSON, in which quotes and line breaks are escaped. " +
-		"To change one, edit the text of its cells as read_file shows it."
-	if broken := p.syntaxError(); broken != nil {
-		return invalid("the edit would break the notebook %s at line %d: %s", name, broken.Line, broken.Message).
-			Hint(hint)
-	}
-	err := notebook.Check(strings.TrimPrefix(p.text(), byteOrderMark))
-	if err != nil && (p.base() == "" || notebook.Check(p.base()) == nil) {
-		return invalid("the edit would break the notebook %s: %.200s", name, err.Error()).Hint(hint)
-	}
-	return nil
-}
-
-// syntaxError returns the first error that the proposal brings to a file that parsed before.
-func (p *proposal) syntaxError() *syntax.Error {
-	if !p.present || len(p.hunks) == 0 {
-		return nil
-	}
-	return syntax.CheckEdits(p.file.name(), p.base(), p.hunks)
 }

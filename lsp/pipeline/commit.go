@@ -13,6 +13,7 @@ import (
 	"emend/buffers/history"
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
@@ -25,7 +26,7 @@ type transaction struct {
 
 // A fileOutcome is what became of one proposal.
 type fileOutcome struct {
-	*proposal
+	*plan.Proposal
 	route
 	change     *BufferChange             // sent to the editor, or nil
 	row        func() command.FileResult // what the result says of the proposal itself
@@ -40,9 +41,9 @@ func (o fileOutcome) landedText() string {
 		return o.change.After
 	}
 	if o.buffer != nil {
-		return o.base()
+		return o.Base()
 	}
-	return o.text()
+	return o.Text()
 }
 
 func (o fileOutcome) finalText() string {
@@ -54,12 +55,12 @@ func (o fileOutcome) finalText() string {
 
 // commit stages the disk, applies the buffers, and only then renames. After a failure it takes back
 // what had reached a buffer, and the transaction gives each file's state.
-func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transaction, error) {
+func (c *call) commit(ctx context.Context, entry history.Entry, p plan.Plan) (transaction, error) {
 	t := transaction{files: make([]fileOutcome, len(p))}
 	for i, file := range p {
-		o := fileOutcome{proposal: file, route: c.route(file)}
+		o := fileOutcome{Proposal: file, route: c.route(file)}
 		if o.buffer != nil {
-			o.change = c.bufferChange(o.buffer.buffer, file.hunks)
+			o.change = c.bufferChange(o.buffer.Buffer, file.Hunks)
 		}
 		isClosed := o.buffer == nil
 		o.row = sync.OnceValue(func() command.FileResult { return describeCommitted(file, isClosed) })
@@ -110,7 +111,7 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan) (transac
 func prepareRows(files []fileOutcome) (wait func()) {
 	var rows []func() command.FileResult
 	for _, o := range files {
-		if o.isShown() {
+		if o.IsShown() {
 			rows = append(rows, o.row)
 		}
 	}
@@ -142,31 +143,31 @@ func (c *call) reroute(ctx context.Context, files []fileOutcome, cause error) bo
 		return false
 	}
 	path := edits.AsFailure(cause, "").Path
-	i := slices.IndexFunc(files, func(o fileOutcome) bool { return o.file.place.Path == path })
-	if i < 0 || !files[i].besideTyping || files[i].moved || files[i].mode != 0 {
+	i := slices.IndexFunc(files, func(o fileOutcome) bool { return o.File.Place.Path == path })
+	if i < 0 || !files[i].besideTyping || files[i].Moved || files[i].Mode != 0 {
 		return false
 	}
 	o := &files[i]
-	looked, err := c.look(ctx, []policy.Place{o.file.place}, ofAll)
-	if err != nil || looked[0].buffer == nil || !looked[0].hasPlainFile() {
+	looked, err := c.look(ctx, []policy.Place{o.File.Place}, ofAll)
+	if err != nil || looked[0].Buffer == nil || !looked[0].HasPlainFile() {
 		return false
 	}
 	now, backup := looked[0], o.disk.Backup
-	if o.route = routeBesideTyping(o.proposal, now); o.disk != nil {
+	if o.route = routeBesideTyping(o.Proposal, now); o.disk != nil {
 		o.disk.Backup = backup
 	}
 	return true
 }
 
 func (o fileOutcome) isWritten() bool {
-	return o.change != nil || o.disk != nil || o.file.exists && !o.present
+	return o.change != nil || o.disk != nil || o.File.Exists && !o.Present
 }
 
 // entry completes the history's entry for the call.
-func (c *call) entry(entry history.Entry, p plan) history.Entry {
+func (c *call) entry(entry history.Entry, p plan.Plan) history.Entry {
 	entry.Command, entry.Caller, entry.Agent = c.Command.Name, c.caller.ID, c.caller.Agent
 	entry.Explanation, entry.Turn = cmp.Or(c.Explanation, entry.Explanation), c.caller.Turn
-	entry.Kept = entry.Kept || slices.ContainsFunc(p, func(p *proposal) bool { return p.reviewed })
+	entry.Kept = entry.Kept || slices.ContainsFunc(p, func(p *plan.Proposal) bool { return p.Reviewed })
 	return entry
 }
 
@@ -175,7 +176,7 @@ func (c *call) checkPeers(ctx context.Context, files []fileOutcome) error {
 	var paths []string
 	for _, o := range files {
 		if o.disk != nil || o.change != nil && o.notOnDisk == nil {
-			paths = append(paths, o.file.place.Path)
+			paths = append(paths, o.File.Place.Path)
 		}
 	}
 	if c.peers == nil || len(paths) == 0 {
@@ -199,7 +200,7 @@ func (c *call) applyBuffers(ctx context.Context, files []fileOutcome) error {
 	c.trace("apply", "buffers", len(changes))
 	for _, o := range files {
 		if err != nil && o.change != nil && o.change.Outcome != Applied {
-			return o.blame(err)
+			return o.Blame(err)
 		}
 	}
 	return err
@@ -209,12 +210,12 @@ func (c *call) applyBuffers(ctx context.Context, files []fileOutcome) error {
 func bufferRecords(files []fileOutcome) []disk.BufferChange {
 	var records []disk.BufferChange
 	for _, o := range files {
-		record := disk.BufferChange{Path: o.file.place.Path, Before: o.base()}
+		record := disk.BufferChange{Path: o.File.Place.Path, Before: o.Base()}
 		switch {
 		case o.change != nil:
 			record.Edits = o.change.Edits
-		case o.moved && o.besideTyping:
-		case o.file.buffer != nil && !o.present:
+		case o.Moved && o.besideTyping:
+		case o.File.Buffer != nil && !o.Present:
 			record.Deleted = true
 		default:
 			continue
@@ -225,37 +226,37 @@ func bufferRecords(files []fileOutcome) []disk.BufferChange {
 }
 
 // blameFile ties a failure of the disk to the step whose file it names.
-func blameFile(p plan, err error) error {
+func blameFile(p plan.Plan, err error) error {
 	if err == nil {
 		return nil
 	}
 	path := edits.AsFailure(err, edits.WriteFailed).Path
-	if i := slices.IndexFunc(p, func(p *proposal) bool { return p.file.place.Path == path }); i >= 0 {
-		return p[i].blame(err)
+	if i := slices.IndexFunc(p, func(p *plan.Proposal) bool { return p.File.Place.Path == path }); i >= 0 {
+		return p[i].Blame(err)
 	}
 	return err
 }
 
 // openInEditor moves a rewrite of a closed file into a buffer, where Ctrl+Z can reach it. A file
 // that the editor might not save byte for byte stays on disk, as does one with a backup asked for.
-func (c *call) openInEditor(ctx context.Context, p plan) (plan, error) {
+func (c *call) openInEditor(ctx context.Context, p plan.Plan) (plan.Plan, error) {
 	if !c.OpensFile || !c.can().Load || c.backup() == disk.BackupBeside {
 		return p, nil
 	}
-	file := p[0].file
-	if file.buffer != nil || p[0].kind() != command.Edit || !p[0].changes() {
+	file := p[0].File
+	if file.Buffer != nil || p[0].Kind() != command.Edit || !p[0].Changes() {
 		return p, nil
 	}
-	if file.disk.Encoding != disk.UTF8 || file.text != edits.WithLineEnding(file.text, edits.LineEnding(file.text)) {
+	if file.Disk.Encoding != disk.UTF8 || file.Text != edits.WithLineEnding(file.Text, edits.LineEnding(file.Text)) {
 		return p, nil
 	}
-	if err := c.editor.Load(ctx, file.place.Path); err != nil {
-		return nil, p[0].blame(err)
+	if err := c.editor.Load(ctx, file.Place.Path); err != nil {
+		return nil, p[0].Blame(err)
 	}
-	opened, _ := c.lookAtOpen(ctx, []policy.Place{file.place}) // if that fails, the file is written on disk
-	if len(opened) > 0 && opened[0].problem == nil && !opened[0].buffer.ReadOnly && opened[0].text == file.text {
-		p = p.clone()
-		p[0].file = opened[0]
+	opened, _ := c.lookAtOpen(ctx, []policy.Place{file.Place}) // if that fails, the file is written on disk
+	if len(opened) > 0 && opened[0].Problem == nil && !opened[0].Buffer.ReadOnly && opened[0].Text == file.Text {
+		p = p.Clone()
+		p[0].File = opened[0]
 	}
 	return p, nil
 }

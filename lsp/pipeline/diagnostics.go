@@ -8,40 +8,41 @@ import (
 
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 )
 
 // diagnostics holds a list for the path of each file that something checks.
 type diagnostics map[string][]command.Diagnostic
 
 // diagnostics returns those of the buffers that the plan changes, if the caller wants them.
-func (c *call) diagnostics(ctx context.Context, p plan, wait bool) diagnostics {
+func (c *call) diagnostics(ctx context.Context, p plan.Plan, wait bool) diagnostics {
 	if !c.IncludeDiagnostics || !c.can().Diagnostics {
 		return nil
 	}
-	files := slices.DeleteFunc(p.shownChanges(), func(p *proposal) bool { return !p.inBuffer() })
+	files := slices.DeleteFunc(p.ShownChanges(), func(p *plan.Proposal) bool { return !p.InBuffer() })
 	if len(files) == 0 {
 		return nil
 	}
 	buffers := make([]*Buffer, len(files))
 	for i, p := range files {
-		buffers[i] = p.file.buffer
+		buffers[i] = p.File.Buffer
 	}
 	lists, _ := c.editor.Diagnostics(ctx, buffers, wait) // after an error, nothing was checked
 	found := diagnostics{}
 	for i, list := range lists {
 		if list != nil {
-			found[files[i].file.place.Path] = list
+			found[files[i].File.Place.Path] = list
 		}
 	}
 	return found
 }
 
 // newDiagnostics returns those that were not known before the plan was carried out.
-func (c *call) newDiagnostics(ctx context.Context, p plan, known diagnostics) diagnostics {
+func (c *call) newDiagnostics(ctx context.Context, p plan.Plan, known diagnostics) diagnostics {
 	found := c.diagnostics(ctx, p, true)
 	for _, file := range p {
-		if path := file.file.place.Path; len(found[path]) > 0 && len(file.hunks) > 0 {
-			found[path] = without(found[path], known[path], edits.LineAt(file.base(), file.hunks[0].Start))
+		if path := file.File.Place.Path; len(found[path]) > 0 && len(file.Hunks) > 0 {
+			found[path] = without(found[path], known[path], edits.LineAt(file.Base(), file.Hunks[0].Start))
 		}
 	}
 	return found

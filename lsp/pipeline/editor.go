@@ -10,6 +10,7 @@ import (
 
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
@@ -72,16 +73,7 @@ type Peers interface {
 var ErrStale = errors.New("the buffer changed before the edit arrived")
 
 // A Buffer is an open file at one moment.
-type Buffer struct {
-	URI      string
-	Version  int32
-	Text     string
-	Saved    *string // the text that it was last saved or loaded as, or merged with; nil if unknown
-	Dirty    *bool   // nil where the editor does not tell
-	ReadOnly bool
-	MaxEdits int   // for Fit: the editor's limit for this buffer, if it has named one
-	Problem  error // why the buffer can be neither read nor edited
-}
+type Buffer = plan.Buffer
 
 // An Outcome is what became of a change to a buffer.
 type Outcome int

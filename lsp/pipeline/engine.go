@@ -1,6 +1,6 @@
 // Package pipeline runs commands. Every write goes through one function, write, whose stages take
-// values and return values: read gives snapshots, plan turns them into proposals, review may change
-// those, and commit carries them out.
+// values and return values: read gives files, package plan turns them into proposals, review may
+// change those, and commit carries them out.
 package pipeline
 
 import (

@@ -10,23 +10,24 @@ import (
 	"emend/buffers/history"
 	"emend/edits"
 	"emend/edits/diff"
+	"emend/lsp/plan"
 )
 
 // A record is what a past transaction did to one file.
 type record struct {
 	history.File
-	index  int        // of the file's snapshot
+	index  int        // among the job's files
 	before *disk.File // the file as it was
 	after  string     // the text that it was given or, if it was deleted, that it had
 	gone   bool       // today's file no longer has the change
 }
 
-// records fetches an entry's files from the history. indexes gives the snapshot of each.
-func (e *Engine) records(past *entryCache, entry pastEntry, indexes []int, files []*snapshot) ([]record, error) {
+// records fetches an entry's files from the history. indexes gives the job's file for each.
+func (e *Engine) records(past *entryCache, entry pastEntry, indexes []int, files []*plan.File) ([]record, error) {
 	records := make([]record, len(entry.Files))
 	for i, file := range entry.Files {
 		now := files[indexes[i]]
-		before, after, err := e.disk.Texts(entry.Entry, i, now.text)
+		before, after, err := e.disk.Texts(entry.Entry, i, now.Text)
 		if err != nil {
 			return nil, err
 		}
@@ -44,15 +45,15 @@ func (e *Engine) records(past *entryCache, entry pastEntry, indexes []int, files
 	return records, nil
 }
 
-func (e *Engine) isGone(past *entryCache, id string, r record, now *snapshot) bool {
+func (e *Engine) isGone(past *entryCache, id string, r record, now *plan.File) bool {
 	switch {
 	case r.Created:
-		return !now.exists
+		return !now.Exists
 	case r.MovedTo > 0:
-		return now.exists && isRelated(r.after, now.text)
+		return now.Exists && isRelated(r.after, now.Text)
 	case r.Deleted:
-		return now.exists && (sameText(now.text, r.after) || sameText(now.text, r.before.Text))
-	case !now.exists:
+		return now.Exists && (sameText(now.Text, r.after) || sameText(now.Text, r.before.Text))
+	case !now.Exists:
 		// It may have been renamed, with the edit in it. It is gone if its creation is.
 		for earlier, index := range past.earlierFiles(id, r.Path) {
 			if earlier.Files[index].Created {
@@ -62,22 +63,22 @@ func (e *Engine) isGone(past *entryCache, id string, r record, now *snapshot) bo
 		return false
 	case r.restoresMode(now) || r.restoresEncoding(now):
 		return false
-	case now.text == r.before.Text || now.text == r.after: // most often, and without a diff
-		return now.text == r.before.Text
+	case now.Text == r.before.Text || now.Text == r.after: // most often, and without a diff
+		return now.Text == r.before.Text
 	}
 	inverse := diff.Lines(r.after, r.before.Text)
-	if left, ok := diff.Merge3(r.after, inverse, now.text); ok {
+	if left, ok := diff.Merge3(r.after, inverse, now.Text); ok {
 		return len(left) == 0
 	}
-	if isRestored(r, now.text) {
+	if isRestored(r, now.Text) {
 		return true
 	}
-	edited := spansOf(inverse)
+	edited := plan.SpansOf(inverse)
 	for earlier := range e.earlierTexts(past, id, r.Path) {
 		back := slices.DeleteFunc(diff.Lines(r.after, earlier), func(hunk edits.Edit) bool {
-			return !meetsAny(spanOf(hunk), edited)
+			return !plan.MeetsAny(plan.SpanOf(hunk), edited)
 		})
-		if left, ok := diff.Merge3(r.after, back, now.text); ok && len(back) > 0 && len(left) == 0 {
+		if left, ok := diff.Merge3(r.after, back, now.Text); ok && len(back) > 0 && len(left) == 0 {
 			return true
 		}
 	}
@@ -110,12 +111,12 @@ func savedKey(id, path string) string { return id + "\n" + path }
 // noteSavedTexts remembers those of the buffers in which a transaction has changed unsaved typing.
 func (e *Engine) noteSavedTexts(t transaction) {
 	for _, l := range t.files {
-		if l.change == nil || l.notOnDisk == nil || !l.file.typed || !touchesTyping(l.proposal) {
+		if l.change == nil || l.notOnDisk == nil || !l.File.Typed || !touchesTyping(l.Proposal) {
 			continue
 		}
 		// Without the record, undo refuses an edit that is gone and names the way past it.
-		if version, err := e.history.PutText(l.file.savedText()); err == nil {
-			_ = e.history.Put(savedRecords, savedKey(t.id, l.file.place.Path), version, version)
+		if version, err := e.history.PutText(l.File.SavedText()); err == nil {
+			_ = e.history.Put(savedRecords, savedKey(t.id, l.File.Place.Path), version, version)
 		}
 	}
 }

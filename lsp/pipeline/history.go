@@ -12,6 +12,7 @@ import (
 	"emend/buffers/disk"
 	"emend/edits/diff"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
@@ -59,8 +60,8 @@ func (c *call) describeEntries(ctx context.Context, entries []pastEntry) ([]comm
 	}
 	indexOf := map[string]int{}
 	for i, file := range files {
-		if file.problem == nil {
-			indexOf[file.place.Path] = i
+		if file.Problem == nil {
+			indexOf[file.Place.Path] = i
 		}
 	}
 	past := c.newEntryCache()
@@ -73,7 +74,7 @@ func (c *call) describeEntries(ctx context.Context, entries []pastEntry) ([]comm
 }
 
 // goneFiles tells for each of an entry's files whether its change is known to be gone.
-func (c *call) goneFiles(past *entryCache, entry pastEntry, indexOf map[string]int, files []*snapshot) []bool {
+func (c *call) goneFiles(past *entryCache, entry pastEntry, indexOf map[string]int, files []*plan.File) []bool {
 	gone, indexes := make([]bool, len(entry.Files)), make([]int, len(entry.Files))
 	for i, path := range entry.paths {
 		var known bool

@@ -10,15 +10,9 @@ import (
 
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
-
-// A target gives the files of one step, as indexes of the call's places.
-type target struct {
-	file   int
-	source int   // the same as file, unless the step copies or moves
-	pastes []int // where it moves text to
-}
 
 func (c *call) scope() policy.Scope {
 	scope := policy.Scope{Roots: c.caller.Roots}
@@ -82,8 +76,8 @@ func (l *placeList) addSuccessor(place policy.Place) int {
 }
 
 // locateSteps returns the places that the steps name, and each step's among them.
-func (c *call) locateSteps() ([]policy.Place, []target, error) {
-	scope, targets := c.scope(), make([]target, len(c.Steps))
+func (c *call) locateSteps() ([]policy.Place, []plan.Target, error) {
+	scope, targets := c.scope(), make([]plan.Target, len(c.Steps))
 	var list placeList
 	leaving := map[string]bool{} // the paths that the steps so far delete or move away
 	for i, step := range c.Steps {
@@ -99,7 +93,7 @@ func (c *call) locateSteps() ([]policy.Place, []target, error) {
 // locateStep adds a step's places to the list. With an error it returns the name at fault.
 func (c *call) locateStep(
 	scope policy.Scope, step command.Step, list *placeList, leaving map[string]bool,
-) (t target, name string, err error) {
+) (t plan.Target, name string, err error) {
 	name = cmp.Or(step.Source, step.Path)
 	if err := c.checkPadded(scope, step.Padded); err != nil {
 		return t, step.Padded, err
@@ -115,27 +109,27 @@ func (c *call) locateStep(
 		return list.add(place)
 	}
 	if step.Creates && step.Source == "" {
-		t.source = addNew(source)
+		t.Source = addNew(source)
 	} else {
-		t.source = list.add(source)
+		t.Source = list.add(source)
 	}
 	leaving[source.Path] = leaving[source.Path] || step.Deletes
-	if t.file = t.source; step.Source != "" {
+	if t.File = t.Source; step.Source != "" {
 		place, err := c.locate(scope, step.Path)
 		if err != nil {
 			return t, step.Path, err
 		}
-		if leaving[place.Path] && changesFolderCase(list.places[t.source], place) {
+		if leaving[place.Path] && changesFolderCase(list.places[t.Source], place) {
 			return t, step.Path, folderCase(place)
 		}
-		t.file = addNew(place)
+		t.File = addNew(place)
 	}
 	for _, paste := range step.Pastes {
 		place, err := c.locate(scope, paste.Path)
 		if err != nil {
 			return t, paste.Path, err
 		}
-		t.pastes = append(t.pastes, list.add(place))
+		t.Pastes = append(t.Pastes, list.add(place))
 	}
 	return t, "", nil
 }

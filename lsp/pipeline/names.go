@@ -10,12 +10,13 @@ import (
 	"strings"
 
 	"emend/edits"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
 // checkNames refuses a step's name that has no file, but looks like a slip for one that has.
-func (c *call) checkNames(files []*snapshot) error {
-	missing := slices.DeleteFunc(slices.Clone(files), func(file *snapshot) bool { return file.exists })
+func (c *call) checkNames(files []*plan.File) error {
+	missing := slices.DeleteFunc(slices.Clone(files), func(file *plan.File) bool { return file.Exists })
 	if len(missing) == 0 || len(c.Steps) == 0 {
 		return nil
 	}
@@ -32,7 +33,7 @@ func (c *call) checkNames(files []*snapshot) error {
 	}
 	check := c.rules.NameCheck(scope, leaving)
 	for _, file := range missing {
-		if failure := check.Refuse(file.place, code); failure != nil {
+		if failure := check.Refuse(file.Place, code); failure != nil {
 			return c.atFile(file, failure)
 		}
 	}

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"emend/buffers/disk"
 	"emend/buffers/history"
 	"emend/edits"
 	"emend/edits/diff"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
@@ -21,44 +21,29 @@ var errClash = errors.New("has been changed on disk, on lines that have unsaved 
 
 func isClash(err error) bool { return errors.Is(err, errClash) }
 
-// hasPlainFile reports whether the buffer's text and its file's can be compared line by line.
-func (s *snapshot) hasPlainFile() bool {
-	return s.hasFile() && s.disk.Encoding != disk.Legacy && s.disk.Encoding != disk.Binary
-}
-
-// isBehindItsFile reports whether the file holds a write that the dirty buffer lacks.
-func (s *snapshot) isBehindItsFile() bool {
-	return s.dirty && s.hasPlainFile() && s.buffer.Saved != nil && !s.disk.Holds(*s.buffer.Saved)
-}
-
-// hasUnknownBase reports whether the file may hold such a write, and there is no text to merge it from.
-func (s *snapshot) hasUnknownBase() bool {
-	return s.dirty && s.hasPlainFile() && s.buffer.Saved == nil && !s.disk.Holds(s.text)
-}
-
 // mergeOutsideWrite brings such a write into the buffer, as one undo step, and returns the file as
 // it is then. After an error it returns the file as it was.
-func (e *Engine) mergeOutsideWrite(ctx context.Context, file *snapshot) (*snapshot, error) {
+func (e *Engine) mergeOutsideWrite(ctx context.Context, file *plan.File) (*plan.File, error) {
 	earlier := file
-	for attempt := 1; e.can().Merge && file.isBehindItsFile() && !file.buffer.ReadOnly; attempt++ {
+	for attempt := 1; e.can().Merge && file.IsBehindItsFile() && !file.Buffer.ReadOnly; attempt++ {
 		// A file that is being written, by the editor's own save too, is not merged until it reads
 		// the same on both sides of an answer from the editor.
-		switch isSteady := attempt > 1 && file.disk.Text == earlier.disk.Text; {
+		switch isSteady := attempt > 1 && file.Disk.Text == earlier.Disk.Text; {
 		case attempt > mostAttempts:
 			return file, e.clash(file)
 		case isSteady:
 			if err := e.merge(ctx, file); err != nil && !errors.Is(err, ErrStale) {
 				return file, err
 			}
-		case strings.HasPrefix(file.text, file.disk.Text):
+		case strings.HasPrefix(file.Text, file.Disk.Text):
 			time.Sleep(cutFileWait)
 		}
-		now, err := e.look(ctx, []policy.Place{file.place}, ofAll)
+		now, err := e.look(ctx, []policy.Place{file.Place}, ofAll)
 		if err != nil {
 			return file, err
 		}
-		if earlier, file = file, now[0]; file.problem != nil {
-			return file, file.problem
+		if earlier, file = file, now[0]; file.Problem != nil {
+			return file, file.Problem
 		}
 	}
 	return file, nil
@@ -68,37 +53,37 @@ func (e *Engine) mergeOutsideWrite(ctx context.Context, file *snapshot) (*snapsh
 // background answers even while its file is cut.
 const cutFileWait = 100 * time.Millisecond
 
-func (e *Engine) merge(ctx context.Context, file *snapshot) error {
-	saved := *file.buffer.Saved
-	hunks, ok := diff.Merge3(saved, diff.Rewrite(saved, file.disk.Text), file.text)
+func (e *Engine) merge(ctx context.Context, file *plan.File) error {
+	saved := *file.Buffer.Saved
+	hunks, ok := diff.Merge3(saved, diff.Rewrite(saved, file.Disk.Text), file.Text)
 	if !ok {
 		return e.clash(file)
 	}
-	change := e.bufferChange(file.buffer, hunks)
+	change := e.bufferChange(file.Buffer, hunks)
 	if change != nil {
 		if err := e.editor.Apply(ctx, []*BufferChange{change}); err != nil {
 			return err
 		}
 	}
 	e.noteUntyped(file, change)
-	return e.editor.Merged(ctx, []Merge{{Buffer: file.buffer, Text: file.disk.Text, Digest: file.disk.Digest()}})
+	return e.editor.Merged(ctx, []Merge{{Buffer: file.Buffer, Text: file.Disk.Text, Digest: file.Disk.Digest()}})
 }
 
 // clash tells the user, once for each such write, and returns what the agent is told.
-func (e *Engine) clash(file *snapshot) error {
-	version := history.VersionOf(file.disk.Text)
-	if told, _ := e.warned.Swap(file.place.Path, version); told != version {
+func (e *Engine) clash(file *plan.File) error {
+	version := history.VersionOf(file.Disk.Text)
+	if told, _ := e.warned.Swap(file.Place.Path, version); told != version {
 		e.editor.Tell(fmt.Sprintf("%s was changed on disk, on lines where you have unsaved changes. "+
-			"Neither has been touched. Save or reload the file to choose.", file.place.Relative), true)
+			"Neither has been touched. Save or reload the file to choose.", file.Place.Relative), true)
 	}
-	return edits.Fail(edits.Conflict, "%s %w; neither was touched", file.name(), errClash).
+	return edits.Fail(edits.Conflict, "%s %w; neither was touched", file.Name(), errClash).
 		Hint("The user must first save or reload the file in the editor.")
 }
 
 // noteUntyped remembers that a buffer which held no typing holds none after emend's change either.
-func (e *Engine) noteUntyped(file *snapshot, change *BufferChange) {
-	if change != nil && !file.typed {
-		e.noUserEdits.Store(file.place.Path, history.VersionOf(change.After))
+func (e *Engine) noteUntyped(file *plan.File, change *BufferChange) {
+	if change != nil && !file.Typed {
+		e.noUserEdits.Store(file.Place.Path, history.VersionOf(change.After))
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"emend/edits"
 	"emend/edits/match"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
@@ -43,35 +44,35 @@ func (c *call) readFile(ctx context.Context) (*command.Result, error) {
 		return nil, err
 	}
 	file := files[0]
-	result := &command.Result{FileResult: command.FileResult{FilePath: file.name()}}
-	if !file.exists {
-		return result, notFound(file)
+	result := &command.Result{FileResult: command.FileResult{FilePath: file.Name()}}
+	if !file.Exists {
+		return result, plan.NotFound(file)
 	}
-	if err := file.requireText(); err != nil {
+	if err := file.RequireText(); err != nil {
 		return result, err
 	}
-	result.Version = history.VersionOf(file.text)
-	shown := documentOf(file.text, match.Options{Path: file.name()})
-	page, err := c.page(shown.text, file.name())
+	result.Version = history.VersionOf(file.Text)
+	shown := plan.DocumentOf(file.Text, match.Options{Path: file.Name()})
+	page, err := c.page(shown.Text, file.Name())
 	if err != nil {
 		return result, err
 	}
-	result.Source, result.Dirty, result.Message = where(file.buffer != nil), &file.dirty, c.readingNote(file)
-	result.Content, result.TotalLines = new(shown.text[page.Start:page.End]), &page.totalLines
+	result.Source, result.Dirty, result.Message = where(file.Buffer != nil), &file.Dirty, c.readingNote(file)
+	result.Content, result.TotalLines = new(shown.Text[page.Start:page.End]), &page.totalLines
 	result.FirstLine, result.NextOffset, result.NextColumn = c.Offset, page.nextOffset, page.nextColumn
-	if shown.notebook != nil {
+	if shown.Notebook != nil {
 		result.Message = sentences(result.Message,
 			"These are its cells, without outputs. Edit inside a cell.")
 	}
-	c.noteShown(file, shown.shownBy(page.span)...)
+	c.noteShown(file, shown.ShownBy(page.Span)...)
 	return result, nil
 }
 
-func (c *call) readingNote(file *snapshot) string {
+func (c *call) readingNote(file *plan.File) string {
 	switch {
-	case file.buffer == nil && file.disk.Encoding == disk.Legacy:
+	case file.Buffer == nil && file.Disk.Encoding == disk.Legacy:
 		return "The file is not UTF-8: its other bytes are shown as U+FFFD, and it takes only edits in ASCII."
-	case c.can().Merge && file.isBehindItsFile():
+	case c.can().Merge && file.IsBehindItsFile():
 		return "This is the editor's text. The file " + errClash.Error() +
 			", so it takes no edits until the user saves or reloads it."
 	}
@@ -80,7 +81,7 @@ func (c *call) readingNote(file *snapshot) string {
 
 // A page is the part of a text that one call reads.
 type page struct {
-	span
+	plan.Span
 	totalLines             int
 	nextOffset, nextColumn int // 0 if no line follows, and if no line is cut
 }

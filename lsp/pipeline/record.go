@@ -14,6 +14,7 @@ import (
 	"emend/edits"
 	"emend/edits/diff"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 )
 
 // An outsideWrite is a write with the indexes of its places, which are the same unless it is a move.
@@ -38,7 +39,7 @@ func (c *call) recordWrites(ctx context.Context) (*command.Result, error) {
 	}
 	result := new(command.Result)
 	for i, file := range files {
-		if file.problem != nil {
+		if file.Problem != nil {
 			continue
 		}
 		if files[i], err = c.mergeOutsideWrite(ctx, file); err != nil {
@@ -49,7 +50,7 @@ func (c *call) recordWrites(ctx context.Context) (*command.Result, error) {
 	var operations []FileChange
 	for _, write := range writes {
 		file, former := files[write.file], files[write.former]
-		if file.problem != nil || former.problem != nil {
+		if file.Problem != nil || former.Problem != nil {
 			continue
 		}
 		if operation, ok := outsideOperation(write, file, former); ok {
@@ -83,27 +84,27 @@ func (c *call) locateWrites() (list placeList, writes []outsideWrite) {
 }
 
 // outsideOperation describes a creation, a deletion or a move for the editor to follow.
-func outsideOperation(write outsideWrite, file, former *snapshot) (FileChange, bool) {
+func outsideOperation(write outsideWrite, file, former *plan.File) (FileChange, bool) {
 	// Without a Buffer, the editor keeps a dirty buffer open.
-	change := FileChange{Path: former.place.Path}
+	change := FileChange{Path: former.Place.Path}
 	switch {
-	case file != former && file.hasFile() && !former.hasFile():
-		change.Kind, change.NewPath = command.Move, file.place.Path
-		if former.dirty && former.buffer.Saved != nil && file.disk.Holds(*former.buffer.Saved) {
-			change.Buffer = former.buffer
-			change.Merge = &Merge{Buffer: former.buffer, Text: file.disk.Text, Digest: file.disk.Digest()}
+	case file != former && file.HasFile() && !former.HasFile():
+		change.Kind, change.NewPath = command.Move, file.Place.Path
+		if former.Dirty && former.Buffer.Saved != nil && file.Disk.Holds(*former.Buffer.Saved) {
+			change.Buffer = former.Buffer
+			change.Merge = &Merge{Buffer: former.Buffer, Text: file.Disk.Text, Digest: file.Disk.Digest()}
 		}
-	case write.Created && file.hasFile():
+	case write.Created && file.HasFile():
 		change.Kind = command.Create
-	case write.Before != "" && !file.hasFile():
+	case write.Before != "" && !file.HasFile():
 		change.Kind = command.Delete
 	}
 	return change, change.Kind != ""
 }
 
 // appendWrite adds what the history is to keep of a write, if it is to be recorded and changed anything.
-func (c *call) appendWrite(recorded []disk.Write, write outsideWrite, file, former *snapshot) []disk.Write {
-	before, after := &disk.File{Path: former.place.Path}, file.disk
+func (c *call) appendWrite(recorded []disk.Write, write outsideWrite, file, former *plan.File) []disk.Write {
+	before, after := &disk.File{Path: former.Place.Path}, file.Disk
 	if !write.Created {
 		text, err := c.history.Text(write.Before)
 		if write.Before == "" || err != nil {
@@ -121,12 +122,12 @@ func (c *call) appendWrite(recorded []disk.Write, write outsideWrite, file, form
 		after = &disk.File{Path: before.Path}
 	case before.Exists == after.Exists && before.Text == after.Text && (!after.Exists || before.Mode == after.Mode):
 		return recorded
-	case file.dirty && before.Exists && file.hasPlainFile():
+	case file.Dirty && before.Exists && file.HasPlainFile():
 		// The changes follow the buffer, so they are told of the write as the buffer got it.
-		if back, ok := diff.Merge3(after.Text, diff.Lines(after.Text, before.Text), file.text); ok && len(back) > 0 {
-			before.Text = edits.Apply(file.text, back)
+		if back, ok := diff.Merge3(after.Text, diff.Lines(after.Text, before.Text), file.Text); ok && len(back) > 0 {
+			before.Text = edits.Apply(file.Text, back)
 			after = &disk.File{Path: after.Path, Exists: true, Encoding: after.Encoding, Mode: after.Mode}
-			after.Text = file.text
+			after.Text = file.Text
 		}
 	}
 	return append(recorded, disk.Write{Path: before.Path, Before: before, After: after})
@@ -140,12 +141,12 @@ func (c *call) saveAll(ctx context.Context) (*command.Result, error) {
 	}
 	open := slices.DeleteFunc(c.editor.OpenPaths(), isUntitled)
 	files, err := c.lookAtOpen(ctx, c.reachable(open))
-	var saving []*snapshot
+	var saving []*plan.File
 	var buffers []*Buffer
 	for _, file := range files {
-		if file.dirty && file.problem == nil {
+		if file.Dirty && file.Problem == nil {
 			file, _ = c.mergeOutsideWrite(ctx, file) // after a clash the editor does not save, and says why
-			saving, buffers = append(saving, file), append(buffers, file.buffer)
+			saving, buffers = append(saving, file), append(buffers, file.Buffer)
 		}
 	}
 	if err != nil || len(saving) == 0 {
@@ -154,9 +155,9 @@ func (c *call) saveAll(ctx context.Context) (*command.Result, error) {
 	result := new(command.Result)
 	for i, err := range c.editor.Save(ctx, buffers) {
 		if err != nil {
-			result.UnsavedFiles = append(result.UnsavedFiles, saving[i].name())
+			result.UnsavedFiles = append(result.UnsavedFiles, saving[i].Name())
 			result.Message = sentences(result.Message,
-				fmt.Sprintf("%s was not saved: %v.", saving[i].place.Relative, err))
+				fmt.Sprintf("%s was not saved: %v.", saving[i].Place.Relative, err))
 		}
 	}
 	return result, nil

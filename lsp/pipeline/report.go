@@ -12,31 +12,32 @@ import (
 	"emend/edits"
 	"emend/edits/diff"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 )
 
 // longestKeptChanges bounds the diff of others' changes in a result, in bytes.
 const longestKeptChanges = 8 << 10
 
 // preview returns the result of a dry run.
-func (c *call) preview(p plan) *command.Result {
+func (c *call) preview(p plan.Plan) *command.Result {
 	var rows []command.FileResult
 	var notes []string
 	var changes []FileChange
-	for _, file := range p.shown() {
+	for _, file := range p.Shown() {
 		row := describe(file)
-		if file.file.exists && !file.isBinary() {
-			row.Version = c.keepVersion(file.file.text)
+		if file.File.Exists && !file.IsBinary() {
+			row.Version = c.keepVersion(file.File.Text)
 		}
-		if c.IncludeContent && file.present {
-			row.FinalContent = new(file.text())
+		if c.IncludeContent && file.Present {
+			row.FinalContent = new(file.Text())
 		}
-		if c.caller.InEditor && file.changes() {
-			changes = append(changes, c.workspaceChange(fileOutcome{proposal: file}))
+		if c.caller.InEditor && file.Changes() {
+			changes = append(changes, c.workspaceChange(fileOutcome{Proposal: file}))
 		}
 		rows, notes = append(rows, row), append(notes, matchNotes(file, row)...)
 	}
 	result := c.summarize(p, rows, notes)
-	if result.DiffPreview = unified(p.shownChanges()); len(changes) > 0 {
+	if result.DiffPreview = plan.Unified(p.ShownChanges()); len(changes) > 0 {
 		result.WorkspaceEdit = c.editor.WorkspaceEdit(changes)
 	}
 	return result
@@ -44,24 +45,24 @@ func (c *call) preview(p plan) *command.Result {
 
 // report returns the result of a transaction that has landed.
 func (c *call) report(t transaction, fresh diagnostics) *command.Result {
-	var p plan
+	var p plan.Plan
 	var rows []command.FileResult
 	var unsaved []string
 	var changes []FileChange
 	notes := t.warnings
 	for _, o := range t.files {
-		if !o.isShown() {
+		if !o.IsShown() {
 			continue
 		}
 		row := c.describeOutcome(o)
-		if row.Diagnostics = fresh[o.file.place.Path]; !*row.Saved {
+		if row.Diagnostics = fresh[o.File.Place.Path]; !*row.Saved {
 			unsaved = append(unsaved, row.FilePath)
 		}
-		if c.caller.InEditor && o.changes() {
+		if c.caller.InEditor && o.Changes() {
 			changes = append(changes, c.workspaceChange(o))
 		}
-		p, rows = append(p, o.proposal), append(rows, row)
-		notes = append(append(notes, matchNotes(o.proposal, row)...), c.outcomeNotes(o, row)...)
+		p, rows = append(p, o.Proposal), append(rows, row)
+		notes = append(append(notes, matchNotes(o.Proposal, row)...), c.outcomeNotes(o, row)...)
 	}
 	if t.id == "" {
 		notes = append(notes, "Nothing needed to change.")
@@ -77,7 +78,7 @@ func (c *call) report(t transaction, fresh diagnostics) *command.Result {
 }
 
 // summarize makes a result of one row for each file that is shown. Equal notes are given once.
-func (c *call) summarize(p plan, rows []command.FileResult, notes []string) *command.Result {
+func (c *call) summarize(p plan.Plan, rows []command.FileResult, notes []string) *command.Result {
 	const mostNotes = 12
 	var distinct []string
 	for _, note := range notes {
@@ -90,7 +91,7 @@ func (c *call) summarize(p plan, rows []command.FileResult, notes []string) *com
 		result.FileResult = rows[0]
 		return result
 	}
-	result.FileResults, result.FilesEdited = rows, new(len(p.shownChanges()))
+	result.FileResults, result.FilesEdited = rows, new(len(p.ShownChanges()))
 	result.Summary = &command.Totals{TotalFiles: len(rows)}
 	for _, row := range rows {
 		result.Summary.TotalEdits += row.EditsApplied
@@ -98,17 +99,17 @@ func (c *call) summarize(p plan, rows []command.FileResult, notes []string) *com
 	return result
 }
 
-func describe(p *proposal) command.FileResult {
+func describe(p *plan.Proposal) command.FileResult {
 	row := command.FileResult{
-		FilePath: p.file.name(), AppliedTo: where(p.inBuffer()),
-		Created: p.kind() == command.Create, Deleted: !p.present,
-		Merged: p.merged || p.sent != nil && p.overtaken, EditsApplied: p.count, SyntaxError: p.syntaxError(),
-		ChangesSummary: new(diff.Summarize(p.difference())),
+		FilePath: p.File.Name(), AppliedTo: where(p.InBuffer()),
+		Created: p.Kind() == command.Create, Deleted: !p.Present,
+		Merged: p.Merged || p.Sent != nil && p.Overtaken, EditsApplied: p.Count, SyntaxError: p.SyntaxError(),
+		ChangesSummary: new(diff.Summarize(p.Difference())),
 	}
-	if p.moved {
-		row.MovedFrom = p.from.name()
+	if p.Moved {
+		row.MovedFrom = p.From.Name()
 	}
-	for _, outcome := range p.outcomes {
+	for _, outcome := range p.Outcomes {
 		row.Edits = append(row.Edits, command.EditResult{
 			Matched: outcome.Occurrences > 0, OccurrencesReplaced: outcome.Occurrences,
 			Line: outcome.Line, MatchedBy: outcome.MatchedBy,
@@ -118,10 +119,10 @@ func describe(p *proposal) command.FileResult {
 }
 
 // describeCommitted adds to describe the version of a closed file, which nothing but the plan decides.
-func describeCommitted(p *proposal, isClosed bool) command.FileResult {
+func describeCommitted(p *plan.Proposal, isClosed bool) command.FileResult {
 	row := describe(p)
-	if isClosed && p.present && !p.isBinary() {
-		row.Version = history.VersionAfter(p.base(), p.hunks)
+	if isClosed && p.Present && !p.IsBinary() {
+		row.Version = history.VersionAfter(p.Base(), p.Hunks)
 	}
 	return row
 }
@@ -129,10 +130,10 @@ func describeCommitted(p *proposal, isClosed bool) command.FileResult {
 func (c *call) describeOutcome(o fileOutcome) command.FileResult {
 	row := o.row()
 	row.BackupPath, row.Saved = o.backupPath, new(o.notOnDisk == nil && !o.besideTyping)
-	if !*row.Saved && o.changes() {
+	if !*row.Saved && o.Changes() {
 		row.OnDisk = new(o.notOnDisk == nil)
 	}
-	if !o.present || o.isBinary() {
+	if !o.Present || o.IsBinary() {
 		return row
 	}
 	switch {
@@ -144,18 +145,15 @@ func (c *call) describeOutcome(o fileOutcome) command.FileResult {
 	if c.IncludeContent {
 		row.FinalContent = new(o.finalText())
 	}
-	if o.sent != nil && row.Merged {
-		row.KeptChanges = keptChanges(o.file, *o.sent, o.landedText())
+	if o.Sent != nil && row.Merged {
+		row.KeptChanges = keptChanges(o.File, *o.Sent, o.landedText())
 	}
 	return row
 }
 
-// differsFromSent reports whether more than the caller's content went into the file.
-func (p *proposal) differsFromSent() bool { return p.merged || p.overtaken || p.retyped }
-
 // keptChanges shows how a file differs from the content that the caller sent.
-func keptChanges(file *snapshot, sent, text string) string {
-	side := diff.Side{Path: file.place.Relative}
+func keptChanges(file *plan.File, sent, text string) string {
+	side := diff.Side{Path: file.Place.Relative}
 	return shorten(diff.Unified(side, side, sent, diff.Rewrite(sent, text)), longestKeptChanges)
 }
 
@@ -171,15 +169,15 @@ func shorten(text string, longest int) string {
 	return fmt.Sprintf("%s[%d more bytes]\n", kept, len(text)-len(kept))
 }
 
-func matchNotes(p *proposal, row command.FileResult) (notes []string) {
+func matchNotes(p *plan.Proposal, row command.FileResult) (notes []string) {
 	if broken := row.SyntaxError; broken != nil {
-		notes = append(notes, fmt.Sprintf("%s no longer parses: see syntax_error.", p.file.place.Relative))
+		notes = append(notes, fmt.Sprintf("%s no longer parses: see syntax_error.", p.File.Place.Relative))
 	}
-	if p.madeByMove {
-		notes = append(notes, p.file.place.Relative+" is new: add any package line or imports that the moved lines "+
+	if p.MadeByMove {
+		notes = append(notes, p.File.Place.Relative+" is new: add any package line or imports that the moved lines "+
 			`need, with at:"start".`)
 	}
-	for _, outcome := range p.outcomes {
+	for _, outcome := range p.Outcomes {
 		if outcome.Note != "" {
 			notes = append(notes, outcome.Note)
 		}
@@ -188,10 +186,10 @@ func matchNotes(p *proposal, row command.FileResult) (notes []string) {
 }
 
 func (c *call) outcomeNotes(o fileOutcome, row command.FileResult) (notes []string) {
-	name := o.file.place.Relative
+	name := o.File.Place.Relative
 	switch {
 	case o.notOnDisk == nil:
-	case o.waitsForUser() && o.changes():
+	case o.waitsForUser() && o.Changes():
 		notes = append(notes, fmt.Sprintf("%s is not saved, so the disk still holds the older text: %v. "+
 			"Ask the user to save it before you build or test.", name, o.notOnDisk))
 	case len(c.Steps) > 1:
@@ -208,7 +206,7 @@ func (c *call) outcomeNotes(o fileOutcome, row command.FileResult) (notes []stri
 		notes = append(notes, fmt.Sprintf("As %s was saved, a formatter also changed it in %s beyond your edit.",
 			name, counted(len(others), "place")))
 	}
-	if c.IncludeDiagnostics && o.present && o.changes() && row.Diagnostics == nil {
+	if c.IncludeDiagnostics && o.Present && o.Changes() && row.Diagnostics == nil {
 		notes = append(notes, fmt.Sprintf("Nothing checked %s: diagnostics are known only for a file that is open "+
 			"in an editor with emend's plugin and a language server.", name))
 	}
@@ -217,25 +215,25 @@ func (c *call) outcomeNotes(o fileOutcome, row command.FileResult) (notes []stri
 
 // describeRefusal returns the details of a plan's refusal: the version of the file at fault, and
 // what the caller needs to see of it.
-func (c *call) describeRefusal(files []*snapshot, err error) *command.Result {
+func (c *call) describeRefusal(files []*plan.File, err error) *command.Result {
 	atStep, ok := errors.AsType[command.StepError](err)
 	if !ok {
 		return nil
 	}
 	place, _ := c.locate(c.scope(), atStep.Path)
-	i := slices.IndexFunc(files, func(file *snapshot) bool { return file.place.Path == place.Path })
+	i := slices.IndexFunc(files, func(file *plan.File) bool { return file.Place.Path == place.Path })
 	if i < 0 {
 		return nil
 	}
 	file, result := files[i], new(command.Result)
-	if result.FilePath = file.name(); file.exists {
-		result.Version = history.VersionOf(file.text)
+	if result.FilePath = file.Name(); file.Exists {
+		result.Version = history.VersionOf(file.Text)
 	}
-	if overwrite, ok := errors.AsType[overwriteError](err); ok {
-		result.KeptChanges = keptChanges(file, overwrite.content, file.text)
-		c.noteView(file.place.Path, view{text: file.text, Refused: history.VersionOf(overwrite.content)})
-	} else if unseen, ok := errors.AsType[unseenError](err); ok {
-		c.noteShown(unseen.file, unseen.shown...)
+	if overwrite, ok := errors.AsType[plan.OverwriteError](err); ok {
+		result.KeptChanges = keptChanges(file, overwrite.Content, file.Text)
+		c.noteView(file.Place.Path, plan.View{Text: file.Text, Refused: history.VersionOf(overwrite.Content)})
+	} else if unseen, ok := errors.AsType[plan.UnseenError](err); ok {
+		c.noteShown(unseen.File, unseen.Shown...)
 	} else if context := edits.AsFailure(err, "").Context; context != nil {
 		c.noteSnippet(file, context.Snippet)
 	}

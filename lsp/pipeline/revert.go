@@ -12,6 +12,7 @@ import (
 	"emend/edits/diff"
 	"emend/lsp/changes"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
@@ -49,7 +50,7 @@ func (c *call) revert(ctx context.Context) (*command.Result, error) {
 		}
 		j.readsDisk = j.readsDisk || pick.Operation || reversals[i].removes
 	}
-	j.places, j.plan = places.places, func(files []*snapshot) (plan, error) { return planRevert(reversals, files) }
+	j.places, j.plan = places.places, func(files []*plan.File) (plan.Plan, error) { return planRevert(reversals, files) }
 	result, err := c.write(ctx, j)
 	if err != nil {
 		return result, err
@@ -91,8 +92,8 @@ func revertedPicks(reversals []reversal, places []policy.Place, result *command.
 }
 
 func (c *call) reversal(past *entryCache, pick changes.Pick, list changeList, places *placeList) (reversal, error) {
-	f, now := pick.File, list.snapshots[pick.File.Path]
-	r := reversal{Pick: pick, inverse: changes.Inverse(pick.Hunks), file: places.add(now.place)}
+	f, now := pick.File, list.current[pick.File.Path]
+	r := reversal{Pick: pick, inverse: changes.Inverse(pick.Hunks), file: places.add(now.Place)}
 	if r.former = r.file; pick.Operation && f.MovedFrom != "" {
 		former, err := c.locate(c.scope(), f.MovedFrom)
 		if err != nil {
@@ -118,20 +119,20 @@ func (c *call) reversal(past *entryCache, pick changes.Pick, list changeList, pl
 
 // original returns the file whose encoding, mode and owner are to come back with a text, if that is
 // not today's file. It is an error if nothing else has its content, and the history no longer does.
-func (e *Engine) original(past *entryCache, pick changes.Pick, text string, now *snapshot) (*disk.File, error) {
+func (e *Engine) original(past *entryCache, pick changes.Pick, text string, now *plan.File) (*disk.File, error) {
 	f, isBinary := pick.File, changes.IsBinary(text)
 	var authors []changes.Author
-	if f.Deleted || f.IsRecreated() && len(pick.Hunks) == len(f.Hunks) && now.buffer == nil {
+	if f.Deleted || f.IsRecreated() && len(pick.Hunks) == len(f.Hunks) && now.Buffer == nil {
 		authors = append(authors, f.Operation)
 	}
-	if len(pick.Hunks) > 0 && (isBinary || now.isBinary()) {
+	if len(pick.Hunks) > 0 && (isBinary || now.IsBinary()) {
 		for _, revision := range pick.Hunks[0].Revisions {
 			authors = append(authors, revision.Author)
 		}
 	}
 	var cause error
 	for _, by := range authors {
-		before, _, err := e.textsOf(past, by, now.text)
+		before, _, err := e.textsOf(past, by, now.Text)
 		if err != nil {
 			cause = err
 		} else if isBinary && changes.TextOf(before.Text) == text || !isBinary && before.Encoding != disk.Binary {
@@ -139,10 +140,10 @@ func (e *Engine) original(past *entryCache, pick changes.Pick, text string, now 
 		}
 	}
 	switch needsBytes := isBinary && len(pick.Hunks) > 0; {
-	case needsBytes && now.buffer != nil:
-		return nil, conflict(now, "was a binary file, and is open in the editor").Hint("Close it first.")
+	case needsBytes && now.Buffer != nil:
+		return nil, plan.Conflict(now, "was a binary file, and is open in the editor").Hint("Close it first.")
 	case needsBytes || f.Deleted && len(f.Hunks) == 0 && cause != nil:
-		return nil, conflict(now, "cannot be brought back, since no backup was kept or it has been pruned").
+		return nil, plan.Conflict(now, "cannot be brought back, since no backup was kept or it has been pruned").
 			Hint("Keep that change to take it off the list, and then revert the others.")
 	}
 	return nil, nil
@@ -166,10 +167,10 @@ func (e *Engine) textsOf(past *entryCache, by changes.Author, present string) (*
 
 // inverseOfTurn takes a turn's transactions out of hunks in which earlier turns have a part too,
 // and leaves that part.
-func (e *Engine) inverseOfTurn(past *entryCache, pick changes.Pick, turn string, now snapshot) ([]edits.Edit, error) {
-	now.text = pick.File.Text
+func (e *Engine) inverseOfTurn(past *entryCache, pick changes.Pick, turn string, now plan.File) ([]edits.Edit, error) {
+	now.Text = pick.File.Text
 	for _, by := range pick.Authors(turn) {
-		before, after, err := e.textsOf(past, by, now.text)
+		before, after, err := e.textsOf(past, by, now.Text)
 		if err != nil {
 			return nil, err
 		}
@@ -183,54 +184,54 @@ func (e *Engine) inverseOfTurn(past *entryCache, pick changes.Pick, turn string,
 		}
 		hunks, ok := unwound(&now, from, to)
 		if !ok {
-			return nil, conflict(&now, "has been changed since, on lines of that turn; nothing was reverted").
+			return nil, plan.Conflict(&now, "has been changed since, on lines of that turn; nothing was reverted").
 				Hint("Revert those changes one by one.")
 		}
-		now.text = edits.Apply(now.text, hunks)
+		now.Text = edits.Apply(now.Text, hunks)
 	}
-	if now.text == "" && pick.File.IsRecreated() {
+	if now.Text == "" && pick.File.IsRecreated() {
 		return diff.Lines(pick.File.Text, ""), nil
 	}
-	picked := spansOf(changes.Inverse(pick.Hunks))
-	return slices.DeleteFunc(diff.Lines(pick.File.Text, now.text), func(hunk edits.Edit) bool {
-		return !meetsAny(spanOf(hunk), picked) // it has been kept
+	picked := plan.SpansOf(changes.Inverse(pick.Hunks))
+	return slices.DeleteFunc(diff.Lines(pick.File.Text, now.Text), func(hunk edits.Edit) bool {
+		return !plan.MeetsAny(plan.SpanOf(hunk), picked) // it has been kept
 	}), nil
 }
 
 // planRevert does no I/O.
-func planRevert(reversals []reversal, files []*snapshot) (plan, error) {
-	p := unchanged(files)
+func planRevert(reversals []reversal, files []*plan.File) (plan.Plan, error) {
+	p := plan.Unchanged(files)
 	for _, r := range reversals {
 		file, former := p[r.file], p[r.former]
-		present := changes.TextOf(file.file.text)
+		present := changes.TextOf(file.File.Text)
 		hunks, ok := diff.Merge3(r.File.Text, r.inverse, present)
-		if !ok || file.file.exists == r.File.Deleted || r.removes && present != r.File.Text {
-			return nil, file.blame(overlapped(file.file))
+		if !ok || file.File.Exists == r.File.Deleted || r.removes && present != r.File.Text {
+			return nil, file.Blame(plan.Overlapped(file.File))
 		}
-		if former != file && former.file.exists {
-			if changes.TextOf(former.file.text) == edits.Apply(present, hunks) {
-				file.present, file.count = false, 1 // `git checkout` has brought the former name back
-				file.dropsTyping = slices.ContainsFunc(r.Hunks, r.File.IsEdited)
+		if former != file && former.File.Exists {
+			if changes.TextOf(former.File.Text) == edits.Apply(present, hunks) {
+				file.Present, file.Count = false, 1 // `git checkout` has brought the former name back
+				file.DropsTyping = slices.ContainsFunc(r.Hunks, r.File.IsEdited)
 				continue
 			}
-			return nil, former.blame(conflict(former.file, "has been created again; nothing was reverted").
+			return nil, former.Blame(plan.Conflict(former.File, "has been created again; nothing was reverted").
 				Hint("Move it away, or revert the hunks one by one."))
 		}
 		if former != file && !r.File.Deleted {
-			former.moveFrom(file)
+			former.MoveFrom(file)
 		}
 		switch {
 		case r.removes:
-			file.present = false
+			file.Present = false
 		case r.original != nil && r.original.Encoding == disk.Binary:
-			former.propose(r.original.Text)
-		case r.File.Deleted || len(hunks) > 0 && file.file.isBinary():
-			former.propose(edits.Apply(present, hunks))
+			former.Propose(r.original.Text)
+		case r.File.Deleted || len(hunks) > 0 && file.File.IsBinary():
+			former.Propose(edits.Apply(present, hunks))
 		default:
-			former.hunks = hunks
+			former.Hunks = hunks
 		}
-		former.like, former.count = r.original, max(1, len(r.Hunks))
-		former.dropsTyping = slices.ContainsFunc(r.Hunks, r.File.IsEdited)
+		former.Like, former.Count = r.original, max(1, len(r.Hunks))
+		former.DropsTyping = slices.ContainsFunc(r.Hunks, r.File.IsEdited)
 	}
 	return p, nil
 }

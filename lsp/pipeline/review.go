@@ -13,6 +13,7 @@ import (
 	"emend/edits"
 	"emend/edits/diff"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
@@ -25,24 +26,24 @@ type approval struct {
 	dropped   []string // the files that they left out
 }
 
-func (c *call) needsReview(p plan) (needed bool, warnings []string) {
+func (c *call) needsReview(p plan.Plan) (needed bool, warnings []string) {
 	ask := c.Command.Ask
 	var writes []policy.Write
 	for _, file := range p {
-		if !file.changes() {
+		if !file.Changes() {
 			continue
 		}
 		write := policy.Write{
-			Place: file.file.place, RemovesUnseen: file.removesUnseen,
-			Deletes: !file.present && !file.movedAway, Moves: file.movedAway,
-			LosesTyping: file.file.typed && (!file.present || file.blind && discardsTyping(file)),
+			Place: file.File.Place, RemovesUnseen: file.RemovesUnseen,
+			Deletes: !file.Present && !file.MovedAway, Moves: file.MovedAway,
+			LosesTyping: file.File.Typed && (!file.Present || file.Blind && discardsTyping(file)),
 		}
 		isRestoring := len(c.Steps) == 0 // an undo or a revert, which brings back a text that was there
 		if !isRestoring {
-			write.Text, write.Hunks = file.base(), file.hunks
+			write.Text, write.Hunks = file.Base(), file.Hunks
 		}
-		replacesFile := file.file.exists && (!file.present || file.sent != nil || file.blind)
-		if replacesFile && !isRestoring || file.dropsTyping {
+		replacesFile := file.File.Exists && (!file.Present || file.Sent != nil || file.Blind)
+		if replacesFile && !isRestoring || file.DropsTyping {
 			ask = max(ask, policy.ByDefault)
 		}
 		writes = append(writes, write)
@@ -54,20 +55,20 @@ func (c *call) needsReview(p plan) (needed bool, warnings []string) {
 }
 
 // touchesTyping reports whether the proposal touches a line that differs from the saved text.
-func touchesTyping(p *proposal) bool {
-	untouched, ok := edits.Rebase(p.hunks, diff.Rewrite(p.file.text, p.file.savedText()))
-	return !ok || len(untouched) < len(p.hunks)
+func touchesTyping(p *plan.Proposal) bool {
+	untouched, ok := edits.Rebase(p.Hunks, diff.Rewrite(p.File.Text, p.File.SavedText()))
+	return !ok || len(untouched) < len(p.Hunks)
 }
 
-func discardsTyping(p *proposal) bool {
+func discardsTyping(p *plan.Proposal) bool {
 	removesLines := func(hunk edits.Edit) bool { return hunk.Start < hunk.End }
-	return slices.ContainsFunc(p.hunks, removesLines) && touchesTyping(p)
+	return slices.ContainsFunc(p.Hunks, removesLines) && touchesTyping(p)
 }
 
 // review returns the plan as the user has accepted it.
-func (c *call) review(ctx context.Context, title string, p plan, warnings []string) (plan, approval, error) {
-	p = p.clone()
-	files := p.shownChanges()
+func (c *call) review(ctx context.Context, title string, p plan.Plan, warnings []string) (plan.Plan, approval, error) {
+	p = p.Clone()
+	files := p.ShownChanges()
 	review := c.describeReview(files)
 	review.Title, review.Warnings = title+review.Title, slices.Concat(warnings, review.Warnings)
 	c.trace("review")
@@ -83,7 +84,7 @@ func (c *call) review(ctx context.Context, title string, p plan, warnings []stri
 		return nil, answer, err
 	}
 	for _, file := range p {
-		file.reviewed = true
+		file.Reviewed = true
 	}
 	for _, edited := range verdict.Files {
 		if edited.Index < 0 || edited.Index >= len(files) {
@@ -91,43 +92,16 @@ func (c *call) review(ctx context.Context, title string, p plan, warnings []stri
 			return nil, answer, err
 		}
 		if file := files[edited.Index]; edited.Dropped {
-			answer.dropped = append(answer.dropped, file.file.name())
-			p.drop(file)
+			answer.dropped = append(answer.dropped, file.File.Name())
+			p.Drop(file)
 		} else {
-			answer.userEdits += file.retype(edited.Text)
+			answer.userEdits += file.Retype(edited.Text)
 		}
 	}
-	if len(p.shownChanges()) == 0 && len(answer.dropped) > 0 {
+	if len(p.ShownChanges()) == 0 && len(answer.dropped) > 0 {
 		answer.Choice = command.Reject
 	}
 	return p, answer, refusalFor(answer.Verdict)
-}
-
-// drop leaves a file as it is, and the former name of a moved one too.
-func (p plan) drop(dropped *proposal) {
-	former := dropped.from
-	if !dropped.moved {
-		former = nil
-	}
-	for _, file := range p {
-		if file == dropped || file.file == former {
-			*file = proposal{file: file.file, present: file.file.exists, reviewed: true}
-		}
-	}
-}
-
-// retype takes the user's text for the proposal, and returns the difference as a diff.
-func (p *proposal) retype(text string) string {
-	if !p.present || p.isBinary() {
-		return ""
-	}
-	proposed, side := p.text(), diff.Side{Path: p.file.place.Relative}
-	theirs := diff.Rewrite(proposed, text)
-	if len(theirs) > 0 {
-		p.propose(edits.Apply(proposed, theirs))
-		p.retyped = true
-	}
-	return diff.Unified(side, side, proposed, theirs)
 }
 
 func refusalFor(verdict command.Verdict) error {

@@ -12,21 +12,22 @@ import (
 
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
-func (c *call) describeReview(files plan) *command.Review {
-	review := &command.Review{ID: c.id, Agent: c.caller.Agent, Explanation: c.Explanation, Diff: unified(files)}
+func (c *call) describeReview(files plan.Plan) *command.Review {
+	review := &command.Review{ID: c.id, Agent: c.caller.Agent, Explanation: c.Explanation, Diff: plan.Unified(files)}
 	for _, p := range files {
-		shown, named := command.ReviewFile{Kind: p.kind()}, p.file
-		if p.moved {
-			shown.NewLabel, named = c.label(p.file.place), p.from
+		shown, named := command.ReviewFile{Kind: p.Kind()}, p.File
+		if p.Moved {
+			shown.NewLabel, named = c.label(p.File.Place), p.From
 		}
-		shown.URI, shown.Label = string(uri.File(named.place.Path)), c.label(named.place)
-		if named.buffer != nil {
-			shown.URI = named.buffer.URI
+		shown.URI, shown.Label = string(uri.File(named.Place.Path)), c.label(named.Place)
+		if named.Buffer != nil {
+			shown.URI = named.Buffer.URI
 		}
-		text, hunks := p.difference()
+		text, hunks := p.Difference()
 		shown.Before, shown.After = text, edits.Apply(text, hunks)
 		review.Files, review.Warnings = append(review.Files, shown), append(review.Warnings, remarks(p, shown.Label)...)
 	}
@@ -42,18 +43,18 @@ func (c *call) describeReview(files plan) *command.Review {
 }
 
 // remarks returns what the user should know of a proposal, and no diff shows.
-func remarks(p *proposal, label string) (warnings []string) {
-	switch before, after := p.sides(); {
-	case !p.present || before.Executable == after.Executable:
+func remarks(p *plan.Proposal, label string) (warnings []string) {
+	switch before, after := p.Sides(); {
+	case !p.Present || before.Executable == after.Executable:
 	case after.Executable:
 		warnings = append(warnings, label+" becomes executable.")
 	default:
 		warnings = append(warnings, label+" is no longer executable.")
 	}
-	if p.isBinary() {
+	if p.IsBinary() {
 		warnings = append(warnings, label+" is a binary file, so its content is not shown.")
 	}
-	if p.dropsTyping {
+	if p.DropsTyping {
 		warnings = append(warnings, "You have edited a change in "+label+", and reverting it takes your edits too.")
 	}
 	return warnings

@@ -11,6 +11,7 @@ import (
 	"emend/edits"
 	"emend/edits/diff"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
@@ -45,7 +46,7 @@ func (c *call) rollBack(ctx context.Context, t transaction, cause error) (transa
 			o.state = stateApplied
 		}
 		if o.mayStand() {
-			standing = append(standing, o.buffer.name())
+			standing = append(standing, o.buffer.Name())
 		}
 	}
 	c.trace("rollback", "standing", len(standing))
@@ -62,10 +63,10 @@ func (c *call) rollBack(ctx context.Context, t transaction, cause error) (transa
 }
 
 // takeBack applies the inverse of a change, wherever typing has moved it to, and returns the file's state.
-func (c *call) takeBack(ctx context.Context, file *snapshot, applied *BufferChange) string {
-	inverse := diff.Align(applied.After, edits.Invert(file.text, applied.Edits))
+func (c *call) takeBack(ctx context.Context, file *plan.File, applied *BufferChange) string {
+	inverse := diff.Align(applied.After, edits.Invert(file.Text, applied.Edits))
 	for range mostAttempts {
-		buffers, err := c.editor.Buffers(ctx, []policy.Place{file.place})
+		buffers, err := c.editor.Buffers(ctx, []policy.Place{file.Place})
 		if err != nil || buffers[0] == nil || buffers[0].Problem != nil {
 			return stateUnknown
 		}
@@ -79,8 +80,8 @@ func (c *call) takeBack(ctx context.Context, file *snapshot, applied *BufferChan
 		}
 		switch err := c.editor.Apply(ctx, []*BufferChange{change}); {
 		case err == nil:
-			if !file.typed { // the buffer is dirty now, but with nothing of the user's
-				c.noUserEdits.Store(file.place.Path, history.VersionOf(file.text))
+			if !file.Typed { // the buffer is dirty now, but with nothing of the user's
+				c.noUserEdits.Store(file.Place.Path, history.VersionOf(file.Text))
 			}
 			return stateRolledBack
 		case change.Outcome == Unknown:
@@ -92,17 +93,17 @@ func (c *call) takeBack(ctx context.Context, file *snapshot, applied *BufferChan
 	return stateApplied
 }
 
-// wasSavedSince reports whether a buffer has been saved as another text than that of its snapshot.
-func (c *call) wasSavedSince(ctx context.Context, file *snapshot) bool {
-	if file.buffer.Saved == nil {
+// wasSavedSince reports whether a buffer has been saved as another text than the one that was read.
+func (c *call) wasSavedSince(ctx context.Context, file *plan.File) bool {
+	if file.Buffer.Saved == nil {
 		return false
 	}
-	buffers, err := c.editor.Buffers(ctx, []policy.Place{file.place})
+	buffers, err := c.editor.Buffers(ctx, []policy.Place{file.Place})
 	if err != nil || buffers[0] == nil || buffers[0].Saved == nil {
 		return false
 	}
 	saved := *buffers[0].Saved
-	return saved != *file.buffer.Saved && saved != file.text
+	return saved != *file.Buffer.Saved && saved != file.Text
 }
 
 // describeRollback returns the details of the refusal of a commit that failed.
@@ -115,8 +116,8 @@ func (c *call) describeRollback(t transaction) *command.Result {
 		} else if o.mayStand() {
 			rollback.FilesFailedRollback++
 		}
-		if o.isShown() {
-			states = append(states, command.FileResult{FilePath: o.file.name(), State: o.state})
+		if o.IsShown() {
+			states = append(states, command.FileResult{FilePath: o.File.Name(), State: o.state})
 		}
 	}
 	if rollback.FilesFailedRollback > 0 {

@@ -9,11 +9,12 @@ import (
 	"emend/buffers/disk"
 	"emend/edits"
 	"emend/edits/diff"
+	"emend/lsp/plan"
 )
 
 // A route is where one proposal is written.
 type route struct {
-	buffer *snapshot    // the file whose buffer gets the hunks, or nil
+	buffer *plan.File   // the file whose buffer gets the hunks, or nil
 	disk   *disk.Change // or nil
 	// besideTyping: the buffer keeps the user's typing unsaved, and disk is the file without it.
 	besideTyping bool
@@ -32,93 +33,93 @@ var (
 	errTouchesTyping = errors.New("the change touches the user's unsaved work")
 )
 
-func (c *call) route(p *proposal) route {
+func (c *call) route(p *plan.Proposal) route {
 	var r route
 	switch {
-	case p.inBuffer():
+	case p.InBuffer():
 		r = c.routeBuffer(p)
-	case !p.changes():
-	case !p.present:
-		r.disk = deletion(p.file)
-	case p.moved && c.can().Follow && c.canWriteBesideTyping(p.from):
-		r = route{buffer: p.from, besideTyping: true, holder: p.from.buffer}
-		r.disk = &disk.Change{File: p.file.disk, From: p.from.disk}
-		r.disk.Edits, r.notOnDisk = besideTyping(p, p.from.disk)
+	case !p.Changes():
+	case !p.Present:
+		r.disk = deletion(p.File)
+	case p.Moved && c.can().Follow && c.canWriteBesideTyping(p.From):
+		r = route{buffer: p.From, besideTyping: true, holder: p.From.Buffer}
+		r.disk = &disk.Change{File: p.File.Disk, From: p.From.Disk}
+		r.disk.Edits, r.notOnDisk = besideTyping(p, p.From.Disk)
 	default:
 		r.disk = closedChange(p)
 	}
 	if r.disk != nil {
-		r.disk.Mode, r.disk.Backup = p.mode, c.backup()
+		r.disk.Mode, r.disk.Backup = p.Mode, c.backup()
 	}
 	return r
 }
 
-func (c *call) routeBuffer(p *proposal) route {
-	r := route{buffer: p.file}
+func (c *call) routeBuffer(p *plan.Proposal) route {
+	r := route{buffer: p.File}
 	switch {
 	case !c.wantsDisk():
 		r.notOnDisk = errSaveNotAsked
 	case !c.can().Save:
 		r.notOnDisk = errCannotSave
-	case !p.file.typed:
-	case !c.canWriteBesideTyping(p.file) || len(p.hunks) == 0:
+	case !p.File.Typed:
+	case !c.canWriteBesideTyping(p.File) || len(p.Hunks) == 0:
 		r.notOnDisk = errHoldsTyping
 	default:
-		r = routeBesideTyping(p, p.file)
+		r = routeBesideTyping(p, p.File)
 	}
-	if p.mode != 0 && r.disk == nil && p.file.hasFile() {
-		r.disk = &disk.Change{File: p.file.disk}
+	if p.Mode != 0 && r.disk == nil && p.File.HasFile() {
+		r.disk = &disk.Change{File: p.File.Disk}
 	}
 	return r
 }
 
-// routeBesideTyping sends an edit to its buffer, and to its file as that is in a snapshot.
-func routeBesideTyping(p *proposal, now *snapshot) route {
-	hunks, err := besideTyping(p, now.disk)
-	r := route{buffer: p.file, besideTyping: err == nil, notOnDisk: err}
+// routeBesideTyping sends an edit to its buffer, and to its file as that was read.
+func routeBesideTyping(p *plan.Proposal, now *plan.File) route {
+	hunks, err := besideTyping(p, now.Disk)
+	r := route{buffer: p.File, besideTyping: err == nil, notOnDisk: err}
 	if len(hunks) > 0 {
-		r.disk = &disk.Change{File: now.disk, Edits: hunks}
+		r.disk = &disk.Change{File: now.Disk, Edits: hunks}
 	}
-	if now.buffer.Saved != nil && !now.isBehindItsFile() {
-		r.holder = now.buffer
+	if now.Buffer.Saved != nil && !now.IsBehindItsFile() {
+		r.holder = now.Buffer
 	}
 	return r
 }
 
-func (c *call) canWriteBesideTyping(file *snapshot) bool {
-	return c.can().Merge && file.typed && file.hasPlainFile() && !file.isBehindItsFile()
+func (c *call) canWriteBesideTyping(file *plan.File) bool {
+	return c.can().Merge && file.Typed && file.HasPlainFile() && !file.IsBehindItsFile()
 }
 
 // besideTyping moves a proposal's hunks from the buffer's text to its file's.
-func besideTyping(p *proposal, file *disk.File) ([]edits.Edit, error) {
-	hunks, ok := diff.Merge3(p.base(), p.hunks, file.Text)
+func besideTyping(p *plan.Proposal, file *disk.File) ([]edits.Edit, error) {
+	hunks, ok := diff.Merge3(p.Base(), p.Hunks, file.Text)
 	if !ok {
 		return nil, errTouchesTyping
 	}
 	return hunks, nil
 }
 
-func deletion(file *snapshot) *disk.Change {
-	if !file.hasFile() {
+func deletion(file *plan.File) *disk.Change {
+	if !file.HasFile() {
 		return nil // it was never saved
 	}
-	return &disk.Change{File: file.disk, Delete: true}
+	return &disk.Change{File: file.Disk, Delete: true}
 }
 
-func closedChange(p *proposal) *disk.Change {
-	change := &disk.Change{File: p.file.disk, Edits: p.hunks}
+func closedChange(p *plan.Proposal) *disk.Change {
+	change := &disk.Change{File: p.File.Disk, Edits: p.Hunks}
 	switch {
-	case p.like != nil:
-		change.From, change.Edits = p.like, diff.Lines(p.like.Text, p.text())
-	case p.from == nil:
-	case !p.from.hasFile():
-		change.Edits = diff.Lines("", p.text())
-	case p.from.buffer != nil:
+	case p.Like != nil:
+		change.From, change.Edits = p.Like, diff.Lines(p.Like.Text, p.Text())
+	case p.From == nil:
+	case !p.From.HasFile():
+		change.Edits = diff.Lines("", p.Text())
+	case p.From.Buffer != nil:
 		// Going by the difference keeps the disk's own bytes wherever the two agree, and refuses
 		// text that the file's encoding cannot hold.
-		change.From, change.Edits = p.from.disk, diff.Rewrite(p.from.disk.Text, p.text())
+		change.From, change.Edits = p.From.Disk, diff.Rewrite(p.From.Disk.Text, p.Text())
 	default:
-		change.From = p.from.disk
+		change.From = p.From.Disk
 	}
 	return change
 }

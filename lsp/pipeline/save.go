@@ -15,6 +15,7 @@ import (
 	"emend/edits"
 	"emend/edits/diff"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
@@ -25,9 +26,9 @@ func (c *call) notifyEditor(ctx context.Context, t transaction) transaction {
 	affectsBuffer := false
 	for _, o := range t.files {
 		switch {
-		case !o.isShown() || !o.changes():
-		case o.kind() != command.Edit:
-			operations, affectsBuffer = append(operations, o.operation()), affectsBuffer || o.source().buffer != nil
+		case !o.IsShown() || !o.Changes():
+		case o.Kind() != command.Edit:
+			operations, affectsBuffer = append(operations, o.operation()), affectsBuffer || o.Source().Buffer != nil
 		case o.besideTyping && o.disk != nil && o.holder != nil:
 			merges = append(merges, o.merge())
 		}
@@ -53,8 +54,8 @@ func (o fileOutcome) merge() Merge {
 
 // operation describes a creation, a move or a deletion.
 func (o fileOutcome) operation() FileChange {
-	change := o.fileChange()
-	change.Show = o.reviewed && change.Kind == command.Create
+	change := fileChange(o.Proposal)
+	change.Show = o.Reviewed && change.Kind == command.Create
 	if o.besideTyping {
 		change.Merge = new(o.merge())
 	}
@@ -68,16 +69,16 @@ func (c *call) save(ctx context.Context, t transaction) transaction {
 	var buffers []*Buffer
 	for i := range t.files {
 		switch o := &t.files[i]; {
-		case o.buffer == nil || !o.isShown() || o.besideTyping:
-		case o.change == nil && !o.file.dirty:
+		case o.buffer == nil || !o.IsShown() || o.besideTyping:
+		case o.change == nil && !o.File.Dirty:
 			o.notOnDisk = nil
 		case o.notOnDisk != nil:
 		case o.change == nil:
-			saving, buffers = append(saving, o), append(buffers, o.file.buffer)
+			saving, buffers = append(saving, o), append(buffers, o.File.Buffer)
 		case o.change.Version < 0: // typing came with the edit
 			o.notOnDisk = errHoldsTyping
 		default:
-			edited := &Buffer{URI: o.file.buffer.URI, Version: o.change.Version}
+			edited := &Buffer{URI: o.File.Buffer.URI, Version: o.change.Version}
 			saving, buffers = append(saving, o), append(buffers, edited)
 		}
 	}
@@ -92,7 +93,7 @@ func (c *call) save(ctx context.Context, t transaction) transaction {
 func (c *call) saveBuffers(ctx context.Context, saving []*fileOutcome, buffers []*Buffer) {
 	places := make([]policy.Place, len(saving))
 	for i, err := range c.editor.Save(ctx, buffers) {
-		saving[i].notOnDisk, places[i] = err, saving[i].file.place
+		saving[i].notOnDisk, places[i] = err, saving[i].File.Place
 	}
 	c.trace("save", "buffers", len(saving))
 	// A formatter may have run. If the editor no longer answers, the text is as the edit left it.
@@ -110,7 +111,7 @@ func (c *call) askForSave(t transaction) {
 	var names []string
 	for _, o := range t.files {
 		if o.change != nil && o.waitsForUser() {
-			names = append(names, o.file.place.Relative)
+			names = append(names, o.File.Place.Relative)
 		}
 	}
 	if len(names) > 0 && !c.caller.Person {
@@ -130,12 +131,12 @@ func (o fileOutcome) formatting() (own, others []edits.Edit) {
 		return nil, nil
 	}
 	landed := o.landedText()
-	var edited []span
+	var edited []plan.Span
 	if o.change != nil {
-		edited = spansOf(diff.Align(landed, edits.Invert(o.base(), o.change.Edits)))
+		edited = plan.SpansOf(diff.Align(landed, edits.Invert(o.Base(), o.change.Edits)))
 	}
 	for _, hunk := range diff.Lines(landed, *o.formatted) {
-		if meetsAny(spanOf(hunk), edited) {
+		if plan.MeetsAny(plan.SpanOf(hunk), edited) {
 			own = append(own, hunk)
 		} else {
 			others = append(others, hunk)
@@ -150,8 +151,8 @@ func (c *call) recordFormatting(t transaction) {
 	var amended []disk.BufferChange
 	for _, o := range t.files {
 		if own, _ := o.formatting(); len(own) > 0 {
-			hunks := diff.Lines(o.base(), edits.Apply(o.landedText(), own))
-			amended = append(amended, disk.BufferChange{Path: o.file.place.Path, Before: o.base(), Edits: hunks})
+			hunks := diff.Lines(o.Base(), edits.Apply(o.landedText(), own))
+			amended = append(amended, disk.BufferChange{Path: o.File.Place.Path, Before: o.Base(), Edits: hunks})
 		}
 	}
 	if len(amended) > 0 {

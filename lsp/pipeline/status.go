@@ -5,6 +5,7 @@ import (
 
 	"emend/edits/diff"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 )
 
 // The most that status gives of a selection and of one file's unsaved changes, in bytes.
@@ -26,10 +27,10 @@ func (c *call) status(ctx context.Context) (*command.Result, error) {
 		return nil, err
 	}
 	for _, file := range files {
-		row := command.OpenBuffer{FilePath: file.name(), Dirty: file.dirty}
-		if file.problem != nil {
-			row.Problem = file.problem.Error()
-		} else if c.IncludeUnsaved && file.dirty {
+		row := command.OpenBuffer{FilePath: file.Name(), Dirty: file.Dirty}
+		if file.Problem != nil {
+			row.Problem = file.Problem.Error()
+		} else if c.IncludeUnsaved && file.Dirty {
 			row.Unsaved = unsavedChanges(file)
 		}
 		result.Buffers = append(result.Buffers, row)
@@ -38,9 +39,9 @@ func (c *call) status(ctx context.Context) (*command.Result, error) {
 	return result, nil
 }
 
-func unsavedChanges(file *snapshot) string {
-	saved, side := file.savedText(), diff.Side{Path: file.place.Relative}
-	return shorten(diff.Unified(side, side, saved, diff.Rewrite(saved, file.text)), longestUnsaved)
+func unsavedChanges(file *plan.File) string {
+	saved, side := file.SavedText(), diff.Side{Path: file.Place.Relative}
+	return shorten(diff.Unified(side, side, saved, diff.Rewrite(saved, file.Text)), longestUnsaved)
 }
 
 // active returns where the user is, unless that is in a file that the caller may not read.

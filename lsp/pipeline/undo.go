@@ -15,6 +15,7 @@ import (
 	"emend/buffers/history"
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 	"emend/lsp/queue"
 )
@@ -185,7 +186,7 @@ func (c *call) undoEntry(
 	j := job{places: list.places, ticket: ticket, title: "Undo: "}
 	j.readsDisk = slices.ContainsFunc(entry.Files, needsFile)
 	j.entry = history.Entry{Undoes: entry.ID, Kept: c.caller.Person && !bringsBack}
-	j.plan = func(files []*snapshot) (plan, error) {
+	j.plan = func(files []*plan.File) (plan.Plan, error) {
 		records, err := c.records(past, entry, indexes, files)
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"emend/buffers/history"
 	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 	"emend/lsp/queue"
 )
@@ -18,8 +19,8 @@ const mostAttempts = 25
 // A job is what one transaction is to do: a call's steps, an undo or a revert.
 type job struct {
 	places []policy.Place
-	plan   func(files []*snapshot) (plan, error) // given a snapshot of each place
-	ticket *queue.Ticket                         // whose turn has come
+	plan   func(files []*plan.File) (plan.Plan, error) // given the file at each place
+	ticket *queue.Ticket                               // whose turn has come
 
 	readsDisk bool          // it may delete, move or chmod a file, and so needs even a clean buffer's
 	entry     history.Entry // what it adds to the history's entry
@@ -91,7 +92,7 @@ func (c *call) write(ctx context.Context, j job) (result *command.Result, err er
 	return c.report(landed, c.newDiagnostics(ctx, p, oldDiagnostics)), nil
 }
 
-func (c *call) checkedPlan(j job, files []*snapshot) (plan, error) {
+func (c *call) checkedPlan(j job, files []*plan.File) (plan.Plan, error) {
 	p, err := j.plan(files)
 	if err != nil {
 		return nil, err
@@ -101,13 +102,13 @@ func (c *call) checkedPlan(j job, files []*snapshot) (plan, error) {
 }
 
 // readAndRebase reads the files again, and moves the plan over whatever has changed.
-func (c *call) readAndRebase(ctx context.Context, j job, earlier plan) (p plan, unlock func(), err error) {
+func (c *call) readAndRebase(ctx context.Context, j job, earlier plan.Plan) (p plan.Plan, unlock func(), err error) {
 	files, unlock, err := c.read(ctx, j)
 	if err != nil {
 		return nil, unlock, err
 	}
-	p, err = earlier.rebase(files)
-	if errors.Is(err, errOverlap) && earlier.mayBeSoughtAgain() {
+	p, err = earlier.Rebase(files)
+	if errors.Is(err, plan.ErrOverlap) && earlier.MayBeSoughtAgain() {
 		if again, err := j.plan(files); err == nil {
 			return again, unlock, c.check(again)
 		}
@@ -146,8 +147,8 @@ func (c *call) writeSteps(ctx context.Context) (*command.Result, error) {
 	for _, step := range c.Steps {
 		j.readsDisk = j.readsDisk || step.Deletes || step.Source != "" || step.Executable != nil
 	}
-	j.plan = func(files []*snapshot) (plan, error) {
-		return planSteps(c.Request, targets, files, c.knowledge(targets, files), c.rules.Limits)
+	j.plan = func(files []*plan.File) (plan.Plan, error) {
+		return plan.Steps(c.Request, targets, files, c.knowledge(targets, files), c.rules.Limits)
 	}
 	return c.write(ctx, j)
 }

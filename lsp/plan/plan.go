@@ -1,6 +1,8 @@
-package pipeline
+// Package plan works out what each file is to become: from a request and the files' texts to proposals.
+// It does no I/O. Package pipeline reads the files before it, and carries out the proposals after it.
+package plan
 
-// This file is the plan stage for edits, whole content and patches. It does no I/O.
+// This file works through a request's steps: edits, whole content and patches.
 
 import (
 	"cmp"
@@ -21,32 +23,46 @@ import (
 // which must be sought in the result of the one before.
 const mostRereadBytes = 1 << 30
 
+// A Target gives the files of one step, as indexes of the call's files.
+type Target struct {
+	File   int
+	Source int   // the same as File, unless the step copies or moves
+	Pastes []int // where it moves text to
+}
+
+// Knowledge is what a plan needs to know of its caller.
+type Knowledge struct {
+	Views    map[*File]View    // of the files that it has seen, and whose steps depend on that
+	Versions map[string]string // the texts that the steps and the views name, where they are still known
+	Shared   bool              // the views may be another caller's
+}
+
 // A planner works through the steps of one call.
 type planner struct {
 	request *command.Request
-	known   knowledge
+	known   Knowledge
 	limits  policy.Limits
 
-	plan   plan
-	drafts map[*proposal]string // the text so far, of a file whose hunks are worked out at the end
+	plan   Plan
+	drafts map[*Proposal]string // the text so far, of a file whose hunks are worked out at the end
 	reread int
 	clips  []block.Clip // that the present step has cut for other files
 }
 
-// planSteps works out what each file is to become.
-func planSteps(
-	request *command.Request, targets []target, files []*snapshot, known knowledge, limits policy.Limits,
-) (plan, error) {
-	p := planner{request: request, known: known, limits: limits, plan: unchanged(files), drafts: map[*proposal]string{}}
+// Steps works out what each file is to become.
+func Steps(
+	request *command.Request, targets []Target, files []*File, known Knowledge, limits policy.Limits,
+) (Plan, error) {
+	p := planner{request: request, known: known, limits: limits, plan: Unchanged(files), drafts: map[*Proposal]string{}}
 	for i, t := range slices.Backward(targets) {
-		p.plan[t.source].step, p.plan[t.file].step = i, i
-		for _, destination := range t.pastes {
+		p.plan[t.Source].step, p.plan[t.File].step = i, i
+		for _, destination := range t.Pastes {
 			p.plan[destination].step = i
 		}
 	}
 	for _, group := range groupSteps(request.Steps, targets) {
 		step, t := joinSteps(request.Steps, group), targets[group[0]]
-		if err := p.planStep(step, p.plan[t.source], p.plan[t.file]); err != nil {
+		if err := p.planStep(step, p.plan[t.Source], p.plan[t.File]); err != nil {
 			return nil, blameStep(request.Steps, group, err)
 		}
 		if err := p.planPastes(group[0], t); err != nil {
@@ -61,22 +77,22 @@ func planSteps(
 
 // groupSteps returns the indexes of the steps, each in a group of its own, except that the plain
 // batches of one file form one group. That file is then searched once, however often it is named.
-func groupSteps(steps []command.Step, targets []target) [][]int {
+func groupSteps(steps []command.Step, targets []Target) [][]int {
 	var groups [][]int
 	open := map[int]int{} // file → the group that its next plain batch may join
 	for i, t := range targets {
-		group, joins := open[t.file]
+		group, joins := open[t.File]
 		if isPlain := steps[i].Specs != nil && steps[i].BaseVersion == ""; !isPlain {
-			delete(open, t.file)
-			delete(open, t.source)
-			for _, destination := range t.pastes {
+			delete(open, t.File)
+			delete(open, t.Source)
+			for _, destination := range t.Pastes {
 				delete(open, destination)
 			}
 		} else if joins {
 			groups[group] = append(groups[group], i)
 			continue
 		} else {
-			open[t.file] = len(groups)
+			open[t.File] = len(groups)
 		}
 		groups = append(groups, []int{i})
 	}
@@ -102,22 +118,22 @@ func blameStep(steps []command.Step, group []int, err error) error {
 	return command.StepError{Err: err, Index: group[0], Path: cmp.Or(steps[group[0]].Source, steps[group[0]].Path)}
 }
 
-func (p *planner) planStep(step command.Step, source, file *proposal) error {
+func (p *planner) planStep(step command.Step, source, file *Proposal) error {
 	var err error
 	switch transfers := source != file; {
-	case file.present && (step.Creates || transfers):
-		err = edits.Fail(edits.FileExists, "%s already exists", file.file.name())
+	case file.Present && (step.Creates || transfers):
+		err = edits.Fail(edits.FileExists, "%s already exists", file.File.Name())
 	case step.Content != nil:
 		err = p.planContent(step, file)
 	case transfers:
 		if err = p.planTransfer(step, source, file); err == nil {
 			err = p.planEdits(step, file)
 		}
-	case !file.present && !step.MayCreate:
-		err = notFound(file.file)
+	case !file.Present && !step.MayCreate:
+		err = NotFound(file.File)
 	default:
-		if !file.present {
-			file.propose("")
+		if !file.Present {
+			file.Propose("")
 		}
 		if err = p.planEdits(step, file); err == nil && step.Deletes && step.Source == "" {
 			p.planDeletion(file)
@@ -126,45 +142,45 @@ func (p *planner) planStep(step command.Step, source, file *proposal) error {
 	if err == nil && step.Executable != nil {
 		planMode(file, *step.Executable)
 	}
-	file.count += step.Count
+	file.Count += step.Count
 	return err
 }
 
 // textSoFar returns what the earlier steps have made of a file.
-func (p *planner) textSoFar(file *proposal) (string, error) {
+func (p *planner) textSoFar(file *Proposal) (string, error) {
 	text, isDraft := p.drafts[file]
 	if !isDraft {
-		text = file.text()
+		text = file.Text()
 	}
-	if file.count > 0 {
+	if file.Count > 0 {
 		p.reread += len(text)
 	}
 	if p.reread > mostRereadBytes {
 		return "", edits.Fail(edits.LimitExceeded, "the call names %s in too many entries for its size",
-			file.file.name()).
+			file.File.Name()).
 			Hint("Put all of a file's edits or hunks in one entry.")
 	}
-	return text, file.source().requireText()
+	return text, file.Source().RequireText()
 }
 
 // add lays hunks of the text so far over a file's proposal.
-func (p *planner) add(file *proposal, textSoFar string, hunks []edits.Edit) {
-	if _, isDraft := p.drafts[file]; isDraft || len(file.hunks) > 0 {
+func (p *planner) add(file *Proposal, textSoFar string, hunks []edits.Edit) {
+	if _, isDraft := p.drafts[file]; isDraft || len(file.Hunks) > 0 {
 		p.drafts[file] = edits.Apply(textSoFar, hunks)
 	} else {
-		file.hunks = hunks
+		file.Hunks = hunks
 	}
 }
 
-func (p *planner) finishDraft(file *proposal) {
+func (p *planner) finishDraft(file *Proposal) {
 	if text, isDraft := p.drafts[file]; isDraft {
-		file.propose(text)
+		file.Propose(text)
 		delete(p.drafts, file)
 	}
 }
 
 // planEdits finds the step's edits in the text that the caller saw, and moves them to the present.
-func (p *planner) planEdits(step command.Step, file *proposal) error {
+func (p *planner) planEdits(step command.Step, file *Proposal) error {
 	if step.Specs == nil && step.Ops == nil && step.Find == nil {
 		return nil
 	}
@@ -188,83 +204,83 @@ func (p *planner) planEdits(step command.Step, file *proposal) error {
 	if !ok {
 		return changedSinceRead(file)
 	}
-	file.outcomes, file.merged = append(file.outcomes, result.outcomes...), file.merged || base != text
+	file.Outcomes, file.Merged = append(file.Outcomes, result.outcomes...), file.Merged || base != text
 	p.add(file, text, hunks)
 	return nil
 }
 
 // baseText returns the text that a base_version names. Without one it is the text so far.
-func (p *planner) baseText(version string, file *proposal, textSoFar string) (string, error) {
+func (p *planner) baseText(version string, file *Proposal, textSoFar string) (string, error) {
 	if version == "" || version == history.VersionOf(textSoFar) {
 		return textSoFar, nil
 	}
-	if text, ok := p.known.versions[version]; ok {
+	if text, ok := p.known.Versions[version]; ok {
 		return text, nil
 	}
 	return "", edits.Fail(edits.Conflict, "%s has changed since version %.40s, whose text emend no longer has",
-		file.file.name(), version)
+		file.File.Name(), version)
 }
 
-func changedSinceRead(file *proposal) error {
+func changedSinceRead(file *Proposal) error {
 	return edits.Fail(edits.Conflict, "%s has changed since you read it, on lines that this call changes too",
-		file.file.name())
+		file.File.Name())
 }
 
-func (p *planner) planDeletion(file *proposal) {
-	if file.moved { // it is then its former name that is deleted
-		p.proposalFor(file.from).movedAway = false
+func (p *planner) planDeletion(file *Proposal) {
+	if file.Moved { // it is then its former name that is deleted
+		p.proposalFor(file.From).MovedAway = false
 	}
 	delete(p.drafts, file)
-	*file = proposal{file: file.file, origin: origin{step: file.step, count: file.count}}
+	*file = Proposal{File: file.File, origin: origin{step: file.step, Count: file.Count}}
 }
 
-func (p *planner) proposalFor(file *snapshot) *proposal {
-	return p.plan[slices.IndexFunc(p.plan, func(other *proposal) bool { return other.file == file })]
+func (p *planner) proposalFor(file *File) *Proposal {
+	return p.plan[slices.IndexFunc(p.plan, func(other *Proposal) bool { return other.File == file })]
 }
 
 // planTransfer plans a move or a copy. As in git, a copy is of the text before the patch.
-func (p *planner) planTransfer(step command.Step, source, file *proposal) error {
-	if step.Deletes && !source.present || !step.Deletes && !source.file.exists {
-		return notFound(source.file)
+func (p *planner) planTransfer(step command.Step, source, file *Proposal) error {
+	if step.Deletes && !source.Present || !step.Deletes && !source.File.Exists {
+		return NotFound(source.File)
 	}
-	carried := proposal{from: source.file}
+	carried := Proposal{From: source.File}
 	if step.Deletes {
 		p.finishDraft(source)
-		carried, carried.from = *source, source.source()
-		carried.moved = source.moved || source.from == nil
-		*source = proposal{file: source.file, origin: origin{step: source.step, count: max(1, source.count)}}
+		carried, carried.From = *source, source.Source()
+		carried.Moved = source.Moved || source.From == nil
+		*source = Proposal{File: source.File, origin: origin{step: source.step, Count: max(1, source.Count)}}
 	}
-	if file.file.exists || !carried.from.exists {
+	if file.File.Exists || !carried.From.Exists {
 		// With a file already at one end or none at the other, no editor can follow it as a move.
-		file.propose(edits.Apply(carried.from.text, carried.hunks))
-		file.blind = file.file.exists
-		if carried.from.exists && carried.from.buffer == nil && file.file.buffer == nil {
-			file.like = carried.from.disk
+		file.Propose(edits.Apply(carried.From.Text, carried.Hunks))
+		file.Blind = file.File.Exists
+		if carried.From.Exists && carried.From.Buffer == nil && file.File.Buffer == nil {
+			file.Like = carried.From.Disk
 		}
-		if carried.moved && carried.from != file.file {
-			p.proposalFor(carried.from).movedAway = false
+		if carried.Moved && carried.From != file.File {
+			p.proposalFor(carried.From).MovedAway = false
 		}
 		return nil
 	}
-	carried.file, carried.step, carried.present = file.file, file.step, true
+	carried.File, carried.step, carried.Present = file.File, file.step, true
 	*file = carried
-	source.movedAway = carried.moved && carried.from == source.file
+	source.MovedAway = carried.Moved && carried.From == source.File
 	return nil
 }
 
 // planMode lets whoever may read a file run it, or nobody.
-func planMode(file *proposal, executable bool) {
+func planMode(file *Proposal, executable bool) {
 	if runtime.GOOS == "windows" {
 		return // its files have no such mode
 	}
 	mode := disk.NewFileMode
-	if file.source().hasFile() {
-		mode = file.source().disk.Mode
+	if file.Source().HasFile() {
+		mode = file.Source().Disk.Mode
 	}
-	if file.mode = mode &^ 0o111; executable {
-		file.mode = mode | mode&0o444>>2
+	if file.Mode = mode &^ 0o111; executable {
+		file.Mode = mode | mode&0o444>>2
 	}
-	if file.mode == mode {
-		file.mode = 0
+	if file.Mode == mode {
+		file.Mode = 0
 	}
 }

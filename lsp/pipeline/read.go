@@ -13,62 +13,14 @@ import (
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
-	"emend/edits"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
-// A snapshot is one file at one moment.
-type snapshot struct {
-	place  policy.Place
-	buffer *Buffer    // nil if the file is closed
-	disk   *disk.File // nil for a buffer whose file is not needed or cannot be read
-	exists bool
-	text   string
-
-	dirty   bool  // the buffer differs from its file
-	typed   bool  // and not only by emend's own edits
-	problem error // why the file can be neither read nor written
-}
-
-func (s *snapshot) name() string { return s.place.Spelled }
-
-func (s *snapshot) isBinary() bool { return s.buffer == nil && s.disk.Encoding == disk.Binary }
-
-func (s *snapshot) hasFile() bool { return s.disk != nil && s.disk.Exists }
-
-// savedText returns the text that a buffer's unsaved changes started from, as far as that is known.
-func (s *snapshot) savedText() string {
-	switch {
-	case s.buffer.Saved != nil && s.buffer.Dirty != nil:
-		return *s.buffer.Saved
-	case s.disk != nil:
-		return s.disk.Text
-	}
-	return ""
-}
-
-// requireText refuses a file that has no text to read or edit.
-func (s *snapshot) requireText() error {
-	if s.exists && s.isBinary() {
-		return edits.Fail(edits.InvalidEncoding,
-			"%s holds NUL bytes or is not valid UTF-16: it is binary, UTF-32, or UTF-16 without a byte order mark",
-			s.name())
-	}
-	return nil
-}
-
-func notFound(s *snapshot) error {
-	return edits.Fail(edits.FileNotFound, "%s does not exist", s.name())
-}
-
-func tooLarge(s *snapshot, size int, limits policy.Limits) error {
-	return edits.Fail(edits.LimitExceeded, "%s would hold %d bytes; the limit is %d", s.name(), size, limits.FileBytes)
-}
-
-// read returns a snapshot of each of the job's places, and keeps other processes from the files
+// read returns the file at each of the job's places, and keeps other processes from the files
 // that it may write until unlock is called. unlock is never nil, and may be called again.
-func (c *call) read(ctx context.Context, j job) (files []*snapshot, unlock func(), err error) {
+func (c *call) read(ctx context.Context, j job) (files []*plan.File, unlock func(), err error) {
 	unlock = func() {}
 	buffers, err := c.buffers(ctx, j.places)
 	if err != nil {
@@ -93,14 +45,14 @@ func (c *call) read(ctx context.Context, j job) (files []*snapshot, unlock func(
 		}
 		unlock = sync.OnceFunc(release)
 	}
-	files = c.snapshots(j.places, buffers, need)
+	files = c.readEach(j.places, buffers, need)
 	for i, file := range files {
-		if file.problem == nil && need != ofClosed {
+		if file.Problem == nil && need != ofClosed {
 			if files[i], err = c.mergeOutsideWrite(ctx, file); c.Command.ReadOnly && isClash(err) {
 				err = nil // the caller can still read the buffer, and is told
 			}
 		}
-		if err = cmp.Or(file.problem, err); err != nil {
+		if err = cmp.Or(file.Problem, err); err != nil {
 			return nil, unlock, c.atFile(file, err)
 		}
 	}
@@ -108,13 +60,13 @@ func (c *call) read(ctx context.Context, j job) (files []*snapshot, unlock func(
 	return files, unlock, c.checkNames(files)
 }
 
-// look returns snapshots without taking a lock or changing a buffer. Each may have a problem.
-func (e *Engine) look(ctx context.Context, places []policy.Place, need diskNeed) ([]*snapshot, error) {
+// look returns files without taking a lock or changing a buffer. Each may have a problem.
+func (e *Engine) look(ctx context.Context, places []policy.Place, need diskNeed) ([]*plan.File, error) {
 	buffers, err := e.buffers(ctx, places)
 	if err != nil {
 		return nil, err
 	}
-	return e.snapshots(places, buffers, need), nil
+	return e.readEach(places, buffers, need), nil
 }
 
 func (e *Engine) buffers(ctx context.Context, places []policy.Place) ([]*Buffer, error) {
@@ -164,62 +116,62 @@ func isPlaceholder(place policy.Place, buffer *Buffer) bool {
 	return errors.Is(err, fs.ErrNotExist)
 }
 
-func (e *Engine) snapshots(places []policy.Place, buffers []*Buffer, need diskNeed) []*snapshot {
-	files := make([]*snapshot, len(places))
+func (e *Engine) readEach(places []policy.Place, buffers []*Buffer, need diskNeed) []*plan.File {
+	files := make([]*plan.File, len(places))
 	for i, place := range places {
-		files[i] = e.snapshot(place, buffers[i], need)
+		files[i] = e.readOne(place, buffers[i], need)
 	}
 	return files
 }
 
-func (e *Engine) snapshot(place policy.Place, buffer *Buffer, need diskNeed) *snapshot {
+func (e *Engine) readOne(place policy.Place, buffer *Buffer, need diskNeed) *plan.File {
 	if place.IsShadowed() {
-		return &snapshot{place: place, disk: &disk.File{Path: place.Path}}
+		return &plan.File{Place: place, Disk: &disk.File{Path: place.Path}}
 	}
 	if need == ofAll && isPlaceholder(place, buffer) {
 		buffer = nil
 	}
-	s := &snapshot{place: place, buffer: buffer}
+	s := &plan.File{Place: place, Buffer: buffer}
 	var unreadable error
 	if need.holdsFor(place, buffer) {
-		s.disk, unreadable = disk.ReadAny(place.Path, e.rules.Limits.FileBytes)
+		s.Disk, unreadable = disk.ReadAny(place.Path, e.rules.Limits.FileBytes)
 	}
 	if buffer == nil {
-		if s.problem = unreadable; s.disk == nil {
-			s.disk = &disk.File{Path: place.Path}
+		if s.Problem = unreadable; s.Disk == nil {
+			s.Disk = &disk.File{Path: place.Path}
 		}
-		s.exists, s.text = s.disk.Exists, s.disk.Text
+		s.Exists, s.Text = s.Disk.Exists, s.Disk.Text
 		return s
 	}
-	s.exists, s.text, s.problem = true, buffer.Text, buffer.Problem
+	s.Exists, s.Text, s.Problem = true, buffer.Text, buffer.Problem
 	if need == ofAll {
-		s.problem = cmp.Or(s.problem, unreadable)
+		s.Problem = cmp.Or(s.Problem, unreadable)
 	}
-	if int64(len(s.text)) > e.rules.Limits.FileBytes {
-		s.problem = cmp.Or(s.problem, tooLarge(s, len(s.text), e.rules.Limits))
+	if int64(len(s.Text)) > e.rules.Limits.FileBytes {
+		s.Problem = cmp.Or(s.Problem, plan.TooLarge(s, len(s.Text), e.rules.Limits))
 	}
 	if buffer.Dirty != nil {
-		s.dirty = *buffer.Dirty
+		s.Dirty = *buffer.Dirty
 	} else { // a client without a plugin does not tell
-		s.dirty = !cmp.Or(s.disk, new(disk.File)).Holds(s.text)
+		s.Dirty = !cmp.Or(s.Disk, new(disk.File)).Holds(s.Text)
 	}
-	if s.dirty {
+	if s.Dirty {
 		version, known := e.noUserEdits.Load(place.Path)
-		s.typed = !known || version != history.VersionOf(s.text)
+		s.Typed = !known || version != history.VersionOf(s.Text)
 	}
 	return s
 }
 
 // atFile ties a failure to the first step that names the file, if the call has steps.
-func (c *call) atFile(file *snapshot, err error) error {
+func (c *call) atFile(file *plan.File, err error) error {
 	scope := c.scope()
 	index := slices.IndexFunc(c.Steps, func(step command.Step) bool {
 		return slices.ContainsFunc([]string{step.Path, step.Source}, func(name string) bool {
 			place, err := c.locate(scope, name)
-			return err == nil && place.Path == file.place.Path
+			return err == nil && place.Path == file.Place.Path
 		})
 	})
-	return command.StepError{Err: err, Index: max(0, index), Path: file.name()}
+	return command.StepError{Err: err, Index: max(0, index), Path: file.Name()}
 }
 
 // Unsaved returns those of the open files that have unsaved changes. It waits for no other call.
@@ -231,20 +183,20 @@ func (e *Engine) Unsaved(ctx context.Context, paths []string) ([]string, error) 
 	files, err := e.lookAtOpen(ctx, places)
 	var unsaved []string
 	for _, file := range files {
-		if file.dirty {
-			unsaved = append(unsaved, file.place.Path)
+		if file.Dirty {
+			unsaved = append(unsaved, file.Place.Path)
 		}
 	}
 	return unsaved, err
 }
 
 // lookAtOpen is look for those of the places that are open.
-func (e *Engine) lookAtOpen(ctx context.Context, places []policy.Place) ([]*snapshot, error) {
+func (e *Engine) lookAtOpen(ctx context.Context, places []policy.Place) ([]*plan.File, error) {
 	buffers, err := e.buffers(ctx, places)
-	var files []*snapshot
+	var files []*plan.File
 	for i, buffer := range buffers {
 		if buffer != nil {
-			files = append(files, e.snapshot(places[i], buffer, ofDirty))
+			files = append(files, e.readOne(places[i], buffer, ofDirty))
 		}
 	}
 	return files, err

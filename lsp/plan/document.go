@@ -1,6 +1,6 @@
-package pipeline
+package plan
 
-// This file finds a step's edits in a text or, for a notebook, in its cells. It does no I/O.
+// This file finds a step's edits in a text or, for a notebook, in its cells.
 
 import (
 	"slices"
@@ -13,39 +13,40 @@ import (
 	"emend/lsp/command"
 )
 
-// A document is a file's text as callers read and quote it.
-type document struct {
+// A Document is a file's text as callers read and quote it.
+type Document struct {
 	raw      string
-	text     string // raw, or a notebook's view
-	notebook *notebook.Notebook
+	Text     string // raw, or a notebook's view
+	Notebook *notebook.Notebook
 	options  match.Options
 }
 
-func documentOf(raw string, options match.Options) document {
+// DocumentOf returns the document of a file, whose path options gives.
+func DocumentOf(raw string, options match.Options) Document {
 	n := notebook.Parse(options.Path, raw)
 	if n == nil {
-		return document{raw: raw, text: raw, options: options}
+		return Document{raw: raw, Text: raw, options: options}
 	}
 	options.Path += n.Extension
-	return document{raw, n.View, n, options}
+	return Document{raw, n.View, n, options}
 }
 
 // rawSpans returns where a notebook's JSON holds the cells for whose lines chosen holds.
-func (d document) rawSpans(chosen func(lines span) bool) (spans []span) {
-	if d.notebook != nil {
-		for start, end := range d.notebook.Sources(func(start, end int) bool { return chosen(span{start, end}) }) {
-			spans = append(spans, span{start, end})
+func (d Document) rawSpans(chosen func(lines Span) bool) (spans []Span) {
+	if d.Notebook != nil {
+		for start, end := range d.Notebook.Sources(func(start, end int) bool { return chosen(Span{start, end}) }) {
+			spans = append(spans, Span{start, end})
 		}
 	}
 	return spans
 }
 
-// shownBy returns the parts of the raw text that a page of the document shows whole.
-func (d document) shownBy(page span) []span {
-	if d.notebook == nil {
-		return []span{page}
+// ShownBy returns the parts of the raw text that a page of the document shows whole.
+func (d Document) ShownBy(page Span) []Span {
+	if d.Notebook == nil {
+		return []Span{page}
 	}
-	return d.rawSpans(func(lines span) bool { return page.Start <= lines.Start && lines.End <= page.End })
+	return d.rawSpans(func(lines Span) bool { return page.Start <= lines.Start && lines.End <= page.End })
 }
 
 // found is what a step comes to in one text.
@@ -54,33 +55,33 @@ type found struct {
 	outcomes []match.Outcome
 }
 
-func (p *planner) find(step command.Step, file *proposal, text string) (found, error) {
+func (p *planner) find(step command.Step, file *Proposal, text string) (found, error) {
 	options := match.Options{
-		Path: file.file.name(), Exact: p.request.Match == command.Exact, MaxSize: int(p.limits.FileBytes),
+		Path: file.File.Name(), Exact: p.request.Match == command.Exact, MaxSize: int(p.limits.FileBytes),
 	}
-	in := documentOf(text, options)
+	in := DocumentOf(text, options)
 	result, err := p.findIn(step, file, in)
 	switch {
-	case in.notebook == nil:
+	case in.Notebook == nil:
 	case err == nil:
-		result.changes, err = in.notebook.Carry(result.changes)
+		result.changes, err = in.Notebook.Carry(result.changes)
 	case mayQuoteJSON(step):
-		raw, err := p.findIn(step, file, document{raw: text, text: text, options: options})
-		if err == nil && (mayQuoteOutputs(step) || !in.notebook.ChangesOutputs(raw.changes)) {
+		raw, err := p.findIn(step, file, Document{raw: text, Text: text, options: options})
+		if err == nil && (mayQuoteOutputs(step) || !in.Notebook.ChangesOutputs(raw.changes)) {
 			return raw, nil
 		}
 	}
 	return result, err
 }
 
-func (p *planner) findIn(step command.Step, file *proposal, in document) (result found, err error) {
+func (p *planner) findIn(step command.Step, file *Proposal, in Document) (result found, err error) {
 	switch {
 	case step.Ops != nil:
 		return p.findBlocks(step, file, in)
 	case step.Find != nil:
-		result.changes, result.outcomes, err = step.Find(in.text, in.options)
+		result.changes, result.outcomes, err = step.Find(in.Text, in.options)
 	default:
-		result.changes, result.outcomes, err = match.Batch(in.text, step.Specs, in.options)
+		result.changes, result.outcomes, err = match.Batch(in.Text, step.Specs, in.options)
 	}
 	return result, err
 }
