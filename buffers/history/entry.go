@@ -19,8 +19,7 @@ import (
 type Entry struct {
 	ID   string    `json:"id"`
 	Time time.Time `json:"time"`
-	// Seq rises in the order in which entries became visible, across processes. It is 0 for an entry that the
-	// index lacks.
+	// Seq rises in the order in which entries became visible, across processes.
 	Seq int64 `json:"-"`
 
 	Command     string `json:"command"`
@@ -45,6 +44,7 @@ type Entry struct {
 
 	Undone bool  `json:"-"`
 	Damage error `json:"-"` // why the entry cannot be trusted; then only ID, Time and Seq are set
+	Mended error `json:"-"` // one of a keep's two files is damaged, and the entry was read from the other
 
 	Files []File `json:"files"`
 }
@@ -197,12 +197,36 @@ type entryHeader struct {
 	Committed bool  `json:"committed,omitzero"`
 }
 
+// paths points to every path in the entry.
+func (e *Entry) paths() []*string {
+	paths := []*string{&e.Project}
+	for i := range e.Files {
+		paths = append(paths, &e.Files[i].Path)
+	}
+	for i := range e.Folders {
+		paths = append(paths, &e.Folders[i])
+	}
+	for _, lines := range [][]Lines{e.Keeps, e.Releases} {
+		for i := range lines {
+			paths = append(paths, &lines[i].Path)
+		}
+	}
+	return paths
+}
+
 func encodeEntry(entry Entry, committed bool) ([]string, error) {
+	if len(entry.Keeps) > 0 && !IsKeep(entry.ID) {
+		return nil, errors.New("an entry got its keeps after its id")
+	}
 	header := entryHeader{Entry: entry, Committed: committed}
-	header.Entry.Files = slices.Clone(entry.Files)
+	stored := &header.Entry
+	stored.Files, stored.Folders = slices.Clone(entry.Files), slices.Clone(entry.Folders)
+	stored.Keeps, stored.Releases = slices.Clone(entry.Keeps), slices.Clone(entry.Releases)
+	for _, path := range stored.paths() {
+		*path = (&url.URL{Path: *path}).EscapedPath() // it need not be UTF-8
+	}
 	var payload []string
-	for i, file := range entry.Files {
-		header.Entry.Files[i].Path = (&url.URL{Path: file.Path}).EscapedPath() // it need not be UTF-8
+	for _, file := range entry.Files {
 		header.EditBytes = append(header.EditBytes, totalLength(file.Delta.edits))
 		payload = append(payload, file.Delta.edits...)
 	}
@@ -221,10 +245,14 @@ func decodeEntry(data string) (entry Entry, committed bool, err error) {
 		if payload, data, err = decodeFrame(data, &header); err != nil {
 			return entry, committed, err
 		}
+		for _, path := range header.Entry.paths() {
+			if *path, err = url.PathUnescape(*path); err != nil {
+				return entry, committed, err
+			}
+		}
 		for i := range header.Entry.Files {
 			file := &header.Entry.Files[i]
-			file.Path, err = url.PathUnescape(file.Path)
-			if err != nil || i >= len(header.EditBytes) || uint(header.EditBytes[i]) > uint(len(payload)) {
+			if i >= len(header.EditBytes) || uint(header.EditBytes[i]) > uint(len(payload)) {
 				return entry, committed, errors.New("its files do not match its edits")
 			}
 			file.Delta.edits, payload = []string{payload[:header.EditBytes[i]]}, payload[header.EditBytes[i]:]
@@ -239,16 +267,27 @@ func decodeEntry(data string) (entry Entry, committed bool, err error) {
 const (
 	tickDigits = 10
 	idLength   = tickDigits + 3
+	// keepMark stands for the first of those characters in a keep's id. They are base 32, which lacks it.
+	keepMark = "0"
 )
 
-// Stamp gives a new entry its time and its id.
+// Stamp gives a new entry its time and its id. It must have its Keeps by then.
 func (s *Store) Stamp(entry *Entry) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	entry.Time = time.Now()
 	s.lastTick = max(s.lastTick+1, entry.Time.UnixMicro())
-	entry.ID = idAt(s.lastTick) + strings.ToLower(rand.Text()[:idLength-tickDigits])
+	suffix := strings.ToLower(rand.Text())
+	if len(entry.Keeps) > 0 {
+		suffix = keepMark + suffix
+	}
+	entry.ID = idAt(s.lastTick) + suffix[:idLength-tickDigits]
 }
+
+// IsKeep tells from its id alone whether an entry has Keeps, so that even the loss of one can be told.
+func IsKeep(id string) bool { return isID(id) && strings.HasPrefix(id[tickDigits:], keepMark) }
+
+func timeOf(id string) time.Time { return time.UnixMicro(tickOf(id)) }
 
 func idAt(tick int64) string { return fmt.Sprintf("%0*s", tickDigits, strconv.FormatInt(tick, 36)) }
 

@@ -89,6 +89,15 @@ func decodeFrame(data string, header any) (payload, rest string, err error) {
 	return payload, rest[size:], json.Unmarshal([]byte(line), header)
 }
 
+// decodeOnlyFrame is decodeFrame for a file that holds one frame.
+func decodeOnlyFrame(data string, header any) (payload string, err error) {
+	payload, rest, err := decodeFrame(data, header)
+	if err == nil && rest != "" {
+		err = errors.New("it goes on after its end")
+	}
+	return payload, err
+}
+
 // encodeEdits returns a line with the start, end and new length of each edit, and then their new texts.
 func encodeEdits(changes []edits.Edit) []string {
 	var numbers []byte

@@ -218,8 +218,6 @@ func TestHarmToTheIndexHidesNoEntry(t *testing.T) {
 		must(t, os.WriteFile(s.Path(indexFile), []byte(harmed), 0o600))
 		equal(t, "the entries with "+harmed, states(t, reopen(s).Entries()), []string{"newer", "older"})
 	}
-	add(t, s, Entry{Command: "next"})
-	equal(t, "since", states(t, s.Since(0)), []string{"older", "damaged", "next"})
 }
 
 func TestAnUnknownFormatIsRefused(t *testing.T) {

@@ -6,6 +6,8 @@ import (
 	"os"
 	"slices"
 	"strings"
+
+	"github.com/gofrs/flock"
 )
 
 // A Journal is the record of a transaction that is under way. It becomes an entry by being renamed.
@@ -96,11 +98,11 @@ func (j *Journal) Remove() error {
 // transaction's backups.
 func (j *Journal) Publish(backupBytes int64) error {
 	err := j.Close()
-	if err == nil && !j.isListed() {
-		err = j.store.appendToIndex(j.ID)
-	}
 	if err == nil {
-		err = rename(j.Path(), j.store.Path(entriesFolder, j.ID))
+		err = j.land()
+	}
+	if err == nil && IsKeep(j.ID) {
+		err = j.store.syncKeep(j.ID)
 	}
 	if err == nil {
 		j.store.pruneIfDue(max(j.size+backupBytes, leastCost))
@@ -108,13 +110,40 @@ func (j *Journal) Publish(backupBytes int64) error {
 	return j.store.Failure(err)
 }
 
-// isListed reports whether the index needs no line: the journal's owner may have died just after it added one.
-func (j *Journal) isListed() bool {
-	if isOwn := j.size > 0; isOwn {
-		return false
+// land lists the journal, and moves it among the entries. Each step can be repeated after a crash.
+func (j *Journal) land() error {
+	s := j.store
+	unlock, err := s.lockIndex((*flock.Flock).TryRLockContext)
+	if err != nil {
+		return err
 	}
-	tail, _ := j.store.readIndex(0) // if it cannot be read, appending gives the cause
-	return j.name != j.ID || strings.Contains(tail.lines, indexLine(j.ID))
+	defer unlock()
+	isOwn := j.size > 0
+	if isOwn || !s.isListed(j.ID) { // its owner may have died just after it added the line
+		if err := s.appendToIndex(j.ID); err != nil {
+			return err
+		}
+	}
+	if IsKeep(j.ID) {
+		if err := s.copyKeep(j.Path(), j.ID); err != nil {
+			return err
+		}
+	}
+	return rename(j.Path(), s.Path(entriesFolder, j.ID))
+}
+
+// copyKeep stores a keep for the second time. A hard link would share any damage.
+func (s *Store) copyKeep(path, id string) error {
+	data, err := readFile(path)
+	if err != nil {
+		return err
+	}
+	return s.put(s.Path(keepsFolder, id), data)
+}
+
+// syncKeep makes a keep durable, since a power cut would otherwise bring kept changes back.
+func (s *Store) syncKeep(id string) error {
+	return errors.Join(syncFile(s.Path(entriesFolder, id)), syncFile(s.Path(keepsFolder, id)), syncFile(s.Path(indexFile)))
 }
 
 // Amend replaces what an entry says of some of its buffers.
@@ -128,7 +157,11 @@ func (s *Store) Amend(id string, buffers []File) error {
 	if err != nil {
 		return s.Failure(err)
 	}
-	return s.put(s.Path(entriesFolder, id), frame...)
+	path := s.Path(entriesFolder, id)
+	if err := s.put(path, frame...); err != nil || !IsKeep(id) {
+		return err
+	}
+	return s.Failure(errors.Join(s.copyKeep(path, id), s.syncKeep(id)))
 }
 
 // Files returns the files of an entry that can be trusted, without the cost of finding out whether it is undone.

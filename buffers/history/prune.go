@@ -56,9 +56,12 @@ func (s *Store) prune(now time.Time, size int64) {
 		return
 	}
 	cutoff := cutoffFor(transactions, texts, now.Add(-keptFor), size)
-	// The oldest go first, since that is how a reader tells a pruned entry from a lost one.
 	for _, file := range transactions {
-		if file.time.Before(cutoff) {
+		switch {
+		case !file.time.Before(cutoff):
+		case isID(file.name) && !isExpired(file.name):
+			_ = s.replace(file.path, tombstone)
+		default:
 			_ = os.Remove(file.path)
 		}
 	}
@@ -83,7 +86,7 @@ func (s *Store) items(folder ...string) (items []item) {
 
 // inventory returns the entries and backups of the transactions that have ended, the oldest first, and the texts.
 func (s *Store) inventory() (transactions, texts []item, err error) {
-	files := slices.Concat(s.items(entriesFolder), s.items(backupsFolder))
+	files := slices.Concat(s.items(entriesFolder), s.items(keepsFolder), s.items(backupsFolder))
 	journals, err := s.Journals()
 	underWay := map[string]bool{}
 	for _, name := range journals {

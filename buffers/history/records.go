@@ -40,8 +40,10 @@ func namePrefix(keyPrefix string) string {
 	return "k" + escaped[:min(len(escaped), keyInName)]
 }
 
+func fileName(key string) string { return namePrefix(key) + "-" + VersionOf(key) }
+
 func (s *Store) recordPath(kind, key string) string {
-	return s.Path(recordsFolder, kind, namePrefix(key)+"-"+VersionOf(key))
+	return s.Path(recordsFolder, kind, fileName(key))
 }
 
 // Put stores a record, without waiting for the disk. The texts whose versions are in keep outlive pruning for as long
@@ -100,7 +102,7 @@ func readRecord(path string) (Record, error) {
 		return Record{}, err
 	}
 	var header recordHeader
-	value, _, err := decodeFrame(data, &header)
+	value, err := decodeOnlyFrame(data, &header)
 	key, keyErr := url.QueryUnescape(header.Key)
 	if err = errors.Join(err, keyErr); err != nil {
 		return Record{}, fmt.Errorf("the record %s %w: %w", path, ErrDamaged, err)

@@ -26,14 +26,18 @@ const format = "2"
 
 // The names in the history's folder.
 const (
-	formatFile    = "format"
-	indexFile     = "index"
-	journalFolder = "journal"
-	entriesFolder = "entries"
-	backupsFolder = "backups"
-	textsFolder   = "texts"
-	recordsFolder = "records"
-	draftsFolder  = "drafts"
+	formatFile     = "format"
+	indexFile      = "index"
+	countFile      = "count"
+	indexLockFile  = "index.lock"
+	keepsFolder    = "keeps"
+	projectsFolder = "projects"
+	journalFolder  = "journal"
+	entriesFolder  = "entries"
+	backupsFolder  = "backups"
+	textsFolder    = "texts"
+	recordsFolder  = "records"
+	draftsFolder   = "drafts"
 )
 
 // noPolling spares each open the four system calls with which package os tries a file on its poller.
@@ -51,11 +55,9 @@ type Store struct {
 	root          string
 	recent        recentTexts
 	formatIsKnown atomic.Bool
-	catalogue     atomic.Pointer[catalogue]
 
 	mu         sync.Mutex
 	lastTick   int64
-	oldestID   string    // every entry before it is known to be pruned
 	prepared   time.Time // the folder's time stamp when it was last found complete
 	pruneCheck time.Time // when this process last looked whether the day's pruning is due
 }
@@ -109,7 +111,7 @@ func (s *Store) Prepare() error {
 
 // lay makes what is missing of the folder. Each step can be repeated, after a crash or by a second process.
 func (s *Store) lay(foundFormat string, isPrivate bool) error {
-	for _, folder := range []string{journalFolder, entriesFolder, backupsFolder, textsFolder, draftsFolder} {
+	for _, folder := range []string{journalFolder, entriesFolder, keepsFolder, backupsFolder, textsFolder, draftsFolder} {
 		if err := os.MkdirAll(s.Path(folder), 0o700); err != nil {
 			return err
 		}
@@ -160,6 +162,29 @@ func (s *Store) replace(path string, data ...string) error {
 	}
 	if err != nil {
 		_ = os.Remove(draft) // pruning removes it otherwise
+	}
+	return err
+}
+
+// syncFile makes a file and its name durable.
+func syncFile(path string) error {
+	file, err := os.OpenFile(path, os.O_WRONLY|noPolling, 0)
+	if err != nil {
+		return err
+	}
+	return errors.Join(file.Sync(), file.Close(), syncFolder(filepath.Dir(path)))
+}
+
+// syncFolder makes the names in a folder durable, where its file system can.
+func syncFolder(path string) error {
+	folder, err := openFile(path)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = folder.Close() }()
+	err = folder.Sync()
+	if runtime.GOOS == "windows" || errors.Is(err, syscall.EINVAL) || errors.Is(err, errors.ErrUnsupported) {
+		return nil
 	}
 	return err
 }
