@@ -65,10 +65,15 @@ linters:
           list-mode: lax
           allow: [emend/edits, emend/lsp/policy, emend/lsp/queue, emend/lsp/command, emend/lsp/display, emend/lsp/wire, emend/lsp/bridge]
           deny: *later
+        hosts:
+          files: ["**/lsp/agents/hosts/*.go", "!$test"]
+          list-mode: lax
+          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/command]
+          deny: *later
         agents:
           files: ["**/lsp/agents/*.go", "!$test"]
           list-mode: lax
-          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/command]
+          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/command, emend/lsp/changes, emend/lsp/agents/hosts]
           deny: *later
         server:
           files: ["**/lsp/*.go", "**/cmd/emend/*.go", "!$test"]

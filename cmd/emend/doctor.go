@@ -13,6 +13,7 @@ import (
 	"emend/buffers/history"
 	"emend/editors"
 	"emend/lsp/agents"
+	"emend/lsp/agents/hosts"
 	"emend/lsp/command"
 )
 
@@ -128,8 +129,8 @@ func (d *doctor) checkBuffers(editor string, buffers []command.OpenBuffer) {
 }
 
 func (d *doctor) checkAgents(ctx context.Context) {
-	isSetUp := func(host *agents.Host) bool { return host.State(d.binary) != agents.NotSetUp }
-	for _, host := range agents.Hosts {
+	isSetUp := func(host *hosts.Host) bool { return host.State(d.binary) != hosts.NotSetUp }
+	for _, host := range hosts.All {
 		switch installation := agentInstallation(host, d.binary); {
 		case installation.Outdated:
 			d.fix("%s is %s.", host.Title, describeInstallation(installation))
@@ -139,19 +140,19 @@ func (d *doctor) checkAgents(ctx context.Context) {
 			d.note("%s is %s.", host.Title, describeInstallation(installation))
 		}
 	}
-	if !slices.ContainsFunc(agents.Hosts, isSetUp) {
+	if !slices.ContainsFunc(hosts.All, isSetUp) {
 		d.fix("No agent is set up. Run `emend setup claude`, or codex, gemini or opencode.")
 	}
 }
 
-func (d *doctor) checkAgent(ctx context.Context, host *agents.Host) {
+func (d *doctor) checkAgent(ctx context.Context, host *hosts.Host) {
 	for _, problem := range host.Problems() {
 		d.fix("%s", problem)
 	}
 	for _, route := range []struct {
 		name  string
 		probe func(context.Context, string, string) (*command.Result, error)
-	}{{"hook", host.ProbeHook}, {"MCP server", agents.ProbeServer}} {
+	}{{"hook", host.ProbeHook}, {"MCP server", hosts.ProbeServer}} {
 		name := fmt.Sprintf("%s's %s", host.Title, route.name)
 		switch status, err := route.probe(ctx, d.binary, d.caller.Roots[0]); {
 		case err != nil:
@@ -165,7 +166,7 @@ func (d *doctor) checkAgent(ctx context.Context, host *agents.Host) {
 		}
 	}
 
-	prompt, failure := host.Activity(d.rules.Home)
+	prompt, failure := agents.LastActivity(d.rules.Home, host)
 	switch {
 	case !prompt.Time.IsZero():
 		d.ok("%s last ran its hooks at %s.", host.Title, prompt.Time.Local().Format(time.DateTime))

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"emend/lsp/agents"
+	"emend/lsp/agents/hosts"
 	"emend/lsp/policy"
 )
 
@@ -22,15 +23,15 @@ agent would take a failure for a veto. ` + "`emend doctor`" + ` shows the last e
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		ValidArgsFunction:  cobra.NoFileCompletions,
 		Run: func(cmd *cobra.Command, args []string) {
-			if len(args) == 0 || agents.Find(args[0]) == nil {
+			if len(args) == 0 || hosts.Find(args[0]) == nil {
 				fmt.Fprintln(os.Stderr, "emend: name the agent: claude, codex, gemini or opencode")
 				return
 			}
-			host := agents.Find(args[0])
+			host := hosts.Find(args[0])
 			if err := runHook(cmd.Context(), host); err != nil {
 				fmt.Fprintf(os.Stderr, "emend: %v\n", err)
 				if home, homeErr := policy.Home(); homeErr == nil {
-					_ = host.NoteFailure(home, err) // there is nowhere else to keep it
+					_ = agents.NoteFailure(home, host, err) // there is nowhere else to keep it
 				}
 			}
 		},
@@ -62,7 +63,7 @@ const (
 	inputWait     = 2 * time.Second
 )
 
-func runHook(ctx context.Context, host *agents.Host) error {
+func runHook(ctx context.Context, host *hosts.Host) error {
 	return within(agents.Deadline, "the hook", func() error {
 		// What can be cancelled ends in order, just before the rest is left behind.
 		ctx, cancel := context.WithTimeout(ctx, agents.Deadline-500*time.Millisecond)

@@ -7,7 +7,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/spf13/cobra"
 
-	"emend/lsp/agents"
+	"emend/lsp/agents/hosts"
 	"emend/lsp/bridge"
 	"emend/lsp/command"
 	"emend/lsp/policy"
@@ -33,7 +33,7 @@ func newSession(roots []string) (*session, error) {
 	}
 	caller := command.Caller{
 		ID: "cli", Agent: "command line", Roots: roots, Shared: true, Person: true, Reviewer: terminalReviewer{},
-		ReadOnly: agents.Sandboxed(bridge.SocketFolder(home)),
+		ReadOnly: hosts.Sandboxed(bridge.SocketFolder(home)),
 	}
 	return &session{rules, bridge.NewRouter(rules), caller}, nil
 }

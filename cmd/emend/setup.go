@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"emend/editors"
-	"emend/lsp/agents"
+	"emend/lsp/agents/hosts"
 	"emend/lsp/bridge"
 	"emend/lsp/policy"
 )
@@ -29,7 +29,7 @@ With no name, list the editors and agents that are found.`,
 		ValidArgs: []string{neovim},
 		Args:      cobra.OnlyValidArgs,
 	}
-	for _, host := range agents.Hosts {
+	for _, host := range hosts.All {
 		cmd.ValidArgs = append(cmd.ValidArgs, host.Name)
 	}
 	cmd.Flags().BoolVar(&remove, "remove", false, "take away what was installed")
@@ -89,7 +89,7 @@ func installIn(out *screen, name, binary string) error {
 	if err := os.MkdirAll(bridge.SocketFolder(home), 0o700); err != nil {
 		return err
 	}
-	host := agents.Find(name)
+	host := hosts.Find(name)
 	locations, err := host.Install(binary)
 	if err != nil {
 		return err
@@ -109,7 +109,7 @@ func removeFrom(out *screen, name string) error {
 	var locations []string
 	var err error
 	if name != neovim {
-		locations, err = agents.Find(name).Remove()
+		locations, err = hosts.Find(name).Remove()
 	} else if folder, failure := editors.RemoveNeovim(); folder != "" {
 		locations = []string{folder}
 	} else {
@@ -124,11 +124,11 @@ func removeFrom(out *screen, name string) error {
 	return err
 }
 
-func agentInstallation(host *agents.Host, binary string) editors.Installation {
+func agentInstallation(host *hosts.Host, binary string) editors.Installation {
 	state := host.State(binary)
 	return editors.Installation{
-		Name: host.Name, Title: host.Title, Found: host.Found(), SetUp: state != agents.NotSetUp,
-		Outdated: state == agents.Outdated, Advice: "run `emend setup " + host.Name + "`",
+		Name: host.Name, Title: host.Title, Found: host.Found(), SetUp: state != hosts.NotSetUp,
+		Outdated: state == hosts.Outdated, Advice: "run `emend setup " + host.Name + "`",
 	}
 }
 
@@ -150,9 +150,9 @@ func listInstallations(out *screen, binary string) {
 		out.line("  %-12s %s", editor.Title, describeInstallation(editor))
 	}
 	out.line("Agents")
-	for _, host := range agents.Hosts {
+	for _, host := range hosts.All {
 		state := describeInstallation(agentInstallation(host, binary))
-		if host.State(binary) == agents.SetUp && (host.Untrusted() != "" || len(host.Problems()) > 0) {
+		if host.State(binary) == hosts.SetUp && (host.Untrusted() != "" || len(host.Problems()) > 0) {
 			state += ", with a step left for you: see `emend doctor`"
 		}
 		out.line("  %-12s %s", host.Title, state)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"emend/buffers/history"
+	"emend/lsp/agents/hosts"
 	"emend/lsp/command"
 )
 
@@ -15,13 +16,13 @@ import (
 type announcement struct {
 	Session, Turn string
 	Time          time.Time
-	Permissions   permissions
+	Permissions   hosts.Permissions
 }
 
 // announcementLife keeps what a crashed session left from binding a later one that has no hooks.
 const announcementLife = 12 * time.Hour
 
-func (h *hook) announce(key string, allowed permissions) error {
+func (h *hook) announce(key string, allowed hosts.Permissions) error {
 	return h.history.Put(callKind, h.Host.Name+" "+key, announcement{h.session(), h.turn.ID, time.Now(), allowed})
 }
 
@@ -34,23 +35,28 @@ func (h *hook) dropAnnouncements() (err error) {
 	return err
 }
 
+func permissionsOf(host *hosts.Host, situation hosts.Situation) hosts.Permissions {
+	situation.Root = rootOf(situation.Cwd)
+	return host.Permissions(situation)
+}
+
 // Bind puts an MCP call into its agent's open turn, and under its host's permissions. The host is known by
 // caller.Agent; with another one the caller stays as it is.
 func Bind(home string, caller *command.Caller, tool *command.Command, arguments []byte, meta map[string]any) {
-	host := Find(caller.Agent)
+	host := hosts.Find(caller.Agent)
 	if host == nil || len(caller.Roots) == 0 {
 		return
 	}
 	writes := !tool.ReadOnly
 	// What the host's settings and the call itself say holds even where no hook runs.
-	host.permissions(host.folder(), &event{Cwd: caller.Roots[0], meta: meta}).restrict(caller, writes)
+	permissionsOf(host, hosts.Situation{Cwd: caller.Roots[0], Meta: meta}).Restrict(caller, writes)
 
 	store := history.Open(home)
 	for _, key := range []string{callKey(tool.Name, arguments), rootOf(caller.Roots[0])} {
 		var a announcement
 		if found, _ := store.Get(callKind, host.Name+" "+key, &a); found && time.Since(a.Time) < announcementLife {
 			caller.Turn = a.Turn
-			a.Permissions.restrict(caller, writes)
+			a.Permissions.Restrict(caller, writes)
 			return
 		}
 	}

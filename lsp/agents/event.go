@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 
 	"emend/buffers/history"
+	"emend/lsp/agents/hosts"
 	"emend/lsp/policy"
 )
 
@@ -27,15 +27,12 @@ const (
 	atProbe
 )
 
-// probeEvent is what `emend doctor` sends through an installed hook.
-const probeEvent = "EmendProbe"
-
 var phases = map[string]phase{
 	"UserPromptSubmit": atPrompt, "BeforeAgent": atPrompt,
 	"PreToolUse": beforeTool, "BeforeTool": beforeTool,
 	"PostToolUse": afterTool, "PostToolUseFailure": afterTool, "AfterTool": afterTool,
 	"Stop": atStop, "StopFailure": atStop, "AfterAgent": atStop,
-	probeEvent: atProbe,
+	hosts.ProbeEvent: atProbe,
 }
 
 // An event is a hook's input. The hosts agree on most names, and opencode's plugin follows them.
@@ -43,26 +40,17 @@ type event struct {
 	Name     string         `json:"hook_event_name"`
 	Session  string         `json:"session_id"`
 	Subagent string         `json:"agent_id"`
-	Cwd      string         `json:"cwd"`
 	Prompt   string         `json:"prompt"`
 	Tool     string         `json:"tool_name"`
 	ToolID   string         `json:"tool_use_id"`
 	Input    jsontext.Value `json:"tool_input"`
 
-	Mode       string         `json:"permission_mode"`
-	Transcript string         `json:"transcript_path"`
-	Worktree   string         `json:"worktree"`    // opencode's
-	Rules      []opencodeRule `json:"permissions"` // opencode's
-
-	meta map[string]any // of an MCP call, where the event stands for one
+	hosts.Situation
 }
-
-// lenient takes what hosts really send, such as half a surrogate pair in a command's output.
-var lenient = json.JoinOptions(jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 
 func parseEvent(input []byte) (*event, error) {
 	e := new(event)
-	if err := json.Unmarshal(input, e, lenient); err != nil {
+	if err := json.Unmarshal(input, e, hosts.Lenient); err != nil {
 		return nil, fmt.Errorf("cannot read the event: %w", err)
 	}
 	if e.Name == "" {
@@ -73,24 +61,13 @@ func parseEvent(input []byte) (*event, error) {
 	return e, err
 }
 
-// project is the folder that the host was started in. Only Claude Code's cwd ever leaves it.
-func (e *event) project() string { return canonical(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), e.Cwd)) }
-
-// canonical is policy.Canonical for a path that is still of use as it is.
-func canonical(path string) string {
-	if resolved, err := policy.Canonical(path); err == nil {
-		return resolved
-	}
-	return path
-}
-
 // toolKey pairs a tool's two events. Gemini CLI gives a call no id.
 func (e *event) toolKey() string { return cmp.Or(e.ToolID, callKey(e.Tool, e.Input)) }
 
 // callKey names a call by what it says, however its JSON was spelled on the way.
 func callKey(tool string, arguments jsontext.Value) string {
 	arguments = arguments.Clone()
-	if arguments.Canonicalize(lenient) != nil {
+	if arguments.Canonicalize(hosts.Lenient) != nil {
 		arguments = nil
 	}
 	return history.VersionOf(tool + string(arguments))
@@ -101,7 +78,7 @@ type toolInput map[string]any
 
 func (e *event) input() toolInput {
 	var input toolInput
-	_ = json.Unmarshal(e.Input, &input, lenient) // any other shape names no file
+	_ = json.Unmarshal(e.Input, &input, hosts.Lenient) // any other shape names no file
 	return input
 }
 
@@ -126,7 +103,7 @@ func (input toolInput) files(cwd string) (paths []string, moves map[string]strin
 		if !filepath.IsAbs(name) {
 			name = filepath.Join(cwd, name)
 		}
-		paths = append(paths, canonical(name))
+		paths = append(paths, policy.CanonicalOrSame(name))
 	}
 	if name := input.text("file_path", "filePath", "notebook_path"); name != "" {
 		add(name)

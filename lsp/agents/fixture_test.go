@@ -15,9 +15,17 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"emend/buffers/disk"
+	"emend/lsp/agents/hosts"
 	"emend/lsp/bridge"
 	"emend/lsp/command"
 	"emend/lsp/policy"
+)
+
+var (
+	claude   = hosts.Find("claude")
+	codex    = hosts.Find("codex")
+	gemini   = hosts.Find("gemini")
+	opencode = hosts.Find("opencode")
 )
 
 // A fixture is a user's home with a project in it. Its router is the real one, with no editor running, and
@@ -34,7 +42,7 @@ type fixture struct {
 }
 
 func newFixture(t *testing.T, files ...string) *fixture {
-	home := canonical(t.TempDir())
+	home := policy.CanonicalOrSame(t.TempDir())
 	for _, entry := range os.Environ() {
 		name, _, _ := strings.Cut(entry, "=")
 		for _, prefix := range []string{"CLAUDE", "CODEX", "GEMINI", "SANDBOX", "XDG_", "GIT_"} {
@@ -91,6 +99,12 @@ func (f *fixture) write(name, text string) {
 
 func (f *fixture) read(name string) string { return readText(f.path(name)) }
 
+// readText returns "" for a file that cannot be read.
+func readText(path string) string {
+	data, _ := os.ReadFile(path)
+	return string(data)
+}
+
 func (f *fixture) shell(line string) {
 	f.t.Helper()
 	cmd := exec.Command("sh", "-ec", line)
@@ -103,13 +117,13 @@ func (f *fixture) shell(line string) {
 // A session sends one agent's events.
 type session struct {
 	*fixture
-	host  *Host
+	host  *hosts.Host
 	id    string
 	extra object // goes into every event
 	tools int
 }
 
-func (f *fixture) session(host *Host, id string) *session {
+func (f *fixture) session(host *hosts.Host, id string) *session {
 	return &session{fixture: f, host: host, id: id, extra: object{}}
 }
 
@@ -128,8 +142,8 @@ func (s *session) send(name string, fields object) (got answer) {
 			e[field] = value
 		}
 	}
-	hooks := Hooks{s.host, s.rules, s.fixture, Sandboxed(bridge.SocketFolder(s.rules.Home))}
-	output, err := hooks.Run(s.t.Context(), []byte(encode(e)))
+	hooks := Hooks{s.host, s.rules, s.fixture, hosts.Sandboxed(bridge.SocketFolder(s.rules.Home))}
+	output, err := hooks.Run(s.t.Context(), []byte(hosts.Encode(e)))
 	must(s.t, err)
 	if output != nil {
 		must(s.t, json.Unmarshal(output, &got))

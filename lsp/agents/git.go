@@ -17,6 +17,7 @@ import (
 	"time"
 
 	"emend/buffers/disk"
+	"emend/lsp/policy"
 )
 
 // A repository is the top folder of a git working tree.
@@ -42,7 +43,8 @@ func isWorkingTree(folder string) bool {
 }
 
 func isTooWide(folder string) bool {
-	return folder == filepath.Dir(folder) || folder == canonical(userHome())
+	home, _ := os.UserHomeDir()
+	return folder == filepath.Dir(folder) || folder == policy.CanonicalOrSame(home)
 }
 
 // rootOf returns the folder whose files an agent at work in cwd may change: its repository, or else cwd.

@@ -70,7 +70,7 @@ func (h *hook) addGitWrites(ctx context.Context, n *note, writes map[string]*wri
 
 // mayAsk reports whether git may be run in a repository. The user chose the one that the host started in.
 func (h *hook) mayAsk(ctx context.Context, repo repository) bool {
-	return repo == repositoryOf(h.event.project()) || !repo.runsPrograms(ctx)
+	return repo == repositoryOf(h.event.Project()) || !repo.runsPrograms(ctx)
 }
 
 // file returns the blob as the file that it was, or nil if its content is not at hand.

@@ -1,3 +1,6 @@
+// Package agents connects terminal agents to emend while they keep their own tools. It turns their hooks' events
+// into turns and recorded changes, and holds emend's MCP tools to the host's own permissions. A hook is a short
+// process, so all state is in the history's records.
 package agents
 
 import (
@@ -13,6 +16,7 @@ import (
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
+	"emend/lsp/agents/hosts"
 	"emend/lsp/command"
 	"emend/lsp/policy"
 )
@@ -35,6 +39,8 @@ const (
 	editorWait = time.Second
 )
 
+type object = map[string]any
+
 // A Router runs commands where their files are.
 type Router interface {
 	CallWithin(ctx context.Context, wait time.Duration, caller command.Caller, name string, args []byte) *command.Result
@@ -43,10 +49,10 @@ type Router interface {
 
 // Hooks answer one host's events.
 type Hooks struct {
-	Host      *Host
+	Host      *hosts.Host
 	Rules     *policy.Policy
 	Router    Router
-	Sandboxed string // what Sandboxed said
+	Sandboxed string // what hosts.Sandboxed said
 }
 
 // A turn is what an agent does for one prompt.
@@ -102,7 +108,7 @@ func (h *hook) caller(roots ...string) command.Caller {
 }
 
 func (h *hook) call(ctx context.Context, caller command.Caller, name string, arguments object) *command.Result {
-	encoded, err := json.Marshal(arguments, lenient)
+	encoded, err := json.Marshal(arguments, hosts.Lenient)
 	if err != nil {
 		return command.Refusal(err)
 	}
@@ -135,9 +141,9 @@ func (h *hook) openTurn(ctx context.Context) error {
 		h.forUser = append(h.forUser, outsideGit)
 		h.forModel = append(h.forModel, outsideGit)
 	}
-	allowed := h.Host.permissions(h.Host.folder(), h.event)
+	allowed := permissionsOf(h.Host, h.event.Situation)
 	caller := h.caller(root)
-	allowed.restrict(&caller, false)
+	allowed.Restrict(&caller, false)
 	h.describeEditor(ctx, caller)
 	return errors.Join(unfinished, h.announce(root, allowed), putActivity(h.Rules.Home, h.Host, "prompt", ""))
 }
@@ -153,14 +159,15 @@ func (h *hook) beforeTool(ctx context.Context) error {
 	}
 	err := h.checkNotes(ctx)
 	if tool, ok := h.ownTool(); ok {
-		return errors.Join(err, h.announce(callKey(tool, h.event.Input), h.Host.permissions(h.Host.folder(), h.event)))
+		allowed := permissionsOf(h.Host, h.event.Situation)
+		return errors.Join(err, h.announce(callKey(tool, h.event.Input), allowed))
 	}
 	return errors.Join(err, h.takeNote(ctx))
 }
 
 // ownTool returns the name of the event's tool if it is emend's, which records its writes by itself.
 func (h *hook) ownTool() (string, bool) {
-	for _, prefix := range h.Host.ownTools {
+	for _, prefix := range h.Host.OwnTools {
 		if name, ok := strings.CutPrefix(h.event.Tool, prefix); ok {
 			return name, true
 		}
@@ -211,7 +218,7 @@ func (h *hook) finishNotes(ctx context.Context, wanted func(*note) bool) (err er
 // tell gives the model a message now if that leaves a tool's result alone, and else at the next prompt.
 func (h *hook) tell(message string) error {
 	phase := phases[h.event.Name]
-	if phase == atPrompt || h.Host.addsContext && phase != atStop {
+	if phase == atPrompt || h.Host.AddsContext && phase != atStop {
 		h.forModel = append(h.forModel, message)
 		return nil
 	}
@@ -231,5 +238,5 @@ func (h *hook) answer() []byte {
 	if len(answer) == 0 {
 		return nil
 	}
-	return []byte(encode(answer))
+	return []byte(hosts.Encode(answer))
 }

@@ -10,6 +10,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"emend/lsp/agents/hosts"
 	"emend/lsp/bridge"
 	"emend/lsp/command"
 )
@@ -52,12 +53,12 @@ func TestFitKeepsTheLimitAndShortSections(t *testing.T) {
 }
 
 func TestOverlapIsToldApartFromTheToolsResult(t *testing.T) {
-	for _, host := range Hosts {
+	for _, host := range hosts.All {
 		f := newRepository(t, "a", "1\n")
 		f.answers["record_writes"] = &command.Result{Success: true, Message: "It overlaps."}
 		s := f.session(host, "s")
 		after, next := s.run("echo 2 >a").Output.Context, s.prompt().Output.Context
-		if !host.addsContext {
+		if !host.AddsContext {
 			after, next = next, after
 		}
 		contains(t, after, "It overlaps.")
@@ -83,8 +84,8 @@ func TestStrangeEventsGetNoAnswer(t *testing.T) {
 func TestActivityIsKeptForTheDoctor(t *testing.T) {
 	f := newRepository(t)
 	f.session(codex, "s").prompt()
-	must(t, codex.NoteFailure(f.rules.Home, errors.New("it broke")))
-	prompt, failure := codex.Activity(f.rules.Home)
+	must(t, NoteFailure(f.rules.Home, codex, errors.New("it broke")))
+	prompt, failure := LastActivity(f.rules.Home, codex)
 	equal(t, "no prompt", prompt.Time.IsZero(), false)
 	equal(t, "the failure", failure.Message, "it broke")
 	equal(t, "the limit in git", Coverage(t.Context(), f.root), "")
@@ -98,7 +99,7 @@ func TestSandboxThatHidesTheEditorsIsTold(t *testing.T) {
 		t.Run(variable, func(t *testing.T) {
 			f := newRepository(t, "a", "1\n")
 			editors := bridge.SocketFolder(f.rules.Home)
-			equal(t, "outside a sandbox", Sandboxed(editors), "")
+			equal(t, "outside a sandbox", hosts.Sandboxed(editors), "")
 			t.Setenv(variable, "sandbox-exec")
 			s := f.session(gemini, "s")
 			told := s.prompt()
@@ -107,7 +108,7 @@ func TestSandboxThatHidesTheEditorsIsTold(t *testing.T) {
 			s.run("echo 2 >a")
 			equal(t, "the calls", f.calls, nil)
 			must(t, os.MkdirAll(editors, 0o700))
-			equal(t, "with the editors in sight", Sandboxed(editors), "")
+			equal(t, "with the editors in sight", hosts.Sandboxed(editors), "")
 		})
 	}
 }

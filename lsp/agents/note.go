@@ -90,7 +90,7 @@ func (h *hook) takeNote(ctx context.Context) (err error) {
 	}
 	input := h.event.input()
 	n.Explanation = headline(input.text("description", "instruction"))
-	if slices.Contains(h.Host.editTools, h.event.Tool) {
+	if slices.Contains(h.Host.EditTools, h.event.Tool) {
 		n.Explanation = cmp.Or(n.Explanation, h.turn.Prompt)
 		var paths []string
 		paths, n.Moves = input.files(h.event.Cwd)
@@ -108,12 +108,12 @@ func (h *hook) takeNote(ctx context.Context) (err error) {
 
 // noteNamed notes the files that an edit tool names, if they lie in a project. An agent's own plans and memory do not.
 func (h *hook) noteNamed(ctx context.Context, n *note, paths []string) error {
-	projects := slices.DeleteFunc([]string{rootOf(h.event.Cwd), h.event.project()}, isTooWide)
+	projects := slices.DeleteFunc([]string{rootOf(h.event.Cwd), h.event.Project()}, isTooWide)
 	for _, path := range paths {
 		root := string(repositoryOf(filepath.Dir(path)))
 		if i := slices.IndexFunc(projects, func(project string) bool { return policy.Within(path, project) }); i >= 0 {
 			root = projects[i]
-		} else if policy.Within(path, canonical(h.Host.folder())) {
+		} else if policy.Within(path, policy.CanonicalOrSame(h.Host.Folder())) {
 			continue
 		}
 		if root != "" && !slices.Contains(n.Roots, root) {
@@ -137,7 +137,7 @@ func (h *hook) noteAll(ctx context.Context, n *note) error {
 		if status, err := repo.status(ctx); err == nil {
 			n.Git = &notedGit{repo, status.head, status.ignored, status.unmerged}
 			changed = slices.Sorted(maps.Keys(status.changed))
-		} else if err := h.Host.NoteFailure(h.Rules.Home, err); err != nil {
+		} else if err := NoteFailure(h.Rules.Home, h.Host, err); err != nil {
 			return err
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"emend/buffers/history"
+	"emend/lsp/agents/hosts"
 )
 
 // records yields the records of a kind that can be read. A damaged one has only lost a hook's own bookkeeping.
@@ -47,20 +48,20 @@ type Activity struct {
 	Message string
 }
 
-func putActivity(home string, host *Host, what, message string) error {
+func putActivity(home string, host *hosts.Host, what, message string) error {
 	return history.Open(home).Put(activityKind, host.Name+" "+what, Activity{time.Now(), message})
 }
 
 // NoteFailure keeps the error of a hook for `emend doctor`.
-func (h *Host) NoteFailure(home string, failure error) error {
-	return putActivity(home, h, "failure", failure.Error())
+func NoteFailure(home string, host *hosts.Host, failure error) error {
+	return putActivity(home, host, "failure", failure.Error())
 }
 
-// Activity returns the host's last prompt and its hooks' last failure. Each is zero if there was none.
-func (h *Host) Activity(home string) (prompt, failure Activity) {
+// LastActivity returns the host's last prompt and its hooks' last failure. Each is zero if there was none.
+func LastActivity(home string, host *hosts.Host) (prompt, failure Activity) {
 	store := history.Open(home)
 	// A damaged record says nothing.
-	_, _ = store.Get(activityKind, h.Name+" prompt", &prompt)
-	_, _ = store.Get(activityKind, h.Name+" failure", &failure)
+	_, _ = store.Get(activityKind, host.Name+" prompt", &prompt)
+	_, _ = store.Get(activityKind, host.Name+" failure", &failure)
 	return prompt, failure
 }

@@ -50,7 +50,8 @@ func (c *call) revert(ctx context.Context) (*command.Result, error) {
 		}
 		j.readsDisk = j.readsDisk || pick.Operation || reversals[i].removes
 	}
-	j.places, j.plan = places.places, func(files []*plan.File) (plan.Plan, error) { return planRevert(reversals, files) }
+	j.places = places.places
+	j.plan = func(files []*plan.File) (plan.Plan, error) { return planRevert(reversals, files) }
 	result, err := c.write(ctx, j)
 	if err != nil {
 		return result, err

@@ -20,12 +20,14 @@ func (p *Proposal) CheckNotebook() error {
 	const hint = "A notebook is JSON, in which quotes and line breaks are escaped. " +
 		"To change one, edit the text of its cells as read_file shows it."
 	if broken := p.SyntaxError(); broken != nil {
-		return edits.Fail(edits.ValidationFailed, "the edit would break the notebook %s at line %d: %s", name, broken.Line, broken.Message).
+		return edits.Fail(edits.ValidationFailed, "the edit would break the notebook %s at line %d: %s",
+			name, broken.Line, broken.Message).
 			Hint(hint)
 	}
 	err := notebook.Check(strings.TrimPrefix(p.Text(), byteOrderMark))
 	if err != nil && (p.Base() == "" || notebook.Check(p.Base()) == nil) {
-		return edits.Fail(edits.ValidationFailed, "the edit would break the notebook %s: %.200s", name, err.Error()).Hint(hint)
+		return edits.Fail(edits.ValidationFailed, "the edit would break the notebook %s: %.200s", name, err.Error()).
+			Hint(hint)
 	}
 	return nil
 }

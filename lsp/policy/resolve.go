@@ -43,6 +43,14 @@ func Canonical(pathOrFileURI string) (string, error) {
 	return found.path, nil
 }
 
+// CanonicalOrSame is Canonical for a path that is still of use as it is, if it cannot be resolved.
+func CanonicalOrSame(path string) string {
+	if resolved, err := Canonical(path); err == nil {
+		return resolved
+	}
+	return path
+}
+
 // resolve walks path name by name, as the kernel does, at one lstat for each. Unlike
 // filepath.EvalSymlinks it follows a dangling link to where a write would land. A name that
 // cannot be entered is undone by a later "..", whatever the cause, so that the outcome does not

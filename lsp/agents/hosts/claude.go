@@ -1,4 +1,4 @@
-package agents
+package hosts
 
 import (
 	"os"
@@ -21,19 +21,19 @@ var claude = &Host{
 		const tools = "^(Edit|MultiEdit|Write|NotebookEdit|Bash|PowerShell|mcp__.*)$"
 		hook := object{"type": "command", "command": posixHook(binary, "claude"), "timeout": hostTimeout.Seconds()}
 		return []part{ownFolder{filepath.Join(folder, "skills", "emend"), map[string]string{
-			".claude-plugin/plugin.json": encode(object{"name": "emend", "description": description}),
-			".mcp.json":                  encode(object{"mcpServers": object{"emend": mcpServer(binary)}}),
-			"hooks/hooks.json": encode(object{"hooks": hookGroups(hook, map[string]string{
+			".claude-plugin/plugin.json": Encode(object{"name": "emend", "description": description}),
+			".mcp.json":                  Encode(object{"mcpServers": object{"emend": mcpServer(binary)}}),
+			"hooks/hooks.json": Encode(object{"hooks": hookGroups(hook, map[string]string{
 				"UserPromptSubmit": "", "Stop": "", "StopFailure": "",
 				"PreToolUse": tools, "PostToolUse": tools, "PostToolUseFailure": tools,
 			})}),
 		}}}
 	},
 	problems:    claudeProblems,
-	editTools:   []string{"Edit", "MultiEdit", "Write", "NotebookEdit"},
-	ownTools:    []string{"mcp__plugin_emend_emend__", "mcp__emend__"},
+	EditTools:   []string{"Edit", "MultiEdit", "Write", "NotebookEdit"},
+	OwnTools:    []string{"mcp__plugin_emend_emend__", "mcp__emend__"},
 	permissions: claudePermissions,
-	addsContext: true,
+	AddsContext: true,
 }
 
 type claudeSettings struct {
@@ -79,13 +79,13 @@ func claudeProblems(folder string) []string {
 	return problems
 }
 
-func claudePermissions(folder string, e *event) permissions {
-	var p permissions
-	if e.Mode == "plan" {
+func claudePermissions(folder string, s Situation) Permissions {
+	var p Permissions
+	if s.Mode == "plan" {
 		p.ReadOnly = "Claude Code is in plan mode"
 	}
 	// In a worktree the project's rules hold for the worktree's files.
-	projects := slices.Compact([]string{e.project(), rootOf(e.Cwd)})
+	projects := slices.Compact([]string{s.Project(), s.Root})
 	for _, settings := range allClaudeSettings(folder, projects) {
 		var read, write command.FileRules
 		for _, rule := range slices.Concat(settings.Permissions.Deny, settings.Permissions.Ask) {
@@ -169,7 +169,7 @@ func claudeFlags(arguments []string, project string) []claudeSettings {
 		case flag != "--settings":
 			continue
 		case value[0] == '{':
-			_ = json.Unmarshal([]byte(value), &settings, lenient) // Claude Code does not start with bad JSON here
+			_ = json.Unmarshal([]byte(value), &settings, Lenient) // Claude Code does not start with bad JSON here
 		case filepath.IsAbs(value):
 			settings = readClaudeSettings(value)
 		default:

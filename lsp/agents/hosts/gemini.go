@@ -1,4 +1,4 @@
-package agents
+package hosts
 
 import (
 	"cmp"
@@ -24,18 +24,18 @@ var gemini = &Host{
 		server := mcpServer(binary)
 		server["timeout"] = reviewTimeout.Milliseconds()
 		return []part{ownFolder{filepath.Join(folder, "extensions", "emend"), map[string]string{
-			"gemini-extension.json": encode(object{
+			"gemini-extension.json": Encode(object{
 				"name": "emend", "version": "1.0.0", "description": description, "mcpServers": object{"emend": server},
 			}),
-			"hooks/hooks.json": encode(object{"hooks": hookGroups(hook, map[string]string{
+			"hooks/hooks.json": Encode(object{"hooks": hookGroups(hook, map[string]string{
 				"BeforeAgent": "", "AfterAgent": "", "BeforeTool": tools, "AfterTool": tools,
 			})}),
 			"policies/plan.toml": geminiPlanPolicy(),
 		}}}
 	},
 	problems:    geminiProblems,
-	editTools:   []string{"replace", "write_file"},
-	ownTools:    []string{"mcp_emend_"},
+	EditTools:   []string{"replace", "write_file"},
+	OwnTools:    []string{"mcp_emend_"},
 	permissions: geminiPermissions,
 }
 
@@ -55,7 +55,7 @@ mcpName = "emend"
 toolName = %s
 modes = ["plan"]
 checker = { type = "external", name = "emend-writes-nothing-in-plan-mode" }
-`, encode(writers))
+`, Encode(writers))
 }
 
 // geminiReplacement is the policy with which a user chooses emend's edit tools in place of Gemini CLI's.
@@ -111,7 +111,7 @@ var geminiAdminFolders = map[string]string{
 	"windows": `C:\ProgramData\gemini-cli`,
 }
 
-func geminiPermissions(folder string, e *event) permissions {
+func geminiPermissions(folder string, s Situation) Permissions {
 	var read, write command.FileRules
 	for _, rule := range slices.Concat(geminiPolicy(folder), geminiPolicy(geminiAdminFolders[runtime.GOOS])) {
 		// The pattern is for a call's arguments, which Gemini CLI spells like this.
@@ -125,9 +125,9 @@ func geminiPermissions(folder string, e *event) permissions {
 			write = append(write, translated)
 		}
 	}
-	ignored, _ := os.ReadFile(filepath.Join(e.Cwd, ".geminiignore")) // most projects have none
-	return permissions{
-		Read:  []command.FileRules{read, ignoreRules(e.Cwd, string(ignored))},
+	ignored, _ := os.ReadFile(filepath.Join(s.Cwd, ".geminiignore")) // most projects have none
+	return Permissions{
+		Read:  []command.FileRules{read, ignoreRules(s.Cwd, string(ignored))},
 		Write: []command.FileRules{write},
 	}
 }

@@ -1,4 +1,4 @@
-package agents
+package hosts
 
 import (
 	"io/fs"
@@ -27,7 +27,7 @@ func (f *fixture) install(host *Host, binary string) {
 }
 
 func TestSetUpRepeatsMovesAndRemoves(t *testing.T) {
-	for _, host := range Hosts {
+	for _, host := range All {
 		t.Run(host.Name, func(t *testing.T) {
 			f := newFixture(t, "../.codex/config.toml", "# mine\nmodel = 'm'\n")
 			before := f.homeFiles()

@@ -1,22 +1,45 @@
-package agents
+package hosts
 
 import (
+	"cmp"
+	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
 
 	"emend/lsp/command"
+	"emend/lsp/policy"
 )
 
-// permissions are what a host lets its own tools do unasked. emend's tools do no more: where the host
+// A Situation is what a hook's event or an MCP call tells about where and how an agent is working.
+type Situation struct {
+	Cwd        string         `json:"cwd"`
+	Mode       string         `json:"permission_mode"`
+	Transcript string         `json:"transcript_path"`
+	Worktree   string         `json:"worktree"`    // opencode's
+	Rules      []opencodeRule `json:"permissions"` // opencode's
+
+	Root string         `json:"-"` // the repository around Cwd, or else Cwd
+	Meta map[string]any `json:"-"` // of an MCP call
+}
+
+// Project returns the folder that the host was started in. Only Claude Code's cwd ever leaves it.
+func (s Situation) Project() string {
+	return policy.CanonicalOrSame(cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), s.Cwd))
+}
+
+// Permissions are what a host lets its own tools do unasked. emend's tools do no more: where the host
 // would ask, they refuse, and the model turns to the tool that does ask.
-type permissions struct {
+type Permissions struct {
 	ReadOnly    string // why nothing may be written
 	Read, Write []command.FileRules
 }
 
-// restrict adds the permissions to what already binds the caller.
-func (p permissions) restrict(caller *command.Caller, writes bool) {
+// Permissions reads the host's settings for a situation.
+func (h *Host) Permissions(s Situation) Permissions { return h.permissions(h.folder(), s) }
+
+// Restrict adds the permissions to what already binds the caller.
+func (p Permissions) Restrict(caller *command.Caller, writes bool) {
 	caller.Rules = append(caller.Rules, p.Read...)
 	if writes {
 		caller.Rules = append(caller.Rules, p.Write...)
@@ -42,7 +65,7 @@ func globPattern(folder, glob string) string {
 		folder, names = filepath.Join(folder, names[0]), names[1:]
 	}
 	var pattern strings.Builder
-	pattern.WriteString(strings.TrimSuffix(folderPrefix(canonical(folder)), "/"))
+	pattern.WriteString(strings.TrimSuffix(folderPrefix(policy.CanonicalOrSame(folder)), "/"))
 	for _, name := range names {
 		if name == "**" {
 			pattern.WriteString("(/.*)?")

@@ -1,4 +1,4 @@
-package agents
+package hosts
 
 // This file tries each route that an agent takes, for `emend doctor`.
 
@@ -16,17 +16,8 @@ import (
 	"emend/lsp/command"
 )
 
-// Coverage says what a turn in that folder cannot record, or returns "".
-func Coverage(ctx context.Context, folder string) string {
-	repo := repositoryOf(folder)
-	if repo == "" {
-		return outsideGit
-	}
-	if _, err := repo.status(ctx); err != nil {
-		return fmt.Sprintf("Of a shell command's changes only those to open files are recorded: %v", err)
-	}
-	return ""
-}
+// ProbeEvent is what `emend doctor` sends through an installed hook.
+const ProbeEvent = "EmendProbe"
 
 // ProbeHook runs the installed hook's command line in a folder, and returns the status that it sees.
 func (h *Host) ProbeHook(ctx context.Context, binary, folder string) (*command.Result, error) {
@@ -36,7 +27,7 @@ func (h *Host) ProbeHook(ctx context.Context, binary, folder string) (*command.R
 	if runtime.GOOS == "windows" {
 		cmd = exec.CommandContext(ctx, binary, "hook", h.Name)
 	}
-	cmd.Dir, cmd.Stdin = folder, strings.NewReader(encode(object{"hook_event_name": probeEvent, "cwd": folder}))
+	cmd.Dir, cmd.Stdin = folder, strings.NewReader(Encode(object{"hook_event_name": ProbeEvent, "cwd": folder}))
 	output, err := cmd.Output()
 	if err != nil {
 		return nil, err

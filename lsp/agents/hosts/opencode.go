@@ -1,4 +1,4 @@
-package agents
+package hosts
 
 import (
 	"cmp"
@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"emend/lsp/command"
+	"emend/lsp/policy"
 )
 
 //go:embed opencode.js
@@ -19,12 +20,12 @@ var opencode = &Host{
 	Name: "opencode", Title: "opencode",
 	folder: func() string { return filepath.Join(userFolder("XDG_CONFIG_HOME", ".config"), "opencode") },
 	parts: func(folder, binary string) []part {
-		plugin := strings.Replace(opencodePlugin, `binary = "emend"`, "binary = "+strings.TrimSpace(encode(binary)), 1)
+		plugin := strings.Replace(opencodePlugin, `binary = "emend"`, "binary = "+strings.TrimSpace(Encode(binary)), 1)
 		return []part{ownFile{filepath.Join(folder, "plugins", "emend.js"), plugin}}
 	},
 	problems:    opencodeProblems,
-	editTools:   []string{"edit", "multiedit", "write", "apply_patch", "patch"},
-	ownTools:    []string{"emend_"},
+	EditTools:   []string{"edit", "multiedit", "write", "apply_patch", "patch"},
+	OwnTools:    []string{"emend_"},
 	permissions: opencodePermissions,
 }
 
@@ -50,23 +51,23 @@ type opencodeRule struct {
 	Action     string `json:"action"`
 }
 
-func opencodePermissions(_ string, e *event) permissions {
-	p := permissions{
-		Read:  []command.FileRules{opencodeRules(e, "read")},
-		Write: []command.FileRules{opencodeRules(e, "edit")},
+func opencodePermissions(_ string, s Situation) Permissions {
+	p := Permissions{
+		Read:  []command.FileRules{opencodeRules(s, "read")},
+		Write: []command.FileRules{opencodeRules(s, "edit")},
 	}
-	if e.Mode == "plan" {
+	if s.Mode == "plan" {
 		p.ReadOnly = "opencode's plan agent is at work"
 	}
 	return p
 }
 
-func opencodeRules(e *event, permission string) command.FileRules {
+func opencodeRules(s Situation, permission string) command.FileRules {
 	// A pattern is absolute or starts at the worktree, and its * crosses folders.
-	start := "(" + folderPrefix(canonical(cmp.Or(e.Worktree, e.Cwd))) + "|^)"
+	start := "(" + folderPrefix(policy.CanonicalOrSame(cmp.Or(s.Worktree, s.Cwd))) + "|^)"
 	wildcards := strings.NewReplacer(`\*`, ".*", `\?`, ".")
 	var rules command.FileRules
-	for _, rule := range e.Rules {
+	for _, rule := range s.Rules {
 		if applies, _ := path.Match(rule.Permission, permission); applies {
 			pattern := start + wildcards.Replace(regexp.QuoteMeta(filepath.ToSlash(rule.Pattern))) + "$"
 			rules = append(rules, command.FileRule{Pattern: pattern, Allow: rule.Action == "allow"})

@@ -1,4 +1,4 @@
-package agents
+package hosts
 
 // This file holds the parts that lie in Codex's own files, among the user's settings.
 
@@ -17,6 +17,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"emend/edits"
+	"emend/lsp/policy"
 )
 
 // readShared reads a file that is about to be rewritten, where only a missing one may count as empty.
@@ -62,7 +63,7 @@ func (h sharedHooks) read() (file hooksFile, err error) {
 // isOurs accepts a group whose only hook is emend's, wherever the binary was.
 func isOurs(group object) bool {
 	hooks, _ := group["hooks"].([]any)
-	return len(hooks) == 1 && strings.Contains(encode(hooks[0]), "' hook codex ")
+	return len(hooks) == 1 && strings.Contains(Encode(hooks[0]), "' hook codex ")
 }
 
 func (h sharedHooks) state() State {
@@ -76,7 +77,7 @@ func (h sharedHooks) state() State {
 	switch {
 	case len(ours) == 0:
 		return NotSetUp
-	case encode(ours) != encode(h.groups):
+	case Encode(ours) != Encode(h.groups):
 		return Outdated
 	}
 	return SetUp
@@ -95,7 +96,7 @@ func (h sharedHooks) install() error {
 			file.Hooks[event] = append(file.Hooks[event], ours[0])
 		}
 	}
-	return writeText(h.path, encode(file))
+	return writeText(h.path, Encode(file))
 }
 
 func (h sharedHooks) remove() error {
@@ -107,10 +108,10 @@ func (h sharedHooks) remove() error {
 		file.Hooks[event] = slices.DeleteFunc(groups, isOurs)
 	}
 	maps.DeleteFunc(file.Hooks, func(_ string, groups []object) bool { return len(groups) == 0 })
-	if len(file.Hooks)+len(file.Rest) == 0 && canonical(h.path) == h.path {
+	if len(file.Hooks)+len(file.Rest) == 0 && policy.CanonicalOrSame(h.path) == h.path {
 		return os.Remove(h.path)
 	}
-	return writeText(h.path, encode(file))
+	return writeText(h.path, Encode(file))
 }
 
 // A codexServer is emend's table in config.toml. The file is edited as text, to keep its comments.
@@ -120,7 +121,7 @@ func (s codexServer) location() string { return s.path }
 
 // commandLine is the one line that set-up keeps up to date. The others are the user's to change.
 func (s codexServer) commandLine() string {
-	return "command = " + strings.TrimSpace(encode(s.binary)) + " # " + signature
+	return "command = " + strings.TrimSpace(Encode(s.binary)) + " # " + signature
 }
 
 // splitConfig parses the file into emend's table and all else.

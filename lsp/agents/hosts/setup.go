@@ -1,4 +1,4 @@
-package agents
+package hosts
 
 import (
 	"errors"
@@ -109,8 +109,6 @@ func (h *Host) Untrusted() string {
 
 // Problems returns what to do about the user's settings that work against emend.
 func (h *Host) Problems() []string { return h.problems(h.folder()) }
-
-type object = map[string]any
 
 func mcpServer(binary string) object { return object{"command": binary, "args": []string{"mcp"}} }
 

@@ -1,4 +1,4 @@
-package agents
+package hosts
 
 import (
 	"os"

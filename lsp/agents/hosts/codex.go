@@ -1,4 +1,4 @@
-package agents
+package hosts
 
 import (
 	"bytes"
@@ -13,6 +13,7 @@ import (
 	"github.com/go-json-experiment/json"
 
 	"emend/lsp/command"
+	"emend/lsp/policy"
 )
 
 var codex = &Host{
@@ -32,10 +33,10 @@ var codex = &Host{
 	trust:       "In Codex, run /hooks and trust emend's four hooks. Until then it skips them without a word.",
 	trusted:     codexTrusts,
 	problems:    codexProblems,
-	editTools:   []string{"apply_patch"},
-	ownTools:    []string{"mcp__emend__"},
+	EditTools:   []string{"apply_patch"},
+	OwnTools:    []string{"mcp__emend__"},
 	permissions: codexPermissions,
-	addsContext: true,
+	AddsContext: true,
 }
 
 // codexTrusts reports whether Codex has a mark of trust at the place of emend's hook for prompts.
@@ -47,7 +48,7 @@ func codexTrusts(folder string) bool {
 	file, _ := sharedHooks{path: filepath.Join(folder, "hooks.json")}.read() // a damaged one has no hook of ours
 	place := fmt.Sprintf("hooks.json:user_prompt_submit:%d:0", slices.IndexFunc(file.Hooks["UserPromptSubmit"], isOurs))
 	return config.Hooks.State[filepath.Join(folder, place)] != nil ||
-		config.Hooks.State[filepath.Join(canonical(folder), place)] != nil
+		config.Hooks.State[filepath.Join(policy.CanonicalOrSame(folder), place)] != nil
 }
 
 func codexProblems(folder string) []string {
@@ -82,7 +83,7 @@ type codexEntry struct {
 
 // codexPermissions reads an MCP call's metadata, which comes even while the hooks are not trusted. A hook's
 // event tells neither the sandbox nor plan mode, so there it reads the session's transcript.
-func codexPermissions(_ string, e *event) permissions {
+func codexPermissions(_ string, s Situation) Permissions {
 	var meta struct {
 		Turn struct {
 			SandboxMode string `json:"sandbox_mode"`
@@ -102,20 +103,20 @@ func codexPermissions(_ string, e *event) permissions {
 		} `json:"payload"`
 	}
 	// What a later Codex spells differently is left empty.
-	_ = json.Unmarshal([]byte(encode(e.meta)), &meta, lenient)
-	transcript := readTail(e.Transcript, transcriptTail)
-	_ = json.Unmarshal(lastLineWith(transcript, `"type":"task_started"`), &started, lenient)
-	_ = json.Unmarshal(lastLineWith(transcript, `"type":"turn_context"`), &context, lenient)
+	_ = json.Unmarshal([]byte(Encode(s.Meta)), &meta, Lenient)
+	transcript := readTail(s.Transcript, transcriptTail)
+	_ = json.Unmarshal(lastLineWith(transcript, `"type":"task_started"`), &started, Lenient)
+	_ = json.Unmarshal(lastLineWith(transcript, `"type":"turn_context"`), &context, Lenient)
 
-	var p permissions
+	var p Permissions
 	for _, profile := range []codexProfile{meta.Sandbox.Profile, context.Payload.Profile} {
 		if profile.FileSystem.Type == "restricted" {
-			read, write := codexRules(profile.FileSystem.Entries, e.Cwd)
+			read, write := codexRules(profile.FileSystem.Entries, s.Cwd)
 			p.Read, p.Write = append(p.Read, read), append(p.Write, write)
 		}
 	}
 	switch {
-	case e.Mode == "plan" || started.Payload.Mode == "plan":
+	case s.Mode == "plan" || started.Payload.Mode == "plan":
 		p.ReadOnly = "Codex is in plan mode"
 	case meta.Turn.SandboxMode == "read-only":
 		p.ReadOnly = "Codex's sandbox is read-only"

@@ -1,4 +1,4 @@
-package agents
+package hosts
 
 // This file holds the parts that are wholly emend's. Those that it shares with the user are in shared.go.
 
@@ -10,12 +10,12 @@ import (
 	"path/filepath"
 	"strings"
 
-	"emend/buffers/disk"
-
 	"github.com/go-json-experiment/json"
-	"github.com/go-json-experiment/json/jsontext"
 	"github.com/pelletier/go-toml/v2"
 	"github.com/tailscale/hujson"
+
+	"emend/buffers/disk"
+	"emend/lsp/policy"
 )
 
 // signature marks a file or a line as one that set-up may replace and remove.
@@ -101,7 +101,7 @@ func readText(path string) string {
 // read is one that the host cannot read either.
 func readJSON(path string, value any) {
 	if data, err := hujson.Standardize([]byte(strings.TrimPrefix(readText(path), byteOrderMark))); err == nil {
-		_ = json.Unmarshal(data, value, lenient)
+		_ = json.Unmarshal(data, value, Lenient)
 	}
 }
 
@@ -114,7 +114,7 @@ const byteOrderMark = "\ufeff"
 
 // writeText replaces a file in one step. It keeps its mode, and a link to it from a folder of dotfiles.
 func writeText(path, text string) error {
-	path = canonical(path)
+	path = policy.CanonicalOrSame(path)
 	mode := fs.FileMode(0o600)
 	if info, err := os.Stat(path); err == nil {
 		mode = info.Mode().Perm()
@@ -132,13 +132,4 @@ func writeText(path, text string) error {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
-}
-
-// encode returns plain values as JSON for people to read.
-func encode(value any) string {
-	data, err := json.Marshal(value, json.Deterministic(true), jsontext.WithIndent("  "), lenient)
-	if err != nil {
-		panic(err)
-	}
-	return string(data) + "\n"
 }
