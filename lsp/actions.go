@@ -36,7 +36,7 @@ func (s *server) changesOf(
 	release()
 	// A request for some kinds only is the editor's own, as on save, and must never revert a change.
 	if path, open := s.editor.store.Path(params.TextDocument.URI); open && len(params.Context.Only) == 0 {
-		if files := s.query(ctx, command.Changes, map[string]any{"file_path": path}).Files; len(files) > 0 {
+		if files := s.query(ctx, command.Changes, map[string]any{"file_path": path}).Changes.Files; len(files) > 0 {
 			file = files[0]
 		}
 	}

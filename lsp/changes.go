@@ -123,7 +123,7 @@ func (s *server) runFeed(ctx context.Context) {
 		case !result.Success:
 			slog.Warn("the changes could not be listed", "cause", result.Message)
 		default:
-			if list := encode(s.listOf(result.Files)); !bytes.Equal(list, sent) {
+			if list := encode(s.listOf(result.Changes.Files)); !bytes.Equal(list, sent) {
 				sent = list
 				s.publish(ctx, list)
 			}

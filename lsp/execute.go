@@ -56,11 +56,11 @@ func (s *server) execute(ctx context.Context, params []byte, release func()) jso
 	if caller.Person && !s.editor.hasPlugin && !result.Success {
 		s.editor.Tell(result.Message, true) // a plain client drops the result of a code action
 	}
-	if !options.Page || result.Content == nil {
+	if !options.Page || result.Read.Content == nil {
 		return result.JSON()
 	}
-	page := result.Page()
-	result.Content = nil
+	page := result.Read.Page()
+	result.Read.Content = nil
 	return encode(struct {
 		*command.Result
 		Page string `json:"page"`

@@ -71,7 +71,8 @@ func (s *server) reportUndos(ctx context.Context) {
 	if len(suspects) == 0 {
 		return
 	}
-	for _, transaction := range s.query(ctx, command.History, map[string]any{"limit": undoHistory}).Transactions {
+	recent := s.query(ctx, command.History, map[string]any{"limit": undoHistory}).History
+	for _, transaction := range recent.Transactions {
 		var undone, standing []string
 		for _, file := range transaction.Files {
 			if !file.Gone {

@@ -34,12 +34,12 @@ func changesCommand() *cobra.Command {
 		}
 		return flags.page(func(out *screen) {
 			switch {
-			case len(result.Files) == 0 && out.terminal:
+			case len(result.Changes.Files) == 0 && out.terminal:
 				out.line("No changes.")
-			case len(result.Files) > 0 && stat:
-				out.stat(result.Files, s.caller.Roots)
+			case len(result.Changes.Files) > 0 && stat:
+				out.stat(result.Changes.Files, s.caller.Roots)
 			default:
-				for _, file := range result.Files {
+				for _, file := range result.Changes.Files {
 					out.authors(file, s.caller.Roots)
 					out.diff(diffOf(file, s.caller.Roots))
 				}

@@ -101,7 +101,7 @@ func (d *doctor) checkEditors(ctx context.Context) {
 			d.fix("%s: %v. Look at it, or restart it.", editor.Title, editor.Problem)
 		default:
 			d.editorAnswers = true
-			d.checkBuffers(editor.Title, editor.Result.Buffers)
+			d.checkBuffers(editor.Title, editor.Result.Status.Buffers)
 		}
 		concerned = true
 	}
@@ -159,10 +159,10 @@ func (d *doctor) checkAgent(ctx context.Context, host *hosts.Host) {
 			d.fix("%s does not work: %v. Run `emend setup %s`.", name, err, host.Name)
 		case !d.editorAnswers:
 			d.ok("%s runs.", name)
-		case status.Editor == "":
+		case status.Status.Editor == "":
 			d.fix("%s runs, but does not reach the editor. %s", name, status.Message)
 		default:
-			d.ok("%s reaches %s.", name, status.Editor)
+			d.ok("%s reaches %s.", name, status.Status.Editor)
 		}
 	}
 

@@ -16,7 +16,8 @@ type fakeEditor struct{ path string }
 
 func (e fakeEditor) Run(context.Context, command.Caller, *command.Request) *command.Result {
 	return &command.Result{
-		Success: true, TransactionID: "1", Buffers: []command.OpenBuffer{{FilePath: e.path, Dirty: true}},
+		Success: true, TransactionID: "1",
+		Status:     command.StatusResult{Buffers: []command.OpenBuffer{{FilePath: e.path, Dirty: true}}},
 		FileResult: command.FileResult{FilePath: e.path, AppliedTo: "buffer", Saved: new(false), OnDisk: new(true)},
 	}
 }

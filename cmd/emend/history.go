@@ -29,10 +29,10 @@ func historyCommand() *cobra.Command {
 			return err
 		}
 		return flags.page(func(out *screen) {
-			for _, transaction := range result.Transactions {
+			for _, transaction := range result.History.Transactions {
 				out.transaction(transaction, s.caller.Roots, mostFilesListed)
 			}
-			if len(result.Transactions) == 0 {
+			if len(result.History.Transactions) == 0 {
 				out.line("The history has no change under the roots.")
 			}
 		})
@@ -55,7 +55,7 @@ func showCommand() *cobra.Command {
 			return err
 		}
 		return flags.page(func(out *screen) {
-			for _, transaction := range result.Transactions {
+			for _, transaction := range result.History.Transactions {
 				out.transaction(transaction, s.caller.Roots, math.MaxInt)
 			}
 			if result.Message != "" {

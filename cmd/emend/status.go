@@ -71,10 +71,10 @@ func (s *screen) editor(editor bridge.EditorStatus, roots []string) {
 	case editor.Problem != nil:
 		s.line("  Its open files can be neither read nor edited now: %v.", editor.Problem)
 		return
-	case len(editor.Result.Buffers) == 0:
+	case len(editor.Result.Status.Buffers) == 0:
 		s.line("  It has no file under the roots open.")
 	}
-	for _, buffer := range editor.Result.Buffers {
+	for _, buffer := range editor.Result.Status.Buffers {
 		state := "open"
 		if buffer.Dirty {
 			state = "unsaved"

@@ -18,15 +18,14 @@ import (
 func TestPromptTellsWhatTheDiskDoesNot(t *testing.T) {
 	f := newRepository(t, ".claude/settings.json", `{"permissions": {"deny": ["Read(private)"]}}`)
 	selection := strings.Repeat("é long\n", 900)
-	f.answers["status"] = &command.Result{
-		Success: true,
-		Active:  &command.Active{FilePath: f.path("a"), Line: 3, EndLine: 900, Selection: selection},
+	f.answers["status"] = &command.Result{Success: true, Status: command.StatusResult{
+		Active: &command.Active{FilePath: f.path("a"), Line: 3, EndLine: 900, Selection: selection},
 		Buffers: []command.OpenBuffer{
 			{FilePath: f.path("a"), Dirty: true, Unsaved: "--- a\n+++ a\n@@ -1 +1 @@\n-old\n+typed\n"},
 			{FilePath: f.path("private"), Dirty: true, Unsaved: "+hidden"},
 			{FilePath: f.path("clean")},
 		},
-	}
+	}}
 	f.answers["take_reverted"] = &command.Result{Success: true, Message: "The user reverted b."}
 	told := f.session(claude, "s").prompt().Output.Context
 	contains(t, told, "in a from line 3 to 900:\né long", "in: a\n",

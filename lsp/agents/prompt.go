@@ -27,18 +27,18 @@ func (h *hook) describeEditor(ctx context.Context, caller command.Caller) {
 	if reverted := h.call(ctx, caller, "take_reverted", object{}); reverted.Success {
 		h.forModel = append(h.forModel, reverted.Message)
 	}
-	status := h.call(ctx, caller, "status", object{"include_unsaved": true})
+	result := h.call(ctx, caller, "status", object{"include_unsaved": true})
 	name := func(path string) string {
 		if relative, err := filepath.Rel(h.event.Cwd, path); err == nil {
 			return relative
 		}
 		return path
 	}
-	if active := status.Active; active != nil && !caller.Denies(active.FilePath) {
+	if active := result.Status.Active; active != nil && !caller.Denies(active.FilePath) {
 		h.forModel = append(h.forModel, describeActive(name(active.FilePath), active))
 	}
 	var names, diffs []string
-	for _, buffer := range status.Buffers {
+	for _, buffer := range result.Status.Buffers {
 		if buffer.Dirty && !caller.Denies(buffer.FilePath) {
 			names = append(names, name(buffer.FilePath))
 			diffs = append(diffs, "Unsaved in "+name(buffer.FilePath)+":\n"+hunksOf(buffer.Unsaved))
@@ -49,8 +49,8 @@ func (h *hook) describeEditor(ctx context.Context, caller command.Caller) {
 			"is kept when you edit other lines, in: "+strings.Join(names, ", "))
 		h.forModel = append(h.forModel, diffs[:min(len(diffs), mostDiffs)]...)
 	}
-	if status.Editor != "" { // then it names the editors that did not answer
-		h.forModel = append(h.forModel, status.Message)
+	if result.Status.Editor != "" { // then it names the editors that did not answer
+		h.forModel = append(h.forModel, result.Message)
 	}
 	for key, message := range records[string](h.history, heldKind, h.session()) {
 		if h.history.Delete(heldKind, key) == nil {

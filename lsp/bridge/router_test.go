@@ -85,7 +85,7 @@ func TestACallWithPatienceDoesWithoutAStalledEditor(t *testing.T) {
 		}
 	}, "a")
 	result := f.router.CallWithin(t.Context(), 20*time.Millisecond, f.caller, "read_file", []byte(`{"file_path": "a"}`))
-	equal(t, "the source", result.Source, "disk")
+	equal(t, "the source", result.Read.Source, "disk")
 	status := f.router.CallWithin(t.Context(), 20*time.Millisecond, f.caller, "status", nil)
 	equal(t, "the message", strings.HasSuffix(status.Message, "now: it does not answer."), true)
 }
@@ -169,10 +169,10 @@ func TestStatusAddsUpTheEditorsAndWaitsForNoCall(t *testing.T) {
 					close(saving)
 					<-saved
 				}
-				return &command.Result{
-					Success: true, Active: &command.Active{FilePath: name},
+				return &command.Result{Success: true, Status: command.StatusResult{
+					Active:  &command.Active{FilePath: name},
 					Buffers: []command.OpenBuffer{{FilePath: name}},
-				}
+				}}
 			}
 		}, name).focusAt(int64(second))
 	}
@@ -181,8 +181,8 @@ func TestStatusAddsUpTheEditorsAndWaitsForNoCall(t *testing.T) {
 	<-saving
 	defer close(saved)
 	status := f.call("status", "")
-	equal(t, "the buffers", status.Buffers, []command.OpenBuffer{{FilePath: "b"}, {FilePath: "a"}})
-	equal(t, "the active file", status.Active.FilePath, "b")
+	equal(t, "the buffers", status.Status.Buffers, []command.OpenBuffer{{FilePath: "b"}, {FilePath: "a"}})
+	equal(t, "the active file", status.Status.Active.FilePath, "b")
 	equal(t, "all editors", len(must(f.router.Editors(t.Context(), f.caller))), 3)
 }
 

@@ -15,7 +15,7 @@ import (
 
 // runEverywhere adds up the answers of all the editors that concern the roots.
 func (r *routedCall) runEverywhere(ctx context.Context, editors []*editor) *command.Result {
-	total := &command.Result{Success: true, Roots: r.Caller.Roots}
+	total := &command.Result{Success: true, Status: command.StatusResult{Roots: r.Caller.Roots}}
 	statuses := slices.DeleteFunc(r.survey(ctx, editors), func(s EditorStatus) bool { return !s.Concerns })
 	if len(statuses) == 0 {
 		return r.runLocally(ctx, r.router.local())
@@ -29,13 +29,14 @@ func (r *routedCall) runEverywhere(ctx context.Context, editors []*editor) *comm
 			continue
 		}
 		addMessage(total, s.Result.Message)
-		total.Buffers = append(total.Buffers, s.Result.Buffers...)
+		total.Status.Buffers = append(total.Status.Buffers, s.Result.Status.Buffers...)
 		if !s.Transient && !s.Suspended {
-			total.Active = cmp.Or(total.Active, s.Result.Active)
+			total.Status.Active = cmp.Or(total.Status.Active, s.Result.Status.Active)
 		}
 	}
-	if total.Editor = strings.Join(names, ", "); len(statuses) == 1 {
-		total.Editor = statuses[0].Name
+	total.Status.Editor = strings.Join(names, ", ")
+	if len(statuses) == 1 {
+		total.Status.Editor = statuses[0].Name
 	}
 	return total
 }
@@ -102,7 +103,7 @@ func (r *routedCall) runInEachHolder(ctx context.Context, editors []*editor) *co
 }
 
 func isEmpty(result *command.Result) bool {
-	return result.Success && result.Hunks == 0 && len(result.Files) == 0 && result.TransactionID == ""
+	return result.Success && result.Hunks == 0 && len(result.Changes.Files) == 0 && result.TransactionID == ""
 }
 
 // combine adds the result of one editor's part to that of the parts before it.
@@ -129,8 +130,9 @@ func combine(total, part *command.Result, e *editor) *command.Result {
 	total.FileResults = append(total.EachFile(), part.EachFile()...)
 	total.FileResult, total.FilesEdited, total.Summary = command.FileResult{}, nil, nil
 	total.UnsavedFiles = append(total.UnsavedFiles, part.UnsavedFiles...)
-	total.Files = append(total.Files, part.Files...)
-	slices.SortFunc(total.Files, func(a, b command.ChangedFile) int { return cmp.Compare(a.FilePath, b.FilePath) })
+	total.Changes.Files = append(total.Changes.Files, part.Changes.Files...)
+	byPath := func(a, b command.ChangedFile) int { return cmp.Compare(a.FilePath, b.FilePath) }
+	slices.SortFunc(total.Changes.Files, byPath)
 	return total
 }
 

@@ -2,6 +2,7 @@ package command_test
 
 import (
 	"errors"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -142,7 +143,7 @@ func TestSchemasAreOnesThatStrictHostsTake(t *testing.T) {
 }
 
 func TestAPageNumbersItsLinesAndMarksACut(t *testing.T) {
-	result := command.Result{Content: new("one\r\n\ntw\xff"), FirstLine: 9, NextColumn: 3}
+	result := command.ReadResult{Content: new("one\r\n\ntw\xff"), FirstLine: 9, NextColumn: 3}
 	equal(t, "the page", result.Page(), "9\tone\r\n10\t\n11\ttw\uFFFD [cut: read on with offset:11, column:3]")
 }
 
@@ -156,4 +157,24 @@ func TestARefusalSaysWhatToDo(t *testing.T) {
 	plain := command.Refusal(errors.New("full"))
 	equal(t, "any other", []any{plain.ErrorCode, *plain.Retryable, len(plain.RecoveryHints)},
 		[]any{edits.WriteFailed, false, 1})
+}
+
+// The encoder would leave one of the two out, or both, without an error.
+func TestNoTwoMembersOfAResultHaveOneName(t *testing.T) {
+	owners := map[string]reflect.Type{}
+	var visit func(owner reflect.Type)
+	visit = func(owner reflect.Type) {
+		for field := range owner.Fields() {
+			name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+			if name == "" {
+				visit(field.Type)
+				continue
+			}
+			if other := owners[name]; other != nil {
+				t.Errorf("both %s and %s have %q", other, owner, name)
+			}
+			owners[name] = owner
+		}
+	}
+	visit(reflect.TypeFor[command.Result]())
 }

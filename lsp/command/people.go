@@ -103,6 +103,11 @@ func (a *showArguments) fill(request *Request) error {
 	return nil
 }
 
+// A ChangesResult is the answer to changes.
+type ChangesResult struct {
+	Files []ChangedFile `json:"files,omitzero"`
+}
+
 // A ChangedFile is a file with changes that nobody has kept or reverted.
 type ChangedFile struct {
 	FilePath      string  `json:"file_path"`
@@ -126,6 +131,11 @@ type Hunk struct {
 	Explanation string `json:"explanation,omitzero"`
 	Turn        string `json:"turn"`
 	Edited      bool   `json:"edited,omitzero"` // it includes edits of the user's own
+}
+
+// A HistoryResult is the answer to history. show gives one row too, with its diff in Result.DiffPreview.
+type HistoryResult struct {
+	Transactions []Transaction `json:"transactions,omitzero"`
 }
 
 // A Transaction is one row of history.

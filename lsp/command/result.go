@@ -43,21 +43,12 @@ type Result struct {
 	AppliedEdit   jsontext.Value `json:"applied_edit,omitzero"`
 	WorkspaceEdit jsontext.Value `json:"workspace_edit,omitzero"`
 
-	Source     string  `json:"source,omitzero"`
-	Dirty      *bool   `json:"dirty,omitzero"`
-	TotalLines *int    `json:"total_lines,omitzero"`
-	FirstLine  int     `json:"first_line,omitzero"`
-	NextOffset int     `json:"next_offset,omitzero"`
-	NextColumn int     `json:"next_column,omitzero"` // the last line is cut, and goes on at this byte of it
-	Content    *string `json:"content,omitzero"`
-
-	Files        []ChangedFile `json:"files,omitzero"`
-	Transactions []Transaction `json:"transactions,omitzero"`
-
-	Editor  string       `json:"editor,omitzero"`
-	Roots   []string     `json:"roots,omitempty"`
-	Active  *Active      `json:"active,omitzero"`
-	Buffers []OpenBuffer `json:"buffers,omitempty"`
+	// The answers of the commands that do not write. In JSON their members stand beside those above,
+	// so each must be left out when it is zero, and no two may have one name.
+	Read    ReadResult    `json:",embed"`
+	Changes ChangesResult `json:",embed"`
+	History HistoryResult `json:",embed"`
+	Status  StatusResult  `json:",embed"`
 }
 
 // A FileResult is the part of a result that concerns one file.
@@ -102,22 +93,6 @@ type Rollback struct {
 	FilesFailedRollback int `json:"files_failed_rollback"`
 }
 
-// An OpenBuffer is one row of status.
-type OpenBuffer struct {
-	FilePath string `json:"file_path"`
-	Dirty    bool   `json:"dirty"`
-	Unsaved  string `json:"unsaved,omitzero"` // a diff from the file to the buffer
-	Problem  string `json:"problem,omitzero"`
-}
-
-// Active is where the user is in the editor. Lines count from 1.
-type Active struct {
-	FilePath  string `json:"file_path"`
-	Line      int    `json:"line"`
-	EndLine   int    `json:"end_line,omitzero"`
-	Selection string `json:"selection,omitzero"`
-}
-
 // A Diagnostic is an error or a warning that the editor shows.
 type Diagnostic struct {
 	Line     int    `json:"line"`
@@ -138,7 +113,7 @@ func (r *Result) EachFile() []FileResult {
 func (r *Result) JSON() []byte {
 	// Growing the buffer to a whole file's size would leave several copies of it behind.
 	size := len(r.DiffPreview) + len(r.AppliedEdit) + len(r.WorkspaceEdit) + 96*len(r.Edits)
-	for _, text := range []*string{r.Content, r.FinalContent} {
+	for _, text := range []*string{r.Read.Content, r.FinalContent} {
 		if text != nil {
 			size += len(*text)
 		}

@@ -116,9 +116,9 @@ type textBlock struct {
 // toolResultOf gives a file's text a block of its own, so that the model reads it unescaped.
 func toolResultOf(result *command.Result) *toolResult {
 	fields := *result
-	fields.Content = nil
+	fields.Read.Content = nil
 	blocks := []textBlock{{"text", string(fields.JSON())}}
-	if page := result.Page(); page != "" { // models' APIs refuse an empty block
+	if page := result.Read.Page(); page != "" { // models' APIs refuse an empty block
 		blocks = append(blocks, textBlock{"text", page})
 	}
 	return &toolResult{Content: blocks, IsError: !result.Success, ResultType: "complete"}

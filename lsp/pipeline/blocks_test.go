@@ -39,7 +39,7 @@ func TestReadingANotebookShowsNoOutputs(t *testing.T) {
 	const text = "{\"nbformat\": 4, \"cells\": [{\"cell_type\": \"code\",\n\"outputs\": [1],\n\"source\": \"x\"}]}\n"
 	w := newWorld(t)
 	w.writeBytes("n.ipynb", text)
-	w.equal("the content", *w.read("n.ipynb", 0, 0).Content, "--- cell 1 (code) ---\nx\n")
+	w.equal("the content", *w.read("n.ipynb", 0, 0).Read.Content, "--- cell 1 (code) ---\nx\n")
 	rewrite := args{"file_path": "n.ipynb", "new_content": strings.Replace(text, "[1]", "[]", 1)}
 	w.call("replace_file_contents", with(rewrite, "require_confirmation", false)).refused(edits.ReviewUnavailable)
 	w.edit("n.ipynb", "x", "y").ok()

@@ -118,9 +118,9 @@ func (c *call) currents(files []*plan.File, elsewhere map[string]bool) []changes
 func (c *call) listChanges(ctx context.Context) (*command.Result, error) {
 	c.queued()
 	list, err := c.pendingChanges(ctx)
-	result := &command.Result{Files: []command.ChangedFile{}}
+	result := &command.Result{Changes: command.ChangesResult{Files: []command.ChangedFile{}}}
 	for _, f := range list.Files {
-		result.Files = append(result.Files, c.describeChanges(f, list.current[f.Path]))
+		result.Changes.Files = append(result.Changes.Files, c.describeChanges(f, list.current[f.Path]))
 	}
 	return result, err
 }

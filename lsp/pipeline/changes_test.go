@@ -16,7 +16,7 @@ import (
 func (w *world) wantChanges(want ...string) {
 	w.Helper()
 	var got []string
-	for _, file := range w.callAs(w.user, "changes", nil).ok().Files {
+	for _, file := range w.callAs(w.user, "changes", nil).ok().Changes.Files {
 		if file.MovedFrom != "" {
 			got = append(got, filepath.Base(file.MovedFrom)+" to "+filepath.Base(file.FilePath))
 		}
@@ -44,7 +44,7 @@ func TestOneHunkIsRevertedAndTheRestStay(t *testing.T) {
 
 	w.equal("what is undone", w.callAs(w.user, "undo", nil).ok().Undone, revert.TransactionID)
 	w.wantChanges("f:3 b>B", "f:4 c>C")
-	id := w.callAs(w.user, "changes", args{"file_path": "f"}).Files[0].Hunks[1].ID
+	id := w.callAs(w.user, "changes", args{"file_path": "f"}).Changes.Files[0].Hunks[1].ID
 	w.equal("hunks kept", w.callAs(w.user, "keep", args{"hunk_id": id}).ok().Hunks, 1)
 	w.wantChanges("f:3 b>B")
 	w.callAs(w.user, "keep", args{"hunk_id": id}).refused(edits.ValidationFailed, "no change")

@@ -40,7 +40,7 @@ func (c *call) listTransactions(ctx context.Context) (*command.Result, error) {
 		return nil, err
 	}
 	rows, err := c.describeEntries(ctx, recent)
-	return &command.Result{Transactions: rows}, err
+	return &command.Result{History: command.HistoryResult{Transactions: rows}}, err
 }
 
 func (c *call) describeEntries(ctx context.Context, entries []pastEntry) ([]command.Transaction, error) {
@@ -133,7 +133,7 @@ func (c *call) showTransaction(ctx context.Context) (*command.Result, error) {
 			return nil, err
 		}
 		rows, err := c.describeEntries(ctx, []pastEntry{entry})
-		return &command.Result{DiffPreview: patch, Transactions: rows}, err
+		return &command.Result{DiffPreview: patch, History: command.HistoryResult{Transactions: rows}}, err
 	}
 	return nil, unknownTransaction(c.TransactionID)
 }

@@ -42,7 +42,7 @@ func TestOnlyAFoldersNameMayEndInASlash(t *testing.T) {
 	w := newWorld(t, "a.txt", "x y")
 	w.call("replace_file_contents", args{"file_path": "d/b.txt", "new_content": "z"}).ok()
 	for _, name := range []string{"d", "d/", "d/.", "./d//"} {
-		w.equal(name, *w.call("read_file", args{"file_path": name}).ok().Content, "b.txt\n")
+		w.equal(name, *w.call("read_file", args{"file_path": name}).ok().Read.Content, "b.txt\n")
 	}
 	w.call("read_file", args{"file_path": "a.txt/"}).refused(edits.ValidationFailed)
 	w.call("read_file", args{"file_path": "a.txt", "column": 2}).refused(edits.ValidationFailed, "past the end")

@@ -57,9 +57,12 @@ func (c *call) readFile(ctx context.Context) (*command.Result, error) {
 	if err != nil {
 		return result, err
 	}
-	result.Source, result.Dirty, result.Message = where(file.Buffer != nil), &file.Dirty, c.readingNote(file)
-	result.Content, result.TotalLines = new(shown.Text[page.Start:page.End]), &page.totalLines
-	result.FirstLine, result.NextOffset, result.NextColumn = c.Offset, page.nextOffset, page.nextColumn
+	result.Message = c.readingNote(file)
+	result.Read = command.ReadResult{
+		Source: where(file.Buffer != nil), Dirty: &file.Dirty,
+		Content: new(shown.Text[page.Start:page.End]), TotalLines: &page.totalLines,
+		FirstLine: c.Offset, NextOffset: page.nextOffset, NextColumn: page.nextColumn,
+	}
 	if shown.Notebook != nil {
 		result.Message = sentences(result.Message,
 			"These are its cells, without outputs. Edit inside a cell.")
@@ -175,7 +178,10 @@ func (c *call) listFolder(folder policy.Place) (*command.Result, error) {
 		return nil, err
 	}
 	return &command.Result{
-		FileResult: command.FileResult{FilePath: folder.Spelled}, Source: "folder", TotalLines: &p.totalLines,
-		Content: new(listing.String()[p.Start:p.End]), FirstLine: c.Offset, NextOffset: p.nextOffset,
+		FileResult: command.FileResult{FilePath: folder.Spelled},
+		Read: command.ReadResult{
+			Source: "folder", TotalLines: &p.totalLines,
+			Content: new(listing.String()[p.Start:p.End]), FirstLine: c.Offset, NextOffset: p.nextOffset,
+		},
 	}, nil
 }

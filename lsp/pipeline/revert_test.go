@@ -133,10 +133,10 @@ func TestAnUndoneRevertBringsBackTheAgentsChangeAsItWas(t *testing.T) {
 	w := newWorld(t, "f", "a b")
 	w.call("multi_edit", with(batch("f", "b", "B"), "explanation", "shout")).ok()
 	w.write("f", "a B+mine")
-	listed := w.callAs(w.user, "changes", nil).Files[0].Hunks[0]
+	listed := w.callAs(w.user, "changes", nil).Changes.Files[0].Hunks[0]
 	w.callAs(w.user, "revert", args{"all": true, "require_confirmation": false}).ok()
 	w.callAs(w.user, "undo", nil).ok()
-	again := w.callAs(w.user, "changes", nil).Files[0].Hunks[0]
+	again := w.callAs(w.user, "changes", nil).Changes.Files[0].Hunks[0]
 	again.ID = listed.ID
 	w.equal("the change", again, listed)
 	w.equal("what the agent is told", w.call("take_reverted", nil).Message, "")

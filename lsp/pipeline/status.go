@@ -17,7 +17,7 @@ const (
 // status waits for no other call, so that it never holds one up either.
 func (c *call) status(ctx context.Context) (*command.Result, error) {
 	c.queued()
-	result := &command.Result{Roots: c.caller.Roots}
+	result := &command.Result{Status: command.StatusResult{Roots: c.caller.Roots}}
 	if c.editor == nil {
 		result.Message = "No editor runs emend for these roots, so files are read and written on disk."
 		return result, nil
@@ -33,9 +33,9 @@ func (c *call) status(ctx context.Context) (*command.Result, error) {
 		} else if c.IncludeUnsaved && file.Dirty {
 			row.Unsaved = unsavedChanges(file)
 		}
-		result.Buffers = append(result.Buffers, row)
+		result.Status.Buffers = append(result.Status.Buffers, row)
 	}
-	result.Editor, result.Active = c.editor.Name(), c.active(ctx)
+	result.Status.Editor, result.Status.Active = c.editor.Name(), c.active(ctx)
 	return result, nil
 }
 

@@ -12,7 +12,7 @@ import (
 )
 
 func (w *world) states() (states []string) {
-	for _, row := range w.callAs(w.user, "history", nil).ok().Transactions {
+	for _, row := range w.callAs(w.user, "history", nil).ok().History.Transactions {
 		states = append(states, row.State)
 	}
 	return states
@@ -149,7 +149,7 @@ func TestShowGivesATransactionsDiff(t *testing.T) {
 		"+y").ok().TransactionID
 	shown := w.callAs(w.user, "show", args{"transaction_id": id}).ok()
 	w.contains(shown.DiffPreview, "rename from f\nrename to g", "-a\n+A\n", "-x\n", "+y\n")
-	w.equal("the files", shown.Transactions[0].Files, []command.TransactionFile{
+	w.equal("the files", shown.History.Transactions[0].Files, []command.TransactionFile{
 		{FilePath: w.path("g"), Kind: command.Move, MovedFrom: w.path("f"), LinesAdded: 1, LinesRemoved: 1},
 		{FilePath: w.path("old"), Kind: command.Delete, LinesRemoved: 1},
 		{FilePath: w.path("new"), Kind: command.Create, LinesAdded: 1},

@@ -61,7 +61,7 @@ func TestAnOutsideWriteIsMergedIntoADirtyBuffer(t *testing.T) {
 	w := newWorld(t, "f", "a b c d e")
 	w.typeIn("f", "typed b c d e")
 	w.write("f", "a b outside d e")
-	w.equal("the read", *w.call("read_file", args{"file_path": "f"}).ok().Content, lines("typed b outside d e"))
+	w.equal("the read", *w.call("read_file", args{"file_path": "f"}).ok().Read.Content, lines("typed b outside d e"))
 
 	w.write("f", "clash b outside d e")
 	w.edit("f", "e\n", "E\n").refused(edits.Conflict, "neither was touched")
@@ -135,7 +135,7 @@ func TestTheUserMayEditAndDropProposals(t *testing.T) {
 		[]string{"mine\n", "a\n", missing, missing})
 	w.contains(result.UserEdits+result.Message, "-b\n+mine", "left out the change to "+w.path("moved"))
 	w.equal("what the reviewer heard", outcomes, []error{nil})
-	w.equal("changes after a review", len(w.callAs(w.user, "changes", nil).ok().Files), 0)
+	w.equal("changes after a review", len(w.callAs(w.user, "changes", nil).ok().Changes.Files), 0)
 }
 
 func TestFilesOfDifferentRootsHaveDifferentLabels(t *testing.T) {
@@ -225,12 +225,12 @@ func TestPagesFitAndAddUpToTheFile(t *testing.T) {
 	read := ""
 	for offset, column := 1, 0; offset > 0; {
 		page := w.call("read_file", args{"file_path": "f", "offset": offset, "column": column}).ok()
-		if size := len(page.Page()); size > 3200 {
+		if size := len(page.Read.Page()); size > 3200 {
 			t.Fatalf("a page has %d bytes", size)
 		}
-		read, column = read+*page.Content, page.NextColumn
+		read, column = read+*page.Read.Content, page.Read.NextColumn
 		if column == 0 {
-			offset = page.NextOffset
+			offset = page.Read.NextOffset
 		}
 	}
 	w.equal("the text", read, text)
@@ -239,7 +239,7 @@ func TestPagesFitAndAddUpToTheFile(t *testing.T) {
 
 func TestAFolderIsListedWithoutItsSecrets(t *testing.T) {
 	w := newWorld(t, "a", "", "sub/b", "", ".env", "")
-	w.equal("the listing", *w.call("read_file", args{"file_path": "."}).ok().Content, "a\nsub/\n")
+	w.equal("the listing", *w.call("read_file", args{"file_path": "."}).ok().Read.Content, "a\nsub/\n")
 }
 
 func TestStatusKeepsProtectedFilesOut(t *testing.T) {
