@@ -14,7 +14,10 @@ type Change struct {
 	File   *File // as it was read; it need not exist
 	Edits  []edits.Edit
 	Delete bool
-	From   *File       // gives the file its identity and its encoding, and the text that Edits refer to
+	// From gives the file its encoding, its exact mode, and the text that Edits refer to. If it was read from another
+	// path, the file takes its owner and attributes too, as in a move. Any other From restores a state: the file
+	// stays the same file, and may be read-only.
+	From   *File
 	Mode   fs.FileMode // unless 0
 	Backup Backup
 }
@@ -35,6 +38,7 @@ type BufferChange struct {
 	Path, Before string
 	Edits        []edits.Edit
 	Deleted      bool
+	Saved        string // the buffer's saved text, if the edit touched unsaved typing
 }
 
 // Digest returns the SHA-256, in hex, of the file's bytes after the change.
@@ -42,11 +46,36 @@ func (c *Change) Digest() string { return digestOf(c.source().edited(c.Edits)) }
 
 func (c *Change) source() *File { return cmp.Or(c.From, c.File) }
 
+// isMove reports whether another file on disk takes this one's name.
+func (c *Change) isMove() bool {
+	return c.From != nil && c.From.info != nil && c.From.Path != c.File.Path
+}
+
+// keepsIdentity reports whether the file stays the same file, with other bytes or another mode.
+func (c *Change) keepsIdentity() bool { return c.File.Exists && !c.Delete && !c.isMove() }
+
+// keepsBytes reports whether nothing changes about an existing file but its mode.
+func (c *Change) keepsBytes() bool {
+	return len(c.Edits) == 0 && (c.From == nil || c.From.Bytes() == c.File.raw)
+}
+
+// model returns the path whose owner and attributes the file is to have, or "".
+func (c *Change) model() string {
+	switch {
+	case c.keepsIdentity():
+		return c.File.Path
+	case c.isMove():
+		return c.From.Path
+	}
+	return c.source().model
+}
+
 // Check refuses a change that could not be carried out. It goes by the mode and not by what the
 // system would allow, so that read-only holds for root too.
 func (c *Change) Check() error {
 	path := c.File.Path
-	if c.File.Exists && readOnly(c.File.Mode) {
+	restores := c.From != nil && !c.isMove()
+	if c.File.Exists && readOnly(c.File.Mode) && !restores {
 		return edits.Fail(edits.PermissionDenied, "%s is read-only", path).In(path)
 	}
 	if refusal := c.source().checkEncoding(c.Edits); refusal != nil && !c.Delete {
@@ -78,7 +107,12 @@ func nearestFolder(path string) (folder string, info fs.FileInfo, missing []stri
 }
 
 // newMode returns the mode after the change. That of a file made from nothing is before the umask.
-func (c *Change) newMode() fs.FileMode { return cmp.Or(c.Mode, c.source().Mode, NewFileMode) }
+func (c *Change) newMode() fs.FileMode {
+	return cmp.Or(c.Mode, c.source().Mode, c.File.Mode, NewFileMode)
+}
+
+// obeysUmask reports whether the file is made from nothing, and so has no mode to keep.
+func (c *Change) obeysUmask() bool { return !c.File.Exists && c.source().Mode == 0 }
 
 // NewFileMode is the mode of a file that is made from nothing, before the umask.
 const NewFileMode fs.FileMode = 0o666

@@ -1,16 +1,14 @@
 package disk
 
-// This file turns changes into what the history stores of them, and texts.go turns that back into texts.
+// This file turns changes into what the history stores of them, and contents.go turns that back into files.
 
 import (
-	"cmp"
-
 	"emend/buffers/history"
 	"emend/edits"
 	"emend/edits/diff"
 )
 
-// describe completes the journal's files with the hashes that recovery needs and the edits that undo needs.
+// describe completes the journal's files with the hashes that recovery needs and the edits that Contents needs.
 func describe(files []history.File, changes []*staged) {
 	places := map[*File]int{}
 	for i, c := range changes {
@@ -85,14 +83,22 @@ func (f *File) lines() int {
 func (s *Store) describeBuffers(buffers []BufferChange) ([]history.File, error) {
 	files := make([]history.File, len(buffers))
 	for i, buffer := range buffers {
+		file := &files[i]
+		if buffer.Saved != "" {
+			saved, err := s.history.PutText(buffer.Saved)
+			if err != nil {
+				return nil, err
+			}
+			file.Saved = saved
+		}
 		version, err := s.history.PutText(buffer.Before)
 		if err != nil {
 			return nil, err
 		}
-		file := &files[i]
 		file.Path, file.Buffer, file.Deleted, file.Delta.Base = buffer.Path, true, buffer.Deleted, version
 		file.Delta.SetEdits(history.Narrow(buffer.Before, buffer.Edits))
-		if file.CountLines(buffer.Before, buffer.Edits); buffer.Deleted {
+		file.CountLines(buffer.Before, buffer.Edits)
+		if buffer.Deleted {
 			file.Added, file.Removed = 0, edits.CountLines(buffer.Before)
 		}
 	}
@@ -106,62 +112,4 @@ func (s *Store) Amend(id string, buffers []BufferChange) error {
 		return err
 	}
 	return s.history.Amend(id, files)
-}
-
-// A Write is what another program has done to one file. A side that is nil does not exist.
-type Write struct {
-	Path          string
-	Before, After *File
-	MovedTo       int // of a deleted file: its new name's place among the writes, from 1
-}
-
-// Record adds writes that have already happened to the history, and touches none of their files.
-func (s *Store) Record(entry history.Entry, writes []Write) (id string, err error) {
-	t, err := s.Stage(entry, nil)
-	if err != nil {
-		return "", err
-	}
-	formerTexts := map[int]*File{}
-	for _, write := range writes {
-		formerTexts[write.MovedTo-1] = write.Before
-	}
-	for i, write := range writes {
-		file, err := s.describeWrite(write, formerTexts[i])
-		if err != nil {
-			return "", err
-		}
-		t.Files = append(t.Files, file)
-	}
-	if err := t.Commit(nil); err != nil {
-		return "", err
-	}
-	return t.ID(), nil
-}
-
-// describeWrite puts both texts into the history. former is the file under its older name, if it was moved.
-func (s *Store) describeWrite(write Write, former *File) (file history.File, err error) {
-	before, after := cmp.Or(write.Before, &File{}), cmp.Or(write.After, &File{})
-	file = history.File{
-		Path: write.Path, Created: !before.Exists, Deleted: !after.Exists, MovedTo: write.MovedTo,
-		Mode: before.Mode, NewMode: after.Mode, Disk: history.Disk{Encoding: int(before.Encoding)},
-	}
-	if file.Created && former != nil {
-		before = former
-	}
-	if file.Delta.Base, err = s.history.PutText(before.Text); err != nil {
-		return file, err
-	}
-	if file.Deleted {
-		if file.MovedTo == 0 {
-			file.Removed = before.lines()
-		}
-		return file, nil
-	}
-	changes := diff.Lines(before.Text, after.Text)
-	file.Delta.SetEdits(changes)
-	if before.Encoding != Binary && after.Encoding != Binary {
-		file.CountLines(before.Text, changes)
-	}
-	// The next write is likely to start from this text, in a process that knows no similar one.
-	return file, s.history.PutEdited(history.VersionOf(after.Text), file.Delta.Base, changes, after.Text)
 }

@@ -61,6 +61,20 @@ func decode(raw string) (string, Encoding, error) {
 	return raw, Legacy, nil
 }
 
+// encode is the inverse of decode. Like that, it leaves what is not UTF-8 text as it is.
+func encode(text string, kind Encoding) string {
+	if marks[kind] == "" || strings.IndexByte(text, 0) >= 0 || !utf8.ValidString(text) {
+		return text
+	}
+	if codec := utf16[kind]; codec != nil {
+		text, _ = codec.NewEncoder().String(text) // it takes all of Unicode
+	}
+	return marks[kind] + text
+}
+
+// hasMark reports whether the file starts with a byte order mark. Without one, its Text is its bytes.
+func (f *File) hasMark() bool { return marks[f.Encoding] != "" }
+
 // A content is the bytes of a file, in pieces, so that a large one is never copied whole.
 type content = iter.Seq[string]
 
@@ -68,9 +82,8 @@ func whole(raw string) content { return slices.Values([]string{raw}) }
 
 // edited returns the bytes that the file has after the changes to its text.
 func (f *File) edited(changes []edits.Edit) content {
-	if codec := utf16[f.Encoding]; codec != nil {
-		body, _ := codec.NewEncoder().String(edits.Apply(f.Text, changes)) // it takes all of Unicode
-		return whole(marks[f.Encoding] + body)
+	if utf16[f.Encoding] != nil {
+		return whole(encode(edits.Apply(f.Text, changes), f.Encoding))
 	}
 	return func(yield func(string) bool) {
 		if yield(marks[f.Encoding]) {

@@ -19,7 +19,9 @@ type File struct {
 	Text     string // without a byte order mark; UTF-8 unless Encoding is Legacy
 	Exists   bool
 	Encoding Encoding
-	Mode     fs.FileMode
+	Mode     fs.FileMode // 0 if it is not known
+	// FromBuffer says that only a buffer's text is known, and neither Encoding nor Mode.
+	FromBuffer bool
 
 	raw   string
 	model string // has its owner and attributes, if Path no longer does
@@ -55,6 +57,15 @@ func FromBytes(path, raw string, mode fs.FileMode) *File {
 	text, encoding, _ := decode(raw) // the encoding says that it failed
 	return &File{Path: path, Text: text, Exists: true, Encoding: encoding, Mode: mode, raw: raw}
 }
+
+// FromText returns the file whose bytes are a text in an encoding. Its Encoding is what those bytes prove, which may be
+// another. It cannot be the File of a Change.
+func FromText(path, text string, encoding Encoding, mode fs.FileMode) *File {
+	return FromBytes(path, encode(text, encoding), mode)
+}
+
+// Bytes returns the file's real bytes, with any byte order mark.
+func (f *File) Bytes() string { return encode(f.Text, f.Encoding) }
 
 func isMissing(err error) bool {
 	return errors.Is(err, fs.ErrNotExist) || errors.Is(err, syscall.ENOTDIR)

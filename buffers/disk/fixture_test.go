@@ -151,16 +151,9 @@ func (f *fixture) texts(entry history.Entry) map[string][2]string {
 		name := filepath.ToSlash(strings.TrimPrefix(filepath.Clean(file.Path), f.work))[1:]
 		before, after, err := f.Texts(entry, i, f.read(name).Text)
 		must(f.t, err)
-		found[name] = [2]string{bytesOf(before), after}
+		found[name] = [2]string{before.Bytes(), after}
 	}
 	return found
-}
-
-func bytesOf(file *File) (raw string) {
-	for piece := range file.edited(nil) {
-		raw += piece
-	}
-	return raw
 }
 
 func (f *fixture) wantNoJournal() {

@@ -22,10 +22,10 @@ func (c *staged) place() error {
 		return renameToFree(c.temporary, path)
 	case !c.inPlace:
 		return c.replace()
-	case len(c.Edits) == 0:
-		return overwrite(path, nil, c.newMode())
+	case c.keepsBytes():
+		return overwrite(path, nil, c.mode)
 	default:
-		return overwrite(path, c.bytes, c.newMode())
+		return overwrite(path, c.bytes, c.mode)
 	}
 }
 

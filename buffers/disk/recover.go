@@ -142,6 +142,9 @@ func (j *journal) state(file history.File) state {
 		return foreign
 	}
 	hash, disk := history.VersionOf(raw), file.Disk
+	if hash == disk.Before && disk.InPlace && readOnly(file.Mode) && !readOnly(info.Mode()) {
+		return written // an overwrite has got as far as unlocking it
+	}
 	if hash == disk.Before && (disk.Before != disk.After || modeOf(info) == file.Mode) {
 		return untouched
 	}

@@ -1,7 +1,6 @@
 package disk
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -19,7 +18,8 @@ type staged struct {
 	Change
 	bytes             content
 	temporary, backup string
-	beside            string // the name of its FILE.bak
+	beside            string      // the name of its FILE.bak
+	mode              fs.FileMode // afterwards; once it is staged, with any umask applied
 	needsFolder       bool
 	inPlace           bool
 	keepsBackup       bool // after the commit
@@ -74,17 +74,17 @@ func (t *Transaction) plan(changes []Change) (err error) {
 		}
 		c.temporary, c.backup, c.needsFolder = t.temporary(file), t.backup(file), file.Disk.Folders > 0
 		c.keepsBackup = c.File.Exists && c.Backup != BackupNone
-		if !c.Delete {
-			c.bytes, file.NewMode = c.source().edited(c.Edits), c.newMode()
-			c.inPlace = c.keepsIdentity() && (!replaceable(c.File.info) || len(c.Edits) == 0)
+		if c.Delete {
+			file.Disk.BackedUp = c.keepsBackup
+		} else {
+			c.bytes, c.mode = c.source().edited(c.Edits), c.newMode()
+			c.inPlace = c.keepsIdentity() && (!replaceable(c.File.info) || c.keepsBytes())
+			file.Disk.NewEncoding = new(int(c.source().Encoding))
 		}
 		t.Files = append(t.Files, file)
 	}
 	return nil
 }
-
-// keepsIdentity reports whether the file stays the same file, with other bytes or another mode.
-func (c *Change) keepsIdentity() bool { return c.File.Exists && !c.Delete && c.From == nil }
 
 // linkKeys returns a key for each written file that has hard links, and refuses to write one under two names.
 func linkKeys(changes []Change) (keys []string, _ error) {
@@ -173,22 +173,23 @@ func (t *Transaction) stageFile(c *staged) error {
 			return err
 		}
 	}
-	like := ""
-	if c.source().Exists {
-		like = cmp.Or(c.source().model, c.source().Path)
+	if c.obeysUmask() {
+		var err error
+		c.mode, err = createFresh(c.temporary, c.bytes, c.mode)
+		return err
 	}
-	faithful, err := create(c.temporary, c.bytes, c.newMode(), like)
+	keptMetadata, err := create(c.temporary, c.bytes, c.mode, c.model())
 	if err != nil {
 		return err
 	}
-	if !c.inPlace && !faithful && c.keepsIdentity() {
+	if !c.inPlace && !keptMetadata && c.keepsIdentity() {
 		// The backup is the file itself, which must now be overwritten to keep its owner and attributes.
 		c.inPlace = true
 		if err := errors.Join(os.Remove(c.backup), t.copyToHistory(c)); err != nil {
 			return err
 		}
 	}
-	if !c.inPlace {
+	if !c.inPlace || readOnly(c.File.Mode) {
 		return nil
 	}
 	file, err := os.OpenFile(c.File.Path, os.O_WRONLY|openPlainly, 0) // to fail now rather than half way

@@ -86,9 +86,6 @@ func (t *Transaction) commitFiles() error {
 			t.shelveBackup(c, t.Files[i].Disk.Before)
 		}
 	}
-	if t.Undoes != "" {
-		RemoveMadeFolders(t.store.history.Files(t.Undoes))
-	}
 	return nil
 }
 
@@ -98,7 +95,7 @@ func (t *Transaction) shelveBackup(c *staged, hash string) {
 		_ = os.Remove(c.backup) // pruning removes it otherwise
 		return
 	}
-	if marks[c.File.Encoding] == "" {
+	if !c.File.hasMark() {
 		t.store.history.ShareBackup(c.backup, hash, c.File.Text)
 	}
 	if len(c.File.raw) >= largeBackup {
@@ -110,6 +107,7 @@ func (t *Transaction) shelveBackup(c *staged, hash string) {
 func (t *Transaction) writeCommit() error {
 	for i, c := range t.changes {
 		t.Files[i].Disk.InPlace = c.inPlace
+		t.Files[i].NewMode = c.mode
 	}
 	if err := t.Write(); err != nil {
 		return err

@@ -85,8 +85,8 @@ func TestABufferAndItsFileAreOneFileOfTheEntry(t *testing.T) {
 	f.restart()
 	entry := f.entry(transaction.ID())
 	equal(t, "the texts", f.texts(entry), map[string][2]string{
-		"a": {"one\ntyped\n", "TWO\ntyped\n"}, "gone": {wideOne, "one\ntyped\n"},
-		"former": {"one\n", "one\ntyped\n"}, "latter": {"", "two\ntyped\n"},
+		"a": {"one\ntyped\n", "TWO\ntyped\n"}, "gone": {encode("one\ntyped\n", UTF16LE), "one\ntyped\n"},
+		"former": {"one\ntyped\n", "one\ntyped\n"}, "latter": {"", "two\ntyped\n"},
 	})
 	equal(t, "the lines", lineCounts(entry), [][2]int{{}, {1, 1}, {1, 1}, {0, 2}})
 	equal(t, "the backup of an open file", transaction.BackupPath(2), "")
@@ -246,16 +246,6 @@ func TestAbortLeavesNothing(t *testing.T) {
 	equal(t, "the new folder exists", Exists(f.path("new")), false)
 	equal(t, "the backups", filesIn(t, f.History().Path("backups")), tree{})
 	f.wantNoJournal()
-}
-
-func TestAnUndoRemovesTheFoldersThatWereMade(t *testing.T) {
-	f := newFixture(t, nil)
-	entry := f.commit([]Change{f.edit("new/deep/b", "b")})
-	undo, err := f.Stage(history.Entry{Undoes: entry.ID}, []Change{f.delete("new/deep/b")})
-	must(t, err)
-	must(t, undo.Commit(nil))
-	equal(t, "the new folder exists", Exists(f.path("new")), false)
-	equal(t, "undone", f.entry(entry.ID).Undone, true)
 }
 
 func TestWhatCannotBeWrittenIsRefused(t *testing.T) {

@@ -26,26 +26,48 @@ func writeContent(file *os.File, pieces content) error {
 	return out.Flush()
 }
 
-// create writes a new file durably. It takes the owner and the extended attributes of the file at
-// like, if there is one, and reports whether it could. Without one, the umask applies to mode.
-func create(path string, pieces content, mode fs.FileMode, like string) (faithful bool, err error) {
-	model, missing := os.Lstat(like)
-	first := mode
-	if missing == nil {
-		first = 0o600 // until it has the right group
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|openPlainly, first)
+// createFresh writes a new file durably, and returns what the umask has left of mode.
+func createFresh(path string, pieces content, mode fs.FileMode) (fs.FileMode, error) {
+	err := writeNew(path, pieces, mode, func(file *os.File) error {
+		info, err := file.Stat()
+		if err == nil {
+			mode = modeOf(info)
+		}
+		return err
+	})
+	return mode, err
+}
+
+// create writes a new file durably. It gives it exactly that mode, and the owner and the extended attributes of the
+// file at like if there is one, and reports whether it could.
+func create(path string, pieces content, mode fs.FileMode, like string) (keptMetadata bool, err error) {
+	const private = 0o600 // until it has the right group
+	err = writeNew(path, pieces, private, func(file *os.File) error {
+		var lost error
+		if model, err := os.Lstat(like); err == nil {
+			lost = errors.Join(copyOwner(file, model), copyAttributes(file, like))
+		}
+		// The mode comes last, since a new owner clears set-id bits and an access list sets others.
+		keptMetadata = errors.Join(lost, file.Chmod(mode)) == nil
+		return nil
+	})
+	return keptMetadata, err
+}
+
+// writeNew calls complete between writing the bytes and waiting for the disk.
+func writeNew(path string, pieces content, mode fs.FileMode, complete func(*os.File) error) (err error) {
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL|openPlainly, mode)
 	if err != nil {
-		return false, err
+		return err
 	}
 	defer func() { err = errors.Join(err, file.Close()) }()
 	if err := writeContent(file, pieces); err != nil {
-		return false, err
+		return err
 	}
-	// The mode comes last, since a new owner clears set-id bits and an access list sets others.
-	faithful = missing != nil ||
-		errors.Join(copyOwner(file, model), copyAttributes(file, like), file.Chmod(mode)) == nil
-	return faithful, file.Sync()
+	if err := complete(file); err != nil {
+		return err
+	}
+	return file.Sync()
 }
 
 func copyAttributes(file *os.File, like string) error {
@@ -74,6 +96,11 @@ func copyAttributes(file *os.File, like string) error {
 // overwrite changes a file in place. It truncates last, so that putting the older bytes back
 // needs no more room on the disk. With no pieces it changes only the mode.
 func overwrite(path string, pieces content, mode fs.FileMode) (err error) {
+	if info, err := os.Lstat(path); err == nil && readOnly(info.Mode()) {
+		if err := os.Chmod(path, unlocked(modeOf(info))); err != nil {
+			return err
+		}
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|openPlainly, 0)
 	if err != nil {
 		return err
@@ -94,6 +121,9 @@ func overwrite(path string, pieces content, mode fs.FileMode) (err error) {
 	}
 	return file.Sync()
 }
+
+// unlocked returns the mode that a read-only file has while it is overwritten.
+func unlocked(mode fs.FileMode) fs.FileMode { return mode | 0o200 }
 
 func sizeOf(pieces content) (size int64) {
 	for piece := range pieces {

@@ -133,6 +133,11 @@ type Disk struct {
 	Folders  int    `json:"folders,omitzero"`  // how many of its ancestors were made for it
 	InPlace  bool   `json:"in_place,omitzero"` // it is overwritten rather than replaced
 	Beside   bool   `json:"beside,omitzero"`   // it is a FILE.bak, which only a journal lists
+
+	// NewEncoding is the one in which the text afterwards was written. Older entries lack it.
+	NewEncoding *int `json:"new_encoding,omitzero"`
+	// BackedUp says of a deleted file that its backup was kept, so that a missing one has been lost.
+	BackedUp bool `json:"backed_up,omitzero"`
 }
 
 // SetEdits stores the edits.
@@ -183,6 +188,9 @@ func (e *Entry) Overlay(buffers []File) {
 		}
 		file := &e.Files[i]
 		file.Buffer, file.Delta = true, buffer.Delta
+		if buffer.Saved != "" {
+			file.Saved = buffer.Saved
+		}
 		countsAsWhole := file.MovedTo > 0 || file.Created && !isNewName[i]
 		if !countsAsWhole {
 			file.Added, file.Removed = buffer.Added, buffer.Removed
