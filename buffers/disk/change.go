@@ -3,8 +3,6 @@ package disk
 import (
 	"cmp"
 	"io/fs"
-	"os"
-	"path/filepath"
 
 	"emend/edits"
 )
@@ -52,7 +50,9 @@ func (c *Change) isMove() bool {
 }
 
 // keepsIdentity reports whether the file stays the same file, with other bytes or another mode.
-func (c *Change) keepsIdentity() bool { return c.File.Exists && !c.Delete && !c.isMove() }
+func (c *Change) keepsIdentity() bool {
+	return c.File.Exists && !c.Delete && !c.isMove() && !isLink(c.File.Mode) && !isLink(c.newMode())
+}
 
 // keepsBytes reports whether nothing changes about an existing file but its mode.
 func (c *Change) keepsBytes() bool {
@@ -70,49 +70,19 @@ func (c *Change) model() string {
 	return c.source().model
 }
 
-// Check refuses a change that could not be carried out. It goes by the mode and not by what the
-// system would allow, so that read-only holds for root too.
-func (c *Change) Check() error {
-	path := c.File.Path
-	restores := c.From != nil && !c.isMove()
-	if c.File.Exists && readOnly(c.File.Mode) && !restores {
-		return edits.Fail(edits.PermissionDenied, "%s is read-only", path).In(path)
-	}
-	if refusal := c.source().checkEncoding(c.Edits); refusal != nil && !c.Delete {
-		return refusal.In(path)
-	}
-	folder, info, _, err := nearestFolder(path)
-	switch {
-	case err != nil:
-		return failure(err, "write", path)
-	case !info.IsDir():
-		return edits.Fail(edits.FileExists, "%s cannot be created, because %s is a file", path, folder).In(path)
-	case readOnly(info.Mode()) && foldersHaveModes:
-		return edits.Fail(edits.PermissionDenied, "the folder %s is read-only", folder).In(path)
-	}
-	return nil
-}
-
-func readOnly(mode fs.FileMode) bool { return mode&0o222 == 0 }
-
-// nearestFolder returns the closest ancestor of path that exists, and the missing ones, deepest first.
-func nearestFolder(path string) (folder string, info fs.FileInfo, missing []string, err error) {
-	for folder = filepath.Dir(path); ; folder = filepath.Dir(folder) {
-		info, err = os.Stat(folder)
-		if !isMissing(err) || folder == filepath.Dir(folder) {
-			return folder, info, missing, err
-		}
-		missing = append(missing, folder)
-	}
-}
-
 // newMode returns the mode after the change. That of a file made from nothing is before the umask.
-func (c *Change) newMode() fs.FileMode {
-	return cmp.Or(c.Mode, c.source().Mode, c.File.Mode, NewFileMode)
-}
+func (c *Change) newMode() fs.FileMode { return cmp.Or(c.Mode, c.inheritedMode(), NewFileMode) }
 
 // obeysUmask reports whether the file is made from nothing, and so has no mode to keep.
-func (c *Change) obeysUmask() bool { return !c.File.Exists && c.source().Mode == 0 }
+func (c *Change) obeysUmask() bool { return c.inheritedMode() == 0 }
+
+// inheritedMode is that of From if that is known, else the file's own, or 0.
+func (c *Change) inheritedMode() fs.FileMode {
+	if mode := c.source().Mode; mode != 0 || isLink(c.File.Mode) {
+		return mode
+	}
+	return c.File.Mode
+}
 
 // NewFileMode is the mode of a file that is made from nothing, before the umask.
 const NewFileMode fs.FileMode = 0o666

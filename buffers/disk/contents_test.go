@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -23,12 +24,16 @@ type fileState struct {
 }
 
 func stateOf(file *File) fileState {
-	return fileState{file.Exists, file.Bytes(), file.Text, file.Encoding, file.Mode, file.FromBuffer}
+	mode := file.Mode
+	if runtime.GOOS == "windows" {
+		mode &= 0o200 // it knows only whether a file is read-only
+	}
+	return fileState{file.Exists, file.Bytes(), file.Text, file.Encoding, mode, file.FromBuffer}
 }
 
 func (f *fixture) contents(entry history.Entry, index int) (before, after *File) {
 	f.t.Helper()
-	current, err := ReadAny(entry.Files[index].Path, anySize)
+	current, err := ReadEntry(entry.Files[index].Path, anySize)
 	must(f.t, err)
 	before, after, err = f.Contents(entry, index, current.Text)
 	must(f.t, err)
@@ -102,7 +107,7 @@ func TestARestoredFileStaysTheSameFile(t *testing.T) {
 func TestAMoveOverAReadOnlyFileIsRefused(t *testing.T) {
 	f := newFixture(t, tree{"a": "one\n", "b": "two\n"})
 	must(t, os.Chmod(f.path("b"), 0o444))
-	refused(t, f.move("a", "b", "one\n")[1].Check(), "PERMISSION_DENIED", "read-only")
+	refused(t, Check(f.move("a", "b", "one\n")), "PERMISSION_DENIED", "read-only")
 }
 
 func TestANewFileIsRecordedAsItReads(t *testing.T) {

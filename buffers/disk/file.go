@@ -26,7 +26,13 @@ type File struct {
 	raw   string
 	model string // has its owner and attributes, if Path no longer does
 	info  fs.FileInfo
+	// obstacle is what ReadEntry found in the way of a missing file: a folder at Path, or a file above it.
+	obstacle string
 }
+
+func (f *File) isFolder() bool { return f.obstacle != "" && f.obstacle == f.Path }
+
+func (f *File) isBelowFile() bool { return f.obstacle != "" && f.obstacle != f.Path }
 
 // Read reads a text file of at most limit bytes. A missing file is no error.
 func Read(path string, limit int64) (*File, error) {
@@ -72,8 +78,13 @@ func isMissing(err error) bool {
 }
 
 // modeOf drops the mark that Windows gives the files of OneDrive and other cloud folders, which are plain files to a
-// program that opens them.
-func modeOf(info fs.FileInfo) fs.FileMode { return info.Mode() &^ fs.ModeIrregular }
+// program that opens them. It also drops a link's permissions, which mean nothing.
+func modeOf(info fs.FileInfo) fs.FileMode {
+	if isLink(info.Mode()) {
+		return LinkMode
+	}
+	return info.Mode() &^ fs.ModeIrregular
+}
 
 // anySize is the limit for files that were within the limit when a transaction read them.
 const anySize = 1 << 40
@@ -142,6 +153,9 @@ func (f *File) unchanged() bool { return f.isAt(f.Path) }
 
 // isAt reports whether the file at path is this very file, with the same bytes.
 func (f *File) isAt(path string) bool {
+	if isLink(f.Mode) {
+		return f.isLinkAt(path)
+	}
 	file, info, err := openRegular(path)
 	if err != nil {
 		return !f.Exists && errors.Is(err, fs.ErrNotExist)

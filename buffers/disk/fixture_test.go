@@ -113,9 +113,7 @@ func (f *fixture) buffer(name, before, after string) BufferChange {
 func (f *fixture) stage(changes ...Change) *Transaction {
 	f.t.Helper()
 	must(f.t, f.History().Prepare())
-	for _, change := range changes {
-		must(f.t, change.Check())
-	}
+	must(f.t, Check(changes))
 	transaction, err := f.Stage(history.Entry{Command: "test"}, changes)
 	must(f.t, err)
 	return transaction

@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"golang.org/x/sync/errgroup"
 
@@ -36,10 +35,19 @@ func (j *journal) written() []history.File {
 	return append(deleted, others...)
 }
 
-// temporary is where a file's new bytes are staged.
+// temporary is where a file's new bytes are staged: beside it, or beside the file that is in the way of its folder.
 func (j *journal) temporary(file history.File) string {
-	return filepath.Join(filepath.Dir(file.Path), fmt.Sprintf(".emend-%s-%d.tmp", j.ID, file.Disk.Slot))
+	folder := filepath.Dir(file.Path)
+	if file.Disk.BelowFile {
+		for range file.Disk.Folders {
+			folder = filepath.Dir(folder)
+		}
+	}
+	return filepath.Join(folder, fmt.Sprintf(".emend-%s-%d.tmp", j.ID, file.Disk.Slot))
 }
+
+// displaced is where the folder that had a file's name waits for the transaction to end.
+func (j *journal) displaced(file history.File) string { return j.temporary(file) + ".folder" }
 
 // rollbackTemporary is where a rollback stages a file's older bytes.
 func (j *journal) rollbackTemporary(file history.File) string { return j.temporary(file) + ".old" }
@@ -59,6 +67,7 @@ func (j *journal) finish(backupBytes int64) (err error) {
 	if err != nil {
 		return err
 	}
+	j.removeDisplacedFolders()
 	return j.Publish(backupBytes)
 }
 
@@ -69,7 +78,9 @@ func (j *journal) discard() (err error) {
 	for _, file := range files {
 		err = errors.Join(err, remove(j.temporary(file)), remove(j.rollbackTemporary(file)))
 	}
-	if RemoveMadeFolders(files); err == nil {
+	RemoveMadeFolders(files)
+	j.removeDisplacedFolders()
+	if err == nil {
 		err = j.Remove()
 	}
 	if err != nil {
@@ -98,24 +109,6 @@ func Exists(path string) bool {
 	return err == nil
 }
 
-// madeFolders returns the folders that were made for a file, deepest first.
-func madeFolders(file history.File) []string {
-	folders := []string{file.Path}
-	for range file.Disk.Folders {
-		folders = append(folders, filepath.Dir(folders[len(folders)-1]))
-	}
-	return folders[1:]
-}
-
-// RemoveMadeFolders removes the folders that were made for the files, if they are empty again.
-func RemoveMadeFolders(files []history.File) {
-	for _, file := range files {
-		for _, folder := range madeFolders(file) {
-			_ = syscall.Rmdir(folder)
-		}
-	}
-}
-
 // syncFolders makes the names of the files durable, with one fsync for each folder.
 func syncFolders(files []history.File) error {
 	var folders []string
@@ -126,9 +119,9 @@ func syncFolders(files []history.File) error {
 	}
 	slices.Sort(folders)
 	return inParallel(slices.Compact(folders), func(folder string) error {
-		// A folder that we may write but not list cannot be opened to be synced.
+		// A folder that we may write but not list cannot be opened to be synced, nor can one that has gone.
 		err := syncFolder(folder)
-		if err == nil || errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission) {
+		if err == nil || errors.Is(err, fs.ErrPermission) || !isFolder(folder) {
 			return nil
 		}
 		return failure(err, "write", folder)

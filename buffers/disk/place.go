@@ -7,10 +7,14 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 // place returns ErrChanged or fs.ErrExist if another program came first. The file is then as that left it.
 func (c *staged) place() error {
+	if err := c.clearWay(); err != nil {
+		return err
+	}
 	path := c.File.Path
 	comparesLater := c.File.Exists && !c.inPlace && c.File.looksUnchanged()
 	switch {
@@ -27,6 +31,29 @@ func (c *staged) place() error {
 	default:
 		return overwrite(path, c.bytes, c.mode)
 	}
+}
+
+// clearWay does what had to wait for the deletions: it makes a new file's folders, or sets aside the folder that has
+// its name. After an error a rollback puts the folders right.
+func (c *staged) clearWay() error {
+	switch {
+	case c.File.isBelowFile() && fileAbove(c.File.Path) != "":
+		return ErrChanged
+	case c.File.isBelowFile():
+		return os.MkdirAll(filepath.Dir(c.File.Path), 0o777)
+	case !c.File.isFolder():
+		return nil
+	case !isFolder(c.File.Path):
+		return ErrChanged
+	}
+	if err := os.Rename(c.File.Path, c.displaced); err != nil {
+		return err
+	}
+	left, err := firstFile(c.displaced, nil)
+	if left != "" {
+		return ErrChanged
+	}
+	return err
 }
 
 func (c *staged) replace() error {

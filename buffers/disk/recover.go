@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"log/slog"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -108,10 +109,12 @@ func (j *journal) isUnfinished(file history.File) bool {
 // have touched no file, but it may have lost its end since.
 func (j *journal) spareLastCopies() {
 	for _, file := range j.written() {
-		if older, _, err := readRegular(j.backup(file), anySize); err == nil {
-			if raw, _, _ := readRegular(file.Path, anySize); !strings.HasPrefix(raw, older) {
-				j.spare(file)
-			}
+		older, _, err := readRegular(j.backup(file), anySize)
+		if err != nil {
+			continue
+		}
+		if now, err := ReadEntry(file.Path, anySize); err != nil || !strings.HasPrefix(now.raw, older) {
+			j.spare(file)
 		}
 	}
 }
@@ -131,27 +134,28 @@ const (
 )
 
 func (j *journal) state(file history.File) state {
-	raw, info, err := readRegular(file.Path, anySize)
-	if err != nil {
-		switch gone := errors.Is(err, fs.ErrNotExist); {
-		case gone && file.Created:
-			return untouched
-		case gone && file.Deleted:
-			return written
-		}
+	now, err := ReadEntry(file.Path, anySize)
+	switch {
+	case err != nil:
+		return foreign
+	case !now.Exists && file.Created:
+		return untouched
+	case !now.Exists && file.Deleted && now.obstacle == "":
+		return written
+	case !now.Exists:
 		return foreign
 	}
-	hash, disk := history.VersionOf(raw), file.Disk
-	if hash == disk.Before && disk.InPlace && readOnly(file.Mode) && !readOnly(info.Mode()) {
+	hash, disk := history.VersionOf(now.raw), file.Disk
+	hasOlderBytes := hash == disk.Before && now.Mode.Type() == file.Mode.Type()
+	hasNewerBytes := hash == disk.After && now.Mode.Type() == file.NewMode.Type()
+	switch {
+	case hasOlderBytes && disk.InPlace && readOnly(file.Mode) && !readOnly(now.Mode):
 		return written // an overwrite has got as far as unlocking it
-	}
-	if hash == disk.Before && (disk.Before != disk.After || modeOf(info) == file.Mode) {
+	case hasOlderBytes && (!hasNewerBytes || now.Mode == file.Mode):
 		return untouched
-	}
-	if !disk.InPlace && j.isStillStaged(file, info) {
+	case !disk.InPlace && j.isStillStaged(file, now.info):
 		return foreign // whatever it holds, it is not ours
-	}
-	if hash == disk.After || disk.InPlace && j.torn(file, raw) {
+	case hasNewerBytes || disk.InPlace && !isLink(now.Mode) && j.torn(file, now.raw):
 		return written
 	}
 	return foreign
@@ -160,8 +164,9 @@ func (j *journal) state(file history.File) state {
 // isStillStaged reports whether a file's new bytes are still waiting, and are not the file that has its name. Just
 // after an exchange, the temporary name is the older file's.
 func (j *journal) isStillStaged(file history.File, named fs.FileInfo) bool {
-	raw, info, err := readRegular(j.temporary(file), anySize)
-	return err == nil && !os.SameFile(info, named) && history.VersionOf(raw) == file.Disk.After
+	waiting, err := ReadEntry(j.temporary(file), anySize)
+	return err == nil && waiting.Exists && !os.SameFile(waiting.info, named) &&
+		history.VersionOf(waiting.raw) == file.Disk.After && waiting.Mode.Type() == file.NewMode.Type()
 }
 
 // torn reports whether a file is what an interrupted overwrite leaves, in either direction: its every byte is the
@@ -182,7 +187,26 @@ func (j *journal) torn(file history.File, raw string) bool {
 
 // rollBack restores those of the files that hold what the transaction wrote, and then discards it. It can be
 // interrupted and run again. After a failure the journal stays, for the next start.
-func (j *journal) rollBack(files []history.File) (err error) {
+func (j *journal) rollBack(files []history.File) error {
+	// The deleted files come first in the list and last here, since a new file or folder may have their names.
+	deletions := 0
+	for deletions < len(files) && files[deletions].Deleted {
+		deletions++
+	}
+	err := j.restoreFiles(files[deletions:])
+	err = errors.Join(err, j.restoreFolders())
+	err = errors.Join(err, j.restoreFiles(files[:deletions]))
+	err = errors.Join(err, syncFolders(j.written()))
+	if err != nil {
+		return err
+	}
+	if err := j.discard(); err != nil {
+		slog.Warn("temporary files stay until the next start", "cause", err)
+	}
+	return nil
+}
+
+func (j *journal) restoreFiles(files []history.File) (err error) {
 	for _, file := range slices.Backward(files) {
 		state := j.state(file)
 		if state == foreign && Exists(j.backup(file)) {
@@ -195,13 +219,7 @@ func (j *journal) rollBack(files []history.File) (err error) {
 			err = errors.Join(err, fmt.Errorf("%s could not be restored: %w", file.Path, stuck))
 		}
 	}
-	if err = errors.Join(err, syncFolders(files)); err != nil {
-		return err
-	}
-	if err := j.discard(); err != nil {
-		slog.Warn("temporary files stay until the next start", "cause", err)
-	}
-	return nil
+	return err
 }
 
 func (j *journal) restore(file history.File) error {
@@ -215,9 +233,16 @@ func (j *journal) restore(file history.File) error {
 	if file.Disk.InPlace {
 		return overwrite(file.Path, whole(raw), file.Mode)
 	}
+	keepIfGrowing(j.backup(file), file.Path, len(raw))
 	like, rename := file.Path, os.Rename
+	if file.Deleted || isLink(file.NewMode) {
+		like = j.backup(file)
+	}
 	if file.Deleted {
-		like, rename = j.backup(file), renameToFree
+		rename = renameToFree
+	}
+	if err := os.MkdirAll(filepath.Dir(file.Path), 0o777); err != nil {
+		return err
 	}
 	if err := remove(j.rollbackTemporary(file)); err != nil {
 		return err
@@ -226,14 +251,4 @@ func (j *journal) restore(file history.File) error {
 		return err
 	}
 	return rename(j.rollbackTemporary(file), file.Path)
-}
-
-// readBackup returns a file's older bytes. A program that held the file open may have changed them.
-func (s *Store) readBackup(id string, file history.File) (string, error) {
-	path := s.history.BackupPath(id, file)
-	raw, _, err := readRegular(path, anySize)
-	if err == nil && history.VersionOf(raw) != file.Disk.Before {
-		err = fmt.Errorf("its backup %s %w", path, history.ErrDamaged)
-	}
-	return raw, err
 }

@@ -20,7 +20,8 @@ type staged struct {
 	temporary, backup string
 	beside            string      // the name of its FILE.bak
 	mode              fs.FileMode // afterwards; once it is staged, with any umask applied
-	needsFolder       bool
+	displaced         string      // the name that the folder in its way gets
+	needsFolder       bool        // before it can be staged
 	inPlace           bool
 	keepsBackup       bool // after the commit
 }
@@ -60,19 +61,27 @@ func (t *Transaction) plan(changes []Change) (err error) {
 			t.changes = append(t.changes, &staged{Change: Change{File: &File{Path: c.beside}, From: c.File}})
 		}
 	}
-	missing := map[string]int{}
+	if err := checkNesting(t.changes); err != nil {
+		return err
+	}
+	deleted, missing := deletedPaths(changes), map[string]int{}
 	for i, c := range t.changes {
+		if err := c.File.checkObstacle(deleted); err != nil {
+			return err
+		}
 		file := history.File{Path: c.File.Path, Created: !c.File.Exists, Deleted: c.Delete, Mode: c.File.Mode}
-		file.Disk = history.Disk{Written: true, Slot: i, Encoding: int(c.File.Encoding), Beside: i >= len(changes)}
-		if file.Disk.Folders, err = missingFolders(file.Path, missing); err != nil {
+		file.Disk = history.Disk{
+			Written: true, Slot: i, Encoding: int(c.File.Encoding), Beside: i >= len(changes),
+			Displaces: c.File.isFolder(), BelowFile: c.File.isBelowFile(),
+		}
+		if file.Disk.Folders, err = foldersToMake(c.File, missing); err != nil {
 			return failure(err, "write", file.Path)
 		}
-		for _, folder := range madeFolders(file) {
-			if named[folder] {
-				return edits.Fail(edits.ValidationFailed, "%s would be both a file and a folder", folder).In(file.Path)
-			}
+		c.temporary, c.backup = t.temporary(file), t.backup(file)
+		c.needsFolder = file.Disk.Folders > 0 && !file.Disk.BelowFile
+		if file.Disk.Displaces {
+			c.displaced = t.displaced(file)
 		}
-		c.temporary, c.backup, c.needsFolder = t.temporary(file), t.backup(file), file.Disk.Folders > 0
 		c.keepsBackup = c.File.Exists && c.Backup != BackupNone
 		if c.Delete {
 			file.Disk.BackedUp = c.keepsBackup
@@ -90,7 +99,7 @@ func (t *Transaction) plan(changes []Change) (err error) {
 func linkKeys(changes []Change) (keys []string, _ error) {
 	names := map[string]string{}
 	for _, change := range changes {
-		if !change.File.Exists || change.Delete {
+		if !change.File.Exists || change.Delete || isLink(change.File.Mode) {
 			continue
 		}
 		key, path := linkKey(change.File), change.File.Path
@@ -113,25 +122,6 @@ func freeBackupName(path string, named map[string]bool) string {
 		}
 		name = fmt.Sprintf("%s.bak.%d", path, n)
 	}
-}
-
-// missingFolders returns how many of a file's ancestors do not exist. known holds the answer for each folder seen.
-func missingFolders(path string, known map[string]int) (int, error) {
-	parent := filepath.Dir(path)
-	if count, seen := known[parent]; seen {
-		return count, nil
-	}
-	folder, _, missing, err := nearestFolder(path)
-	if err != nil {
-		return 0, err
-	}
-	// The path was judged before any review, which may have taken minutes.
-	if resolved, err := filepath.EvalSymlinks(folder); err != nil || resolved != folder {
-		return 0, edits.Fail(edits.Conflict, "the folder %s was moved or replaced meanwhile; nothing was changed",
-			folder)
-	}
-	known[parent] = len(missing)
-	return len(missing), nil
 }
 
 // begin takes the transaction's lock and writes its journal.
@@ -173,7 +163,7 @@ func (t *Transaction) stageFile(c *staged) error {
 			return err
 		}
 	}
-	if c.obeysUmask() {
+	if c.obeysUmask() && !isLink(c.mode) {
 		var err error
 		c.mode, err = createFresh(c.temporary, c.bytes, c.mode)
 		return err
@@ -197,23 +187,4 @@ func (t *Transaction) stageFile(c *staged) error {
 		return err
 	}
 	return file.Close()
-}
-
-// backUp keeps the very file that is about to lose its name, which copies nothing.
-func (t *Transaction) backUp(c *staged) error {
-	if !c.inPlace && replaceable(c.File.info) {
-		err := os.Link(c.File.Path, c.backup)
-		if err == nil {
-			return nil
-		}
-		if errors.Is(err, fs.ErrNotExist) && !c.File.unchanged() {
-			return changed(c.File.Path)
-		}
-	}
-	return t.copyToHistory(c)
-}
-
-func (t *Transaction) copyToHistory(c *staged) error {
-	_, err := create(c.backup, whole(c.File.raw), 0o600, c.File.Path)
-	return t.store.history.Failure(err)
 }

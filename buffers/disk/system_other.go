@@ -6,4 +6,6 @@ import "errors"
 
 func uncache(string) {}
 
+func hasWriters(string) bool { return false }
+
 func exchange(string, string) error { return errors.ErrUnsupported }

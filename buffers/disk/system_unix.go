@@ -9,6 +9,8 @@ import (
 	"os"
 	"runtime"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 const (
@@ -29,6 +31,9 @@ func linkKey(file *File) string {
 	stat := file.info.Sys().(*syscall.Stat_t)
 	return fmt.Sprint("inode ", stat.Dev, " ", stat.Ino)
 }
+
+// hardLink links a symbolic link itself, where os.Link on macOS would link its target.
+func hardLink(from, to string) error { return unix.Linkat(unix.AT_FDCWD, from, unix.AT_FDCWD, to, 0) }
 
 // lockByte locks one byte of a file, until the file is closed. The lock belongs to the open file and not to the
 // process, so it holds between goroutines too.
@@ -63,7 +68,7 @@ func copyOwner(file *os.File, like fs.FileInfo) error {
 
 // syncFolder makes the names in a folder durable, where its file system can.
 func syncFolder(path string) error {
-	folder, err := os.OpenFile(path, os.O_RDONLY|openPlainly, 0)
+	folder, err := os.OpenFile(path, os.O_RDONLY|syscall.O_DIRECTORY|openPlainly, 0)
 	if err != nil {
 		return err
 	}

@@ -31,6 +31,8 @@ func linkKey(file *File) string {
 	return fmt.Sprint("inode ", info.VolumeSerialNumber, " ", info.FileIndexHigh, " ", info.FileIndexLow)
 }
 
+func hardLink(from, to string) error { return os.Link(from, to) }
+
 // lockByte locks one byte of a file, until the file is closed.
 func lockByte(file *os.File, offset int64, wait bool) (locked bool, err error) {
 	flags := uint32(windows.LOCKFILE_EXCLUSIVE_LOCK)

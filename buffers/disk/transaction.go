@@ -5,15 +5,11 @@ import (
 	"errors"
 	"io/fs"
 	"log/slog"
-	"os"
 	"path/filepath"
 
 	"emend/buffers/history"
 	"emend/edits"
 )
-
-// largeBackup is the size from which a backup is dropped from the system's cache.
-const largeBackup = 512 << 10
 
 // ErrChanged reports that a file is no longer what was read, so that planning again may succeed.
 var ErrChanged = errors.New("was changed by another program meanwhile")
@@ -89,20 +85,6 @@ func (t *Transaction) commitFiles() error {
 	return nil
 }
 
-// shelveBackup puts away the backup of a transaction that has landed.
-func (t *Transaction) shelveBackup(c *staged, hash string) {
-	if !c.keepsBackup {
-		_ = os.Remove(c.backup) // pruning removes it otherwise
-		return
-	}
-	if !c.File.hasMark() {
-		t.store.history.ShareBackup(c.backup, hash, c.File.Text)
-	}
-	if len(c.File.raw) >= largeBackup {
-		go uncache(c.backup)
-	}
-}
-
 // writeCommit says in the journal that the files are about to be touched.
 func (t *Transaction) writeCommit() error {
 	for i, c := range t.changes {
@@ -113,7 +95,7 @@ func (t *Transaction) writeCommit() error {
 		return err
 	}
 	// One rename is atomic by itself. Anything more must find its way back after a power cut.
-	if len(t.changes) == 1 && !t.changes[0].inPlace {
+	if len(t.changes) == 1 && !t.changes[0].inPlace && !t.Files[0].Disk.Displaces {
 		return nil
 	}
 	folders := []string{filepath.Dir(t.Path()), filepath.Dir(t.changes[0].backup)}

@@ -172,7 +172,7 @@ func TestDamageIsReportedAndNeverTrusted(t *testing.T) {
 		if folder == "" || folder == "entries/" && base != entry.ID {
 			continue
 		}
-		harms := []string{"", data[:len(data)/2], data[:len(data)-1], data + "x"}
+		harms := []string{"", data[:len(data)/2], data[:len(data)-1], "x" + data}
 		for at := 0; at < len(data); at += 1 + len(data)/40 {
 			harms = append(harms, data[:at]+string(data[at]^1)+data[at+1:])
 		}
@@ -252,7 +252,7 @@ func TestWhatCannotBeWrittenIsRefused(t *testing.T) {
 	f := newFixture(t, tree{"a": "one\n", "latin": "caf\xe9\n", "bin": "\x00", "locked": "one\n"})
 	must(t, os.Chmod(f.path("locked"), 0o444))
 	must(t, os.Link(f.path("a"), f.path("twin")))
-	check := func(change Change) error { return change.Check() }
+	check := func(change Change) error { return Check([]Change{change}) }
 	refused(t, check(f.edit("locked", "two\n")), edits.PermissionDenied, "read-only")
 	refused(t, check(f.edit("a", "\x00")), edits.InvalidEncoding, "NUL")
 	refused(t, check(f.edit("a", "\xe9")), edits.InvalidEncoding, "not UTF-8")

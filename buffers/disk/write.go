@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/pkg/xattr"
@@ -39,12 +40,16 @@ func createFresh(path string, pieces content, mode fs.FileMode) (fs.FileMode, er
 }
 
 // create writes a new file durably. It gives it exactly that mode, and the owner and the extended attributes of the
-// file at like if there is one, and reports whether it could.
+// file at like if there is one, and reports whether it could. With LinkMode it makes a link, which becomes durable
+// with its folder.
 func create(path string, pieces content, mode fs.FileMode, like string) (keptMetadata bool, err error) {
+	if isLink(mode) {
+		return true, os.Symlink(strings.Join(slices.Collect(pieces), ""), path)
+	}
 	const private = 0o600 // until it has the right group
 	err = writeNew(path, pieces, private, func(file *os.File) error {
 		var lost error
-		if model, err := os.Lstat(like); err == nil {
+		if model, err := os.Lstat(like); err == nil && modeOf(model).IsRegular() {
 			lost = errors.Join(copyOwner(file, model), copyAttributes(file, like))
 		}
 		// The mode comes last, since a new owner clears set-id bits and an access list sets others.
@@ -134,7 +139,7 @@ func sizeOf(pieces content) (size int64) {
 
 // renameToFree renames a file unless the new name is taken, which is fs.ErrExist.
 func renameToFree(from, to string) error {
-	if os.Link(from, to) == nil {
+	if hardLink(from, to) == nil {
 		return os.Remove(from)
 	}
 	if Exists(to) {

@@ -136,6 +136,10 @@ type Disk struct {
 
 	// NewEncoding is the one in which the text afterwards was written. Older entries lack it.
 	NewEncoding *int `json:"new_encoding,omitzero"`
+	// Displaces says that a folder had its name. That is set aside until the transaction ends.
+	Displaces bool `json:"displaces,omitzero"`
+	// BelowFile says that the highest of its Folders takes the name of a file that the transaction deletes.
+	BelowFile bool `json:"below_file,omitzero"`
 	// BackedUp says of a deleted file that its backup was kept, so that a missing one has been lost.
 	BackedUp bool `json:"backed_up,omitzero"`
 }

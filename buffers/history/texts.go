@@ -9,8 +9,11 @@ import (
 	"io/fs"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+
+	"github.com/zeebo/xxh3"
 
 	"emend/edits"
 	"emend/edits/diff"
@@ -83,12 +86,37 @@ func (s *Store) readChain(version string) (base storedText, deltas []string, err
 			return storedText{version: version, text: data}, deltas, s.Failure(err)
 		}
 		from, encoded, isDelta := parseDelta(data)
+		if !isDelta && len(data) > smallText { // it may be a backup too
+			if text, found := TrimAppended(data, version); found {
+				return storedText{version: version, text: text}, deltas, nil
+			}
+		}
 		if !isDelta || len(deltas) == longestChain {
 			return storedText{}, nil, s.damagedText(version)
 		}
 		version, deltas = from, append(deltas, encoded)
 	}
 	return storedText{}, nil, fmt.Errorf("the text %.40q %w", version, ErrNotFound)
+}
+
+// TrimAppended returns the start of data that has the given version. A backup grows if a program had the file open
+// for appending as it was replaced. Nothing says how long it was, so each length is tried.
+func TrimAppended(data, version string) (text string, found bool) {
+	if VersionOf(data) == version {
+		return data, true
+	}
+	wanted, err := strconv.ParseUint(version, 16, 64)
+	if err != nil {
+		return "", false
+	}
+	hasher := xxh3.New()
+	for length := range len(data) {
+		if hasher.Sum64() == wanted {
+			return data[:length], true
+		}
+		_, _ = hasher.WriteString(data[length : length+1]) // it cannot fail
+	}
+	return "", false
 }
 
 // applyToPieces is edits.Apply for a text that is in pieces, which it consumes. The changes must fit the text.
@@ -201,7 +229,11 @@ func Narrow(text string, changes []edits.Edit) []edits.Edit {
 // ShareBackup gives a backup a second name among the texts, so that putting its text later copies nothing. The
 // backup's bytes must be the text. Where there are no hard links, nothing happens.
 func (s *Store) ShareBackup(backupPath, version, text string) {
-	if path := s.Path(textsFolder, version); len(text) > smallText && os.Link(backupPath, path) == nil {
+	if len(text) <= smallText || strings.HasPrefix(text, deltaMark) { // once it has grown, it would pass for a delta
+		return
+	}
+	path := s.Path(textsFolder, version)
+	if os.Link(backupPath, path) == nil {
 		_ = touch(path) // its time is still that of the user's file
 		s.recent.add(storedText{version: version, text: text})
 	}

@@ -11,18 +11,23 @@ import (
 )
 
 func (c *call) check(p plan.Plan) error {
+	var onDisk []disk.Change
 	for _, file := range p {
 		if !file.Changes() {
 			continue
 		}
-		if err := c.checkFile(file); err != nil {
+		change := c.route(file).disk
+		if err := c.checkFile(file, change); err != nil {
 			return file.Blame(err)
 		}
+		if change != nil {
+			onDisk = append(onDisk, *change)
+		}
 	}
-	return nil
+	return blameFile(p, disk.Check(onDisk))
 }
 
-func (c *call) checkFile(p *plan.Proposal) error {
+func (c *call) checkFile(p *plan.Proposal, change *disk.Change) error {
 	name := p.File.Name()
 	if size := edits.Size(len(p.Base()), p.Hunks); int64(size) > c.rules.Limits.FileBytes {
 		return plan.TooLarge(p.File, size, c.rules.Limits)
@@ -46,15 +51,11 @@ func (c *call) checkFile(p *plan.Proposal) error {
 			return err
 		}
 	}
-	change := c.route(p).disk
-	if change == nil {
-		return nil
-	}
-	if change.Backup == disk.BackupBeside && p.File.Exists {
+	if change != nil && change.Backup == disk.BackupBeside && p.File.Exists {
 		_, err := c.locate(c.scope(), p.File.Place.Path+".bak")
 		if err != nil && edits.AsFailure(err, "").Code == edits.ProtectedPath {
 			return err
 		}
 	}
-	return change.Check()
+	return nil
 }
