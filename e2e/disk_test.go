@@ -2,14 +2,13 @@ package e2e_test
 
 import (
 	"fmt"
-	"io/fs"
-	"net/url"
 	"os"
 	"path/filepath"
 	"strings"
 	"sync"
 	"testing"
 
+	"emend/buffers/history/upgrade/upgradetest"
 	. "emend/e2e/harness"
 )
 
@@ -106,18 +105,8 @@ func TestProcessesLoseNoneOfEachOthersWrites(t *testing.T) {
 // The fixture was written by the first release, whose last transaction was killed between two renames.
 func TestAHistoryOfFormat1IsRecoveredAndUndone(t *testing.T) {
 	t.Parallel()
-	f, fixture := New(t), os.DirFS("../buffers/disk/testdata/format1")
-	root := (&url.URL{Path: f.Root + string(filepath.Separator)}).EscapedPath()
-	Must(t, fs.WalkDir(fixture, ".", func(name string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() {
-			return err
-		}
-		data, err := fs.ReadFile(fixture, name)
-		folder, rest, _ := strings.Cut(name, "/")
-		path := filepath.Join(map[string]string{"home": f.Home, "work": f.Root}[folder], rest)
-		f.Write(path, strings.ReplaceAll(string(data), "/tmp/fixture/work/", root))
-		return err
-	}))
+	f := New(t)
+	upgradetest.Load(t, 1, f.Home, f.Root)
 	for range 6 {
 		f.Call("undo", Args{}).OK(t)
 	}

@@ -115,7 +115,7 @@ func TestUndoBringsBackUnsavedTyping(t *testing.T) {
 func TestAHistoryOfAnotherFormatIsLeftAlone(t *testing.T) {
 	t.Parallel()
 	f := New(t, "a", "1")
-	f.Write(filepath.Join(f.Home, "history", "format"), "3\n")
+	f.Write(filepath.Join(f.Home, "history", "format"), "4\n")
 	f.Call("multi_edit", Batch("a", "1", "2")).Refused(t, "WRITE_FAILED", "format")
 	agent := f.Agent(AgentOptions{})
 	for _, pair := range [][]string{{"1", "2"}, {"2", "3"}} {

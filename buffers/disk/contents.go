@@ -161,7 +161,7 @@ func (s *Store) baseOf(entry history.Entry, recorded history.File, current strin
 	delta := recorded.Delta
 	switch {
 	case delta.Base != "":
-		text, err := s.history.Base(delta)
+		text, err := s.history.Text(delta.Base)
 		return &File{Text: text}, err
 	case delta.From > 0:
 		return s.backedUp(entry.ID, entry.Files[delta.From-1])

@@ -65,17 +65,13 @@ func (s *Store) recoverFiles(ctx context.Context, paths []string) error {
 }
 
 // recover ends a transaction, once its owner is gone.
-func (s *Store) recover(ctx context.Context, name string) error {
-	id, lockSet, _ := strings.Cut(name, ".")
+func (s *Store) recover(ctx context.Context, id string) error {
 	unlock, err := s.acquire(ctx, id)
 	if err != nil {
 		return err
 	}
 	defer unlock()
-	if err := s.awaitFormat1Owner(ctx, lockSet); err != nil {
-		return err
-	}
-	found, err := s.history.ReadJournal(name)
+	found, err := s.history.ReadJournal(id)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil // its owner ended it after all
 	}

@@ -2,13 +2,13 @@ package history
 
 import "testing"
 
-// BenchmarkAFullHistory times the reads that commands and hooks make, with as many entries as pruning leaves.
-func BenchmarkAFullHistory(b *testing.B) {
+// BenchmarkALongHistory times the reads that commands and hooks make, and pruning.
+func BenchmarkALongHistory(b *testing.B) {
 	s := Open(b.TempDir())
-	for range keptBytes / leastCost {
+	for range 100_000 {
 		add(b, s, Entry{Command: "multi_edit", Files: []File{{Path: "/a"}}})
 	}
-	latest, err := s.Latest()
+	last, err := s.End()
 	must(b, err)
 	for name, read := range map[string]func(){
 		"newest entry": func() {
@@ -17,10 +17,17 @@ func BenchmarkAFullHistory(b *testing.B) {
 			}
 		},
 		"nothing new": func() {
-			for range s.Since(latest) {
+			for range s.After(last) {
 				b.Fatal("there is an entry")
 			}
 		},
+		"all entries": func() {
+			for _, err := range s.After(Cursor{}) {
+				must(b, err)
+			}
+		},
+		"pruning within one budget": func() { s.prune(projectBudget) },
+		"pruning over one budget":   func() { s.prune(projectBudget / 4) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {

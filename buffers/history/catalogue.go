@@ -34,12 +34,8 @@ func (s *Store) readCatalogue() (*catalogue, error) {
 	}
 	var listed, unlisted []string
 	isListed := make(map[string]bool, len(stored))
-	for at := 0; at+int(lineLength) <= len(lines); at++ {
-		if lines[at] != '\n' {
-			continue
-		}
-		id := parseLine(lines[at : at+int(lineLength)])
-		if id != "" && !isListed[id] {
+	for _, id := range soundLines(lines) {
+		if !isListed[id] {
 			isListed[id] = true
 			listed = append(listed, id)
 		}
@@ -50,7 +46,7 @@ func (s *Store) readCatalogue() (*catalogue, error) {
 		}
 	}
 	return &catalogue{
-		ids:            insertByTime(listed, unlisted),
+		ids:            InsertByTime(listed, unlisted),
 		stored:         stored,
 		indexIsDamaged: x.isCut || len(unlisted) > 0 || int64(len(listed))*lineLength != x.size,
 	}, nil
@@ -64,7 +60,7 @@ func (s *Store) storedIDs() (map[string]bool, error) {
 			return nil, err
 		}
 		for _, name := range names {
-			if isID(name) {
+			if IsID(name) {
 				stored[name] = true
 			}
 		}
@@ -72,8 +68,8 @@ func (s *Store) storedIDs() (map[string]bool, error) {
 	return stored, nil
 }
 
-// insertByTime puts each unlisted id before the first listed one that is later.
-func insertByTime(listed, unlisted []string) []string {
+// InsertByTime puts each unlisted id before the first listed one that is later.
+func InsertByTime(listed, unlisted []string) []string {
 	slices.Sort(unlisted)
 	ids := make([]string, 0, len(listed)+len(unlisted))
 	for _, id := range listed {

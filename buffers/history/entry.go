@@ -116,11 +116,7 @@ type Delta struct {
 	From    int    `json:"from,omitzero"`    // the place, from 1, of the file whose backup holds the text
 	Reverse string `json:"reverse,omitzero"` // with no backup: the version that the edits lead back from
 
-	// Unchecked marks edits of format 1, which no checksum covers.
-	Unchecked bool `json:"-"`
-
 	edits []string // encoded, in pieces
-	base  string   // format 1 has the text in the entry itself
 }
 
 // A Disk describes a file's bytes, for recovery and undo.
@@ -150,14 +146,6 @@ func (d *Delta) SetEdits(changes []edits.Edit) { d.edits = encodeEdits(changes) 
 // Edits returns the stored edits, if they fit a text of the given length.
 func (d *Delta) Edits(length int) ([]edits.Edit, error) {
 	return decodeEdits(strings.Join(d.edits, ""), length)
-}
-
-// Base returns the text that a delta names as its Base.
-func (s *Store) Base(d Delta) (string, error) {
-	if d.Unchecked {
-		return d.base, nil
-	}
-	return s.Text(d.Base)
 }
 
 // CountLines sets Added and Removed from the changes to a text.
@@ -248,9 +236,6 @@ func encodeEntry(entry Entry, committed bool) ([]string, error) {
 // decodeEntry reads a journal or an entry, in which each frame replaces the one before. With an error it still
 // returns the last frame that is whole.
 func decodeEntry(data string) (entry Entry, committed bool, err error) {
-	if isFormat1(data) {
-		return decodeFormat1(data)
-	}
 	for {
 		var header entryHeader
 		var payload string
@@ -297,13 +282,15 @@ func (s *Store) Stamp(entry *Entry) {
 }
 
 // IsKeep tells from its id alone whether an entry has Keeps, so that even the loss of one can be told.
-func IsKeep(id string) bool { return isID(id) && strings.HasPrefix(id[tickDigits:], keepMark) }
+func IsKeep(id string) bool { return IsID(id) && strings.HasPrefix(id[tickDigits:], keepMark) }
 
-func timeOf(id string) time.Time { return time.UnixMicro(tickOf(id)) }
+// TimeOf returns the time in an id.
+func TimeOf(id string) time.Time { return time.UnixMicro(tickOf(id)) }
 
 func idAt(tick int64) string { return fmt.Sprintf("%0*s", tickDigits, strconv.FormatInt(tick, 36)) }
 
-func isID(name string) bool {
+// IsID reports whether a name has the form of an id.
+func IsID(name string) bool {
 	return len(name) == idLength && !strings.ContainsFunc(name, func(r rune) bool {
 		return (r < '0' || r > '9') && (r < 'a' || r > 'z')
 	})
@@ -311,7 +298,7 @@ func isID(name string) bool {
 
 // tickOf returns the time in an id, in microseconds, or 0.
 func tickOf(id string) int64 {
-	if !isID(id) {
+	if !IsID(id) {
 		return 0
 	}
 	tick, _ := strconv.ParseInt(id[:tickDigits], 36, 64)

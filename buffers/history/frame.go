@@ -41,8 +41,11 @@ func isVersion(name string) bool {
 	return len(name) == versionLength && strings.Trim(name, "0123456789abcdef") == ""
 }
 
-// errCut reports a frame that ends early, which is what a crash leaves of one.
-var errCut = errors.New("it is cut short")
+var (
+	// ErrCut reports a frame that ends early, which is what a crash leaves of one.
+	ErrCut      = errors.New("it is cut short")
+	errChecksum = errors.New("its checksum is wrong")
+)
 
 // encodeFrame returns the unit of storage: a line with the checksum and the length of the rest, a line of JSON, and
 // then the payload. It is in pieces, so that a large payload is not copied.
@@ -75,15 +78,15 @@ func writePieces(file *os.File, pieces []string) error {
 func decodeFrame(data string, header any) (payload, rest string, err error) {
 	line, rest, whole := strings.Cut(data, "\n")
 	if !whole {
-		return "", "", errCut
+		return "", "", ErrCut
 	}
 	checksum, digits, _ := strings.Cut(line, " ")
 	size, err := strconv.Atoi(digits)
 	if size > len(rest) {
-		return "", "", errCut
+		return "", "", ErrCut
 	}
 	if err != nil || size < 0 || VersionOf(rest[:size]) != checksum {
-		return "", "", errors.New("its checksum is wrong")
+		return "", "", errChecksum
 	}
 	line, payload, _ = strings.Cut(rest[:size], "\n")
 	return payload, rest[size:], json.Unmarshal([]byte(line), header)

@@ -223,11 +223,11 @@ func TestHarmToTheIndexHidesNoEntry(t *testing.T) {
 func TestAnUnknownFormatIsRefused(t *testing.T) {
 	s := Open(t.TempDir())
 	add(t, s, Entry{})
-	must(t, os.WriteFile(s.Path(formatFile), []byte("3\n"), 0o600))
+	must(t, os.WriteFile(s.Path(formatFile), []byte("4\n"), 0o600))
 	_, listing := s.Entry("any")
 	_, putting := reopen(s).PutText("text")
 	for _, err := range []error{s.Prepare(), listing, putting, reopen(s).Put("kind", "key", 1)} {
-		if err == nil || !strings.Contains(err.Error(), `has format "3"`) {
+		if err == nil || !strings.Contains(err.Error(), `has format "4"`) {
 			t.Errorf("got %v", err)
 		}
 	}

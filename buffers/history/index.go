@@ -13,6 +13,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"io/fs"
+	"iter"
 	"os"
 	"strings"
 	"time"
@@ -31,10 +32,25 @@ func parseLine(line string) string {
 		return ""
 	}
 	id := line[1 : 1+idLength]
-	if !isID(id) || line != indexLine(id) {
+	if !IsID(id) || line != indexLine(id) {
 		return ""
 	}
 	return id
+}
+
+// soundLines yields the end and the id of each line that is not damaged.
+func soundLines(lines string) iter.Seq2[int64, string] {
+	return func(yield func(int64, string) bool) {
+		for end := lineLength; end <= int64(len(lines)); end++ {
+			if lines[end-lineLength] != '\n' {
+				continue
+			}
+			id := parseLine(lines[end-lineLength : end])
+			if id != "" && !yield(end, id) {
+				return
+			}
+		}
+	}
 }
 
 // lockIndex takes the index's lock. Those who append share it, and so wait only for a process that is mending.

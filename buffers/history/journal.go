@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/gofrs/flock"
 )
@@ -17,46 +16,42 @@ type Journal struct {
 	Committed bool
 
 	store *Store
-	name  string
 	file  *os.File // nil unless this process is writing it
 	size  int64
 }
 
 // NewJournal returns the journal of a stamped entry. It has no file before its first Write.
 func (s *Store) NewJournal(entry Entry) *Journal {
-	return &Journal{Entry: entry, store: s, name: entry.ID}
+	return &Journal{Entry: entry, store: s}
 }
 
-// Journals returns the names of all journals, those of running processes included.
+// Journals returns the ids of all journals, those of running processes included.
 func (s *Store) Journals() ([]string, error) {
+	if err := s.checkFormat(); err != nil {
+		return nil, err
+	}
 	names, err := s.names(journalFolder)
-	return slices.DeleteFunc(names, func(name string) bool { return !isID(journalID(name)) }), err
-}
-
-// journalID returns the id in a journal's name. In format 1, the locks of its owner follow.
-func journalID(name string) string {
-	id, _, _ := strings.Cut(name, ".")
-	return id
+	return slices.DeleteFunc(names, func(name string) bool { return !IsID(name) }), err
 }
 
 // ReadJournal returns the last state of a journal that is whole, since a crash may have cut its end off. Any other
 // flaw is its Damage.
-func (s *Store) ReadJournal(name string) (*Journal, error) {
-	data, err := readFile(s.Path(journalFolder, name))
+func (s *Store) ReadJournal(id string) (*Journal, error) {
+	data, err := readFile(s.Path(journalFolder, id))
 	if err != nil {
 		return nil, err
 	}
-	j := &Journal{store: s, name: name}
+	j := &Journal{store: s}
 	j.Entry, j.Committed, err = decodeEntry(data)
-	j.ID = journalID(name)
-	if err != nil && !errors.Is(err, errCut) {
+	j.ID = id
+	if err != nil && !errors.Is(err, ErrCut) {
 		j.Damage = damage(j.ID, err)
 	}
 	return j, nil
 }
 
 // Path returns where the journal is until it is published.
-func (j *Journal) Path() string { return j.store.Path(journalFolder, j.name) }
+func (j *Journal) Path() string { return j.store.Path(journalFolder, j.ID) }
 
 // BackupPath returns where the older bytes of a file of a transaction belong.
 func (s *Store) BackupPath(id string, file File) string {
@@ -143,7 +138,8 @@ func (s *Store) copyKeep(path, id string) error {
 
 // syncKeep makes a keep durable, since a power cut would otherwise bring kept changes back.
 func (s *Store) syncKeep(id string) error {
-	return errors.Join(syncFile(s.Path(entriesFolder, id)), syncFile(s.Path(keepsFolder, id)), syncFile(s.Path(indexFile)))
+	entry, twin := s.Path(entriesFolder, id), s.Path(keepsFolder, id)
+	return errors.Join(syncFile(entry), syncFile(twin), syncFile(s.Path(indexFile)))
 }
 
 // Amend replaces what an entry says of some of its buffers.

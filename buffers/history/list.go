@@ -108,7 +108,7 @@ func (s *Store) Entry(id string) (Entry, error) {
 		if err != nil || entry.ID == id {
 			return entry, err
 		}
-		if !isID(id) {
+		if !IsID(id) {
 			break
 		}
 	}

@@ -1,20 +1,21 @@
 package history
 
+// This file says when the history is pruned, and removes what has grown old. budget.go bounds its size.
+
 import (
-	"cmp"
 	"io/fs"
 	"math/rand/v2"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 )
 
 const (
-	keptFor   = 30 * 24 * time.Hour
-	keptBytes = 512 << 20
-	// leastCost is what any transaction counts for, which bounds their number too.
-	leastCost = 64 << 10
+	keptFor = 30 * 24 * time.Hour
+	// leastCost is a block of the disk, which is what any file takes.
+	leastCost = 4 << 10
 	// pruneAfter is how much is added to the history between two prunings, on average.
 	pruneAfter = 64 << 20
 	// grace spares what a running call may be about to refer to, and covers coarse time stamps.
@@ -36,8 +37,8 @@ func (s *Store) pruneIfDue(added int64) {
 		info, err := os.Stat(s.Path(formatFile))
 		due = err == nil && now.Sub(info.ModTime()).Abs() > 24*time.Hour
 	}
-	if due && touch(s.Path(formatFile)) == nil {
-		s.prune(now, keptBytes)
+	if due && !s.isConverting && touch(s.Path(formatFile)) == nil {
+		s.prune(projectBudget)
 	}
 }
 
@@ -45,138 +46,136 @@ func (s *Store) pruneIfDue(added int64) {
 type item struct {
 	path, name string
 	time       time.Time // when it was last needed
-	cost       int64
+	size       int64
 }
 
-// prune removes what is older than keptFor, and the oldest of what exceeds size. It spares the newest transaction
-// however large, any that has a journal, and the texts that records keep. What it cannot remove stays.
-func (s *Store) prune(now time.Time, size int64) {
-	transactions, texts, err := s.inventory()
-	if err != nil {
-		return
-	}
-	cutoff := cutoffFor(transactions, texts, now.Add(-keptFor), size)
-	for _, file := range transactions {
-		switch {
-		case !file.time.Before(cutoff):
-		case isID(file.name) && !isExpired(file.name):
-			_ = s.replace(file.path, tombstone)
-		default:
-			_ = os.Remove(file.path)
-		}
-	}
-	s.pruneTexts(texts, cutoff.Add(-grace), s.pruneRecords(now.Add(-keptFor)))
-	for _, draft := range s.items(draftsFolder) {
-		if now.Sub(draft.time) > time.Hour {
-			_ = os.Remove(draft.path)
-		}
-	}
-}
+func (i item) cost() int64 { return max(i.size, leastCost) }
 
 func (s *Store) items(folder ...string) (items []item) {
 	names, _ := s.names(folder...)
 	for _, name := range names {
 		path := s.Path(append(folder, name)...)
-		if info, err := os.Lstat(path); err == nil && info.Mode().Type()&fs.ModeDir == 0 {
+		if info, err := os.Lstat(path); err == nil && !info.IsDir() {
 			items = append(items, item{path, name, info.ModTime(), info.Size()})
 		}
 	}
 	return items
 }
 
-// inventory returns the entries and backups of the transactions that have ended, the oldest first, and the texts.
-func (s *Store) inventory() (transactions, texts []item, err error) {
-	files := slices.Concat(s.items(entriesFolder), s.items(keepsFolder), s.items(backupsFolder))
+// prune removes what is older than keptFor, and then what exceeds the budgets. What it cannot remove stays.
+func (s *Store) prune(budget int64) {
+	transactions, err := s.pruneTransactions()
+	if err != nil {
+		return
+	}
+	expiry := time.Now().Add(-keptFor)
+	viewed, held := s.pruneRecords(expiry)
+	s.pruneProjects(expiry)
+	for _, draft := range s.items(draftsFolder) {
+		if time.Since(draft.time) > time.Hour {
+			_ = os.Remove(draft.path)
+		}
+	}
+	// An entry's texts are never older than the entry.
+	texts := s.removeTexts(slices.Concat(viewed, held), func(text item) bool {
+		return text.time.Before(expiry.Add(-grace))
+	})
+	s.pruneToBudget(budget, transactions, texts, viewed, held)
+}
+
+// pruneTransactions removes the expired transactions, and returns the files of the others by their ids. It passes
+// over any that has a journal.
+func (s *Store) pruneTransactions() (map[string][]item, error) {
+	// The oldest go first, so that no step outlasts the keep of its lines.
+	files := slices.Concat(s.items(backupsFolder), s.items(entriesFolder), s.items(keepsFolder))
+	slices.SortStableFunc(files, func(a, b item) int { return strings.Compare(a.name, b.name) })
 	journals, err := s.Journals()
-	underWay := map[string]bool{}
-	for _, name := range journals {
-		underWay[journalID(name)] = true
+	if err != nil {
+		return nil, err
 	}
-	// A text with the size and the time stamp of a backup is a second name of it, and takes no more room.
-	backups := map[[2]int64]bool{}
+	transactions := map[string][]item{}
 	for _, file := range files {
-		id, _, isBackup := strings.Cut(file.name, "-")
-		if isBackup {
-			backups[[2]int64{file.cost, file.time.UnixNano()}] = true
-		} else {
-			file.cost = max(file.cost, leastCost)
-		}
-		if file.time = time.UnixMicro(tickOf(id)); isID(id) && !underWay[id] {
-			transactions = append(transactions, file)
-		}
-	}
-	slices.SortFunc(transactions, func(a, b item) int { return cmp.Compare(a.name, b.name) })
-	texts = s.items(textsFolder)
-	for i, text := range texts {
-		if backups[[2]int64{text.cost, text.time.UnixNano()}] {
-			texts[i].cost = 0
+		id, _, _ := strings.Cut(file.name, "-")
+		switch {
+		case !IsID(id) || slices.Contains(journals, id):
+		case isExpired(id):
+			_ = os.Remove(file.path)
+		case file.name != id || file.size != int64(len(tombstone)):
+			transactions[id] = append(transactions[id], file)
 		}
 	}
-	return transactions, texts, err
+	return transactions, nil
 }
 
-// cutoffFor returns the earliest time, from oldest on, since which the items fit into size.
-func cutoffFor(transactions, texts []item, oldest time.Time, size int64) time.Time {
-	all := slices.Concat(transactions, texts)
-	slices.SortFunc(all, func(a, b item) int { return b.time.Compare(a.time) })
-	for _, file := range all {
-		if size -= file.cost; size >= 0 {
-			continue
-		}
-		cutoff := file.time.Add(time.Microsecond)
-		if n := len(transactions); n > 0 && transactions[n-1].time.Before(cutoff) {
-			cutoff = transactions[n-1].time
-		}
-		if cutoff.After(oldest) {
-			return cutoff
-		}
-		break
-	}
-	return oldest
-}
-
-// pruneRecords removes the records from before a time, and returns the versions that the others keep.
-func (s *Store) pruneRecords(before time.Time) (kept []string) {
+// pruneRecords removes the records from before a time. It returns the versions that the remaining views keep, and
+// those that the other records do.
+func (s *Store) pruneRecords(before time.Time) (viewed, held []string) {
 	kinds, _ := s.names(recordsFolder)
 	for _, kind := range kinds {
 		for _, file := range s.items(recordsFolder, kind) {
 			if file.time.Before(before) {
 				_ = os.Remove(file.path)
-			} else if record, err := readRecord(file.path); err == nil {
-				kept = append(kept, record.keep...)
+				continue
+			}
+			record, _ := readRecord(file.path) // a damaged one keeps nothing
+			if kind == ViewRecords {
+				viewed = append(viewed, record.keep...)
+			} else {
+				held = append(held, record.keep...)
 			}
 		}
 	}
-	return kept
+	return viewed, held
 }
 
-// pruneTexts removes the texts from before a time, but for the kept ones and those that a living delta starts from.
-// An entry's texts are never older than the entry.
-func (s *Store) pruneTexts(texts []item, before time.Time, kept []string) {
-	isOld := func(text item) bool { return text.time.Before(before) }
-	if !slices.ContainsFunc(texts, isOld) {
-		return
-	}
-	for _, text := range texts {
-		if !isOld(text) {
-			kept = append(kept, text.name)
+// pruneProjects removes the folders of the projects in which everything is from before a time.
+func (s *Store) pruneProjects(before time.Time) {
+	names, _ := s.names(projectsFolder)
+	for _, name := range names {
+		folder, isUsed := s.Path(projectsFolder, name), false
+		_ = filepath.WalkDir(folder, func(path string, _ fs.DirEntry, _ error) error {
+			info, err := os.Lstat(path)
+			isUsed = err != nil || info.ModTime().After(before)
+			if isUsed {
+				return fs.SkipAll
+			}
+			return nil
+		})
+		if !isUsed {
+			_ = os.RemoveAll(folder)
 		}
 	}
+}
+
+// removeTexts removes the unwanted texts, but for the kept ones and those that a remaining delta starts from. It
+// returns the texts that remain.
+func (s *Store) removeTexts(kept []string, isUnwanted func(item) bool) []item {
+	texts := s.items(textsFolder)
+	if !slices.ContainsFunc(texts, isUnwanted) {
+		return texts
+	}
 	alive := map[string]bool{}
-	for _, version := range kept {
+	keepChain := func(version string) {
 		for ; isVersion(version) && !alive[version]; version = s.baseOf(version) {
 			alive[version] = true
 		}
 	}
+	for _, version := range kept {
+		keepChain(version)
+	}
 	for _, text := range texts {
-		if alive[text.name] {
-			continue
-		}
-		// Another process may have renewed it meanwhile.
-		if info, err := os.Lstat(text.path); err == nil && info.ModTime().Before(before) {
-			_ = os.Remove(text.path)
+		if !isUnwanted(text) {
+			keepChain(text.name)
 		}
 	}
+	return slices.DeleteFunc(texts, func(text item) bool {
+		if alive[text.name] {
+			return false
+		}
+		// Another process may have renewed it meanwhile.
+		info, err := os.Lstat(text.path)
+		return err == nil && info.ModTime().Equal(text.time) && os.Remove(text.path) == nil
+	})
 }
 
 // baseOf returns the version that a delta starts from, or "".

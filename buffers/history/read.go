@@ -17,7 +17,7 @@ var (
 )
 
 // isExpired reports whether an entry is old enough to have been pruned without a tombstone.
-func isExpired(id string) bool { return time.Since(timeOf(id)) > keptFor }
+func isExpired(id string) bool { return time.Since(TimeOf(id)) > keptFor }
 
 // load reads the entry at a cursor, unless it has been pruned.
 func (s *Store) load(at Cursor) (entry Entry, found bool) {
@@ -26,7 +26,7 @@ func (s *Store) load(at Cursor) (entry Entry, found bool) {
 		return Entry{}, false
 	}
 	if err != nil {
-		entry = Entry{ID: at.ID, Time: timeOf(at.ID), Damage: damage(at.ID, err)}
+		entry = Entry{ID: at.ID, Time: TimeOf(at.ID), Damage: damage(at.ID, err)}
 	}
 	entry.Seq = at.Seq
 	entry.Files = slices.DeleteFunc(entry.Files, func(file File) bool { return file.Disk.Beside })
@@ -84,11 +84,9 @@ func (s *Store) readFrom(folder, id string) (Entry, error) {
 	case err != nil:
 		return Entry{}, err
 	case !committed:
-		return Entry{}, errCut
+		return Entry{}, ErrCut
 	case entry.ID != id:
 		return Entry{}, errors.New("it holds another transaction")
-	case isFormat1(data):
-		s.countFormat1Lines(entry)
 	}
 	return entry, nil
 }

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -12,6 +13,10 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 )
+
+// ViewRecords is the kind of the records of what callers have seen. The texts that they keep give way to newer ones
+// when there are too many.
+const ViewRecords = "seen"
 
 // keyInName is how much of an escaped key its file's name holds, so that List need not open the other files.
 const keyInName = 160
@@ -62,6 +67,9 @@ func (s *Store) Put(kind, key string, value any, keep ...string) error {
 
 // Get reads a record into value. A damaged one is an ErrDamaged until it is put again or deleted.
 func (s *Store) Get(kind, key string, value any) (found bool, err error) {
+	if err := s.checkFormat(); err != nil {
+		return false, err
+	}
 	record, err := readRecord(s.recordPath(kind, key))
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -73,13 +81,18 @@ func (s *Store) Get(kind, key string, value any) (found bool, err error) {
 }
 
 // Delete removes a record, if there is one.
-func (s *Store) Delete(kind, key string) error { return s.Failure(removeFile(s.recordPath(kind, key))) }
+func (s *Store) Delete(kind, key string) error {
+	if err := s.checkFormat(); err != nil {
+		return err
+	}
+	return s.Failure(removeFile(s.recordPath(kind, key)))
+}
 
 // List yields the records of a kind whose keys start with keyPrefix. It goes on after a damaged one.
 func (s *Store) List(kind, keyPrefix string) iter.Seq2[Record, error] {
 	return func(yield func(Record, error) bool) {
 		names, err := s.names(recordsFolder, kind)
-		if err != nil {
+		if err = cmp.Or(s.checkFormat(), err); err != nil {
 			yield(Record{}, err)
 			return
 		}

@@ -1,5 +1,5 @@
 // Package history keeps what changed, by whom and why, and the texts that undo, merges and changes need. Any number
-// of processes share it without a lock: a file appears whole, by a rename, and is checked whenever it is read.
+// of processes share it without waiting: a file appears whole, by a rename, and is checked whenever it is read.
 // docs/history.md describes the format.
 package history
 
@@ -8,10 +8,11 @@ import (
 	"errors"
 	"io"
 	"io/fs"
+	"log/slog"
 	"os"
 	"path/filepath"
 	"runtime"
-	"strings"
+	"strconv"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -21,24 +22,25 @@ import (
 	"emend/edits"
 )
 
-// format is the version of everything under the history's folder.
-const format = "2"
-
 // The names in the history's folder.
 const (
 	formatFile     = "format"
+	formatMark     = "format-3" // an empty folder, which tells the format if the file is damaged
 	indexFile      = "index"
 	countFile      = "count"
 	indexLockFile  = "index.lock"
-	keepsFolder    = "keeps"
-	projectsFolder = "projects"
 	journalFolder  = "journal"
 	entriesFolder  = "entries"
+	keepsFolder    = "keeps"
 	backupsFolder  = "backups"
 	textsFolder    = "texts"
 	recordsFolder  = "records"
-	draftsFolder   = "drafts"
+	projectsFolder = "projects"
+	draftsFolder   = "tmp"
 )
+
+// folders are those that a transaction needs.
+var folders = []string{journalFolder, entriesFolder, keepsFolder, backupsFolder, textsFolder, draftsFolder}
 
 // noPolling spares each open the four system calls with which package os tries a file on its poller.
 const noPolling = syscall.O_NONBLOCK
@@ -52,9 +54,11 @@ var (
 
 // A Store is the history in one emend home. Goroutines and processes may share it.
 type Store struct {
-	root          string
-	recent        recentTexts
-	formatIsKnown atomic.Bool
+	root         string
+	recent       recentTexts
+	isConverting bool
+	isReadable   atomic.Bool // its format has been checked
+	isWritable   atomic.Bool // it has been prepared
 
 	mu         sync.Mutex
 	lastTick   int64
@@ -70,33 +74,19 @@ func (s *Store) Path(names ...string) string {
 	return s.root + string(filepath.Separator) + filepath.Join(names...)
 }
 
-// readFormat returns "" for a history that has not been started, and refuses a format that it does not know.
-func (s *Store) readFormat() (string, error) {
-	data, err := readFile(s.Path(formatFile))
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return "", s.Failure(err)
-	}
-	found := strings.TrimSpace(data)
-	if found != "" && found != format1 && found != format {
-		return "", edits.Fail(edits.WriteFailed,
-			"the history in %s has format %.20q, and this emend knows only formats up to %s", s.root, found, format).
-			Hint("Ask the user to upgrade emend or, if that is the latest, to delete the folder.")
-	}
-	return found, nil
-}
-
 // Prepare makes the folder ready for writing. It is due before every transaction, since the user may delete the
 // history at any time.
 func (s *Store) Prepare() error {
 	found, err := s.readFormat()
-	if s.formatIsKnown.Store(err == nil); err != nil {
+	s.isWritable.Store(err == nil)
+	if err != nil {
 		return err
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	info, err := os.Stat(s.root)
 	isPrivate := err != nil || info.Mode().Perm() == 0o700 || runtime.GOOS == "windows"
-	if err == nil && isPrivate && found == format && info.ModTime().Equal(s.prepared) {
+	if err == nil && isPrivate && found == formatCurrent && info.ModTime().Equal(s.prepared) {
 		return nil
 	}
 	if err == nil {
@@ -110,8 +100,8 @@ func (s *Store) Prepare() error {
 }
 
 // lay makes what is missing of the folder. Each step can be repeated, after a crash or by a second process.
-func (s *Store) lay(foundFormat string, isPrivate bool) error {
-	for _, folder := range []string{journalFolder, entriesFolder, keepsFolder, backupsFolder, textsFolder, draftsFolder} {
+func (s *Store) lay(found formatState, isPrivate bool) error {
+	for _, folder := range folders {
 		if err := os.MkdirAll(s.Path(folder), 0o700); err != nil {
 			return err
 		}
@@ -121,11 +111,18 @@ func (s *Store) lay(foundFormat string, isPrivate bool) error {
 			return err
 		}
 	}
-	if foundFormat == format {
+	if s.isConverting {
 		return nil
 	}
-	s.removeTallies()
-	return s.replace(s.Path(formatFile), format+"\n")
+	if found == formatDamaged {
+		slog.Warn("the history's format file is written anew", "cause", s.damagedFormat())
+	}
+	if found != formatCurrent {
+		if err := s.replace(s.Path(formatFile), strconv.Itoa(format)+"\n"); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(s.Path(formatMark), 0o700)
 }
 
 // Failure words an error of the history itself for the caller of a command.
@@ -139,7 +136,7 @@ func (s *Store) Failure(err error) error {
 // put is replace for a caller that may be the first to write to the history, or to the file's folder.
 func (s *Store) put(path string, data ...string) error {
 	err := fs.ErrNotExist
-	if s.formatIsKnown.Load() {
+	if s.isWritable.Load() {
 		err = s.replace(path, data...)
 	}
 	if errors.Is(err, fs.ErrNotExist) {
@@ -157,7 +154,11 @@ func (s *Store) replace(path string, data ...string) error {
 	if err != nil {
 		return err
 	}
-	if err = errors.Join(writePieces(file, data), file.Close()); err == nil {
+	err = writePieces(file, data)
+	if s.isConverting { // it takes the place of the only copy
+		err = errors.Join(err, file.Sync())
+	}
+	if err = errors.Join(err, file.Close()); err == nil {
 		err = rename(draft, path)
 	}
 	if err != nil {

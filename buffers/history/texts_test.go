@@ -135,37 +135,6 @@ func age(t *testing.T, path string, by time.Duration) {
 	must(t, os.Chtimes(path, time.Time{}, time.Now().Add(-by)))
 }
 
-// addAged adds an entry from some days ago, with a backup of 1 MiB.
-func addAged(t *testing.T, s *Store, days int) *Journal {
-	id := idAt(time.Now().Add(-time.Duration(days)*day).UnixMicro()) + "abc"
-	journal, err := commit(s, Entry{ID: id, Command: fmt.Sprint(days)})
-	must(t, errors.Join(err, os.WriteFile(s.BackupPath(id, File{}), make([]byte, 1<<20), 0o600)))
-	return journal
-}
-
-func TestPruningGoesByAgeAndSizeAndSparesTheNewest(t *testing.T) {
-	s := Open(t.TempDir())
-	addAged(t, s, 50) // is still under way
-	for _, days := range []int{40, 20, 10, 5, 1} {
-		must(t, addAged(t, s, days).Publish(0))
-	}
-	for _, step := range []struct {
-		later time.Duration
-		size  int64
-		left  []string
-	}{
-		{0, keptBytes, []string{"20", "10", "5", "1"}},
-		{15 * day, keptBytes, []string{"10", "5", "1"}},
-		{0, 5 << 19, []string{"5", "1"}},
-		{0, 1, []string{"1"}},
-		{30 * day, keptBytes, nil},
-	} {
-		s.prune(time.Now().Add(step.later), step.size)
-		equal(t, "the entries", states(t, s.Since(0)), step.left)
-		equal(t, "the backups", len(s.items(backupsFolder)), len(step.left)+1)
-	}
-}
-
 func TestPruningKeepsTheTextsThatAreNeeded(t *testing.T) {
 	s := Open(t.TempDir())
 	texts := map[string]string{"kept delta": prose("kept base") + "x", "new delta": prose("new base") + "x"}

@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"emend/buffers/history"
+	"emend/buffers/history/upgrade"
 	"emend/editors"
 	"emend/lsp/agents"
 	"emend/lsp/agents/hosts"
@@ -31,7 +32,7 @@ your project while the editor is open. It exits with 1 if something needs mendin
 			return err
 		}
 		d := &doctor{session: s, out: newScreen(os.Stdout), binary: binary}
-		d.checkHome()
+		d.checkHome(cmd.Context())
 		d.checkProject(cmd.Context())
 		d.checkEditors(cmd.Context())
 		d.checkAgents(cmd.Context())
@@ -64,15 +65,35 @@ func (d *doctor) fix(format string, args ...any) {
 	d.report(red, "fix ", format, args...)
 }
 
-func (d *doctor) checkHome() {
-	store := history.Open(d.rules.Home)
+func (d *doctor) checkHome(ctx context.Context) {
 	if d.caller.ReadOnly != "" {
 		d.fix("%s. Run the agent outside it, or let it write to %s.", d.caller.ReadOnly, d.rules.Home)
-	} else if err := store.Put("doctor", "probe", time.Now()); err != nil {
+		return
+	}
+	store := history.Open(d.rules.Home)
+	if err := upgrade.Run(ctx, d.rules.Home); err != nil {
+		d.fix("%v. Remove the cause and run this again, or delete %s to start with no history.", err, store.Path())
+		return
+	}
+	damage := store.Verify() // before the probe, which would mend the format file
+	if err := store.Put("doctor", "probe", time.Now()); err != nil {
 		d.fix("The history cannot be written: %v. Make it writable, or set EMEND_HOME.", err)
 	} else {
 		d.ok("Settings and history are in %s.", d.rules.Home)
 	}
+	if len(damage) == 0 {
+		return
+	}
+	const mostNamed = 20
+	for _, err := range damage[:min(len(damage), mostNamed)] {
+		d.fix("%v.", err)
+	}
+	if len(damage) > mostNamed {
+		d.fix("%d more of the history's files are damaged.", len(damage)-mostNamed)
+	}
+	d.note("Nothing damaged is ever written to your files. The index and the format file have now been mended. " +
+		"Delete a damaged file under records or projects, and replace a damaged keep with its copy. " +
+		"Any other damage costs the undo of its steps: restore the file from a backup, or leave it to be pruned.")
 }
 
 func (d *doctor) checkProject(ctx context.Context) {

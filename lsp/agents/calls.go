@@ -3,10 +3,12 @@ package agents
 // This file ties the calls of emend's own MCP tools to the turn and the permissions that only a hook learns.
 
 import (
+	"context"
 	"errors"
 	"time"
 
 	"emend/buffers/history"
+	"emend/buffers/history/upgrade"
 	"emend/lsp/agents/hosts"
 	"emend/lsp/command"
 )
@@ -51,6 +53,7 @@ func Bind(home string, caller *command.Caller, tool *command.Command, arguments 
 	// What the host's settings and the call itself say holds even where no hook runs.
 	permissionsOf(host, hosts.Situation{Cwd: caller.Roots[0], Meta: meta}).Restrict(caller, writes)
 
+	_ = upgrade.Run(context.Background(), home) // the call itself reports a history that is not converted
 	store := history.Open(home)
 	for _, key := range []string{callKey(tool.Name, arguments), rootOf(caller.Roots[0])} {
 		var a announcement

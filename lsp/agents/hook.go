@@ -16,6 +16,7 @@ import (
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
+	"emend/buffers/history/upgrade"
 	"emend/lsp/agents/hosts"
 	"emend/lsp/command"
 	"emend/lsp/policy"
@@ -77,6 +78,9 @@ type hook struct {
 func (hooks Hooks) Run(ctx context.Context, input []byte) ([]byte, error) {
 	e, err := parseEvent(input)
 	if err != nil {
+		return nil, err
+	}
+	if err := upgrade.Run(ctx, hooks.Rules.Home); err != nil && hooks.Sandboxed == "" {
 		return nil, err
 	}
 	store := disk.Open(hooks.Rules.Home)

@@ -15,6 +15,7 @@ import (
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
+	"emend/buffers/history/upgrade"
 	"emend/edits"
 	"emend/lsp/changes"
 	"emend/lsp/command"
@@ -40,6 +41,9 @@ type Engine struct {
 
 // NewEngine returns an engine, after rolling back what a crash left half done.
 func NewEngine(rules *policy.Policy, editor Editor, peers Peers) *Engine {
+	if err := upgrade.Run(context.Background(), rules.Home); err != nil {
+		slog.Error("the history is not converted", "cause", err)
+	}
 	store := disk.Open(rules.Home)
 	if err := store.Recover(); err != nil {
 		slog.Error("recovery from the journal is incomplete", "cause", err)
