@@ -36,8 +36,8 @@ func (f *fixture) wantAmongBackups(text string) {
 // wantTexts checks a text of the history, and a delta that starts from it.
 func (f *fixture) wantTexts(text string) {
 	f.t.Helper()
-	edited := "x" + text
-	must(f.t, f.History().PutEdited(history.VersionOf(edited), history.VersionOf(text), []edits.Edit{{New: "x"}}, edited))
+	edited, change := "x"+text, []edits.Edit{{New: "x"}}
+	must(f.t, f.History().PutEdited(history.VersionOf(edited), history.VersionOf(text), change, edited))
 	for _, want := range []string{text, edited} {
 		f.restart()
 		got, err := f.History().Text(history.VersionOf(want))

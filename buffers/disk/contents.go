@@ -34,7 +34,8 @@ func (s *Store) Contents(entry history.Entry, index int, current string) (before
 func (s *Store) Texts(entry history.Entry, index int, current string) (*File, string, error) {
 	before, after, err := s.Contents(entry, index, current)
 	if err != nil {
-		return nil, "", edits.AsFailure(err, edits.Conflict).Hint("Read the file and take the change back with multi_edit.")
+		return nil, "", edits.AsFailure(err, edits.Conflict).
+			Hint("Read the file and take the change back with multi_edit.")
 	}
 	if !after.Exists {
 		return before, before.Text, nil

@@ -145,7 +145,8 @@ func TestWhatIsKnownOfABuffer(t *testing.T) {
 	f.wantContents(entry, 0, FromText("", "one\ntyped\n", UTF16LE, 0o644), FromText("", "two\ntyped\n", UTF16LE, 0o644))
 	f.wantContents(entry, 1, latin, &File{})
 	f.wantContents(entry, 2,
-		&File{Exists: true, Text: "typed\n", FromBuffer: true}, &File{Exists: true, Text: "formatted\n", FromBuffer: true})
+		&File{Exists: true, Text: "typed\n", FromBuffer: true},
+		&File{Exists: true, Text: "formatted\n", FromBuffer: true})
 	for index, want := range map[int]string{0: "one\n", 2: "saved\n"} {
 		saved, err := f.History().Text(entry.Files[index].Saved)
 		equal(t, "the saved text", []any{saved, err}, []any{want, nil})
@@ -159,7 +160,8 @@ func TestABackupThatWasNotKeptIsToldFromOneThatIsLost(t *testing.T) {
 	entry := f.commit(changes)
 	backup := func(index int) string { return f.History().BackupPath(entry.ID, entry.Files[index]) }
 	must(t, errors.Join(os.Remove(backup(2)), os.Remove(backup(3)), os.WriteFile(backup(4), []byte("x"), 0o600)))
-	for i, want := range []error{ErrNoBackup, ErrNoBackup, history.ErrNotFound, history.ErrNotFound, history.ErrDamaged} {
+	wanted := []error{ErrNoBackup, ErrNoBackup, history.ErrNotFound, history.ErrNotFound, history.ErrDamaged}
+	for i, want := range wanted {
 		_, _, err := f.Contents(entry, i, "changed since")
 		for _, kind := range []error{ErrNoBackup, history.ErrNotFound, history.ErrDamaged} {
 			equal(t, fmt.Sprint(err, " is ", kind), errors.Is(err, kind), errors.Is(want, kind))
@@ -193,6 +195,22 @@ func TestARecordedTextIsStoredAsAChangeOfTheEarlierOne(t *testing.T) {
 	}
 }
 
+func TestManyFilesThatAreAlikeAreAllRecorded(t *testing.T) {
+	f, text := newFixture(t, nil), numbered(150)
+	version := func(number int) *File { return FromBytes("", fmt.Sprintln(number)+text, 0o644) }
+	writes := make([]Write, 1000)
+	for i := range writes {
+		writes[i] = Write{Path: f.path(fmt.Sprint(i)), Before: version(i / 2), After: version(i/2 + 1)}
+	}
+	id, err := f.Record(history.Entry{}, writes)
+	must(t, err)
+	entry := f.entry(id)
+	for i, write := range writes {
+		f.restart()
+		f.wantContents(entry, i, write.Before, write.After)
+	}
+}
+
 func BenchmarkRecordingThousandsOfFiles(b *testing.B) {
 	store, text := Open(b.TempDir()), numbered(200)
 	for round := 0; b.Loop(); round++ {
@@ -200,7 +218,8 @@ func BenchmarkRecordingThousandsOfFiles(b *testing.B) {
 		for i := range writes {
 			older := fmt.Sprintln(round, i) + text
 			writes[i] = Write{
-				Path: fmt.Sprint("/", i), Before: FromBytes("", older, 0o644), After: FromBytes("", older+"more\n", 0o644),
+				Path: fmt.Sprint("/", i), Before: FromBytes("", older, 0o644),
+				After: FromBytes("", older+"more\n", 0o644),
 			}
 		}
 		if _, err := store.Record(history.Entry{}, writes); err != nil {

@@ -44,7 +44,8 @@ func wantOrders(t *testing.T, calls []string, orders ...[]string) {
 		done := 0
 		for _, call := range order {
 			if slices.Index(calls, call) < done {
-				t.Fatalf("%q is missing or early, in the order %q. The calls:\n%s", call, order, strings.Join(calls, "\n"))
+				t.Fatalf("%q is missing or early, in the order %q. The calls:\n%s",
+					call, order, strings.Join(calls, "\n"))
 			}
 			for slices.Contains(calls[done:], call) {
 				done++
@@ -61,7 +62,8 @@ const (
 
 func TestOneFileWaitsForItsBytesAndThenItsFolder(t *testing.T) {
 	calls, _ := newTracedFixture(t, "replace").trace("replace", -1)
-	wantOrders(t, calls, []string{"write work/.emend-ID-0.tmp", "sync work/.emend-ID-0.tmp", replaceA, "sync work", publish})
+	const staged = "work/.emend-ID-0.tmp"
+	wantOrders(t, calls, []string{"write " + staged, "sync " + staged, replaceA, "sync work", publish})
 	syncs := slices.DeleteFunc(calls, func(call string) bool { return !strings.HasPrefix(call, "sync ") })
 	equal(t, "the waits for the disk", len(syncs), 2)
 }

@@ -22,6 +22,9 @@ import (
 const (
 	// longestChain bounds how many deltas must be applied to get a text back.
 	longestChain = 64
+	// endlessChain is the length at which a chain is taken for a cycle. It is far above longestChain, since two
+	// writers that put one text at once may leave it deeper than one of them knows.
+	endlessChain = 64 * longestChain
 	// deltaMark starts a delta. A whole text that starts so is told from one by its hash.
 	deltaMark = "\x00from "
 	// smallText is the size up to which a whole text takes one block of the disk, as a delta would.
@@ -91,7 +94,7 @@ func (s *Store) readChain(version string) (base storedText, deltas []string, err
 				return storedText{version: version, text: text}, deltas, nil
 			}
 		}
-		if !isDelta || len(deltas) == longestChain {
+		if !isDelta || len(deltas) == endlessChain {
 			return storedText{}, nil, s.damagedText(version)
 		}
 		version, deltas = from, append(deltas, encoded)
