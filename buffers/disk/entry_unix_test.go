@@ -80,7 +80,8 @@ var reshapings = map[string]reshaping{
 		func(f *fixture) []Change {
 			former := f.remove("former")
 			return []Change{
-				f.remove("doomed"), f.become("turned", linkTo+"\xef\xbb\xbfother"), f.become("new/link", linkTo+"../file"),
+				f.remove("doomed"), f.become("turned", linkTo+"\xef\xbb\xbfother"),
+				f.become("new/link", linkTo+"../file"),
 				former, {File: f.readEntry("latter"), From: former.File},
 				f.become("file", linkTo+"same"), f.become("link", "same"),
 			}
