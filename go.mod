@@ -6,6 +6,7 @@ ignore node_modules
 
 require (
 	github.com/bmatcuk/doublestar/v4 v4.10.9
+	github.com/git-pkgs/gitignore v1.4.0
 	github.com/go-json-experiment/json v0.0.0-20260623181947-01eb4420fa68
 	github.com/gofrs/flock v0.13.0
 	github.com/google/go-cmp v0.7.0

@@ -1,0 +1,359 @@
+package snapshot
+
+// The walk brings each folder's names up to date, judges them, and compares the files' stamps. It reads no
+// content: it leaves a check for each file that needs it.
+
+import (
+	"os"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+	"unicode/utf8"
+)
+
+// A visit is a folder during a scan.
+type visit struct {
+	scope
+	listing
+	entry   *entry          // its own, in its parent's listing
+	gone    bool            // it no longer exists, and is visited for the deletions in it
+	changed int64           // its change time, or if it is gone that of the nearest folder that is not
+	missing map[string]bool // the names that it has lost; a stat would still find one that has changed its case
+
+	failed   bool // it could not be read, so only its own entry has changed
+	dirty    bool // the listing may differ from the saved one
+	checks   []*check
+	children []*visit // those that are dirty
+}
+
+// walk returns the root's visit, or nil if nothing can have changed.
+func (s *scan) walk() (*visit, error) {
+	root := &visit{scope: rootScope(s.options), entry: &entry{status: unread}}
+	err := s.visit(root)
+	if s.ctx.Err() != nil {
+		err = nil
+	}
+	if !root.dirty {
+		root = nil
+	}
+	return root, err
+}
+
+// visit walks a folder and all below it. After an error the snapshot's record of them stays as it is.
+func (s *scan) visit(v *visit) error {
+	if err := s.ctx.Err(); err != nil {
+		return err
+	}
+	v.listing = decodeListing(s.index.folders[v.path])
+	if err := s.visitFiles(v); err != nil {
+		return err
+	}
+	s.visitFolders(v)
+	if len(v.checks) > 0 {
+		v.dirty = true
+		s.mu.Lock()
+		s.checks = append(s.checks, v.checks...)
+		s.mu.Unlock()
+	}
+	return nil
+}
+
+func (s *scan) visitFiles(v *visit) error {
+	if v.gone {
+		s.visitGone(v)
+		return nil
+	}
+	isRoot := v.path == ""
+	folder, stamp, err := openFolder(s.options.absolute(v.path), isRoot)
+	if isMissing(err) && !isRoot { // a missing root is more likely unmounted than deleted
+		s.visitGone(v)
+		return nil
+	}
+	if err != nil {
+		return err
+	}
+	defer folder.close()
+	v.changed = stamp.Changed
+
+	relisted := stamp != v.stamp
+	if relisted {
+		if err := s.list(v, stamp); err != nil {
+			return err
+		}
+	}
+	if err := s.readRules(v); err != nil {
+		return err
+	}
+	newRules := v.rules != v.patterns.hash
+	s.judgeNames(v, relisted, newRules)
+	v.dirty = v.dirty || relisted || newRules
+
+	// New rules can mean another repository.
+	reshare := newRules || v.repository == nil || v.repository.head() != s.index.heads[v.repository.path]
+	also := s.also[v.path]
+	for i := range v.entries {
+		e := &v.entries[i]
+		if i%1024 == 1023 && s.ctx.Err() != nil {
+			v.stamp = Stamp{}
+			break
+		}
+		if !e.isFolder() {
+			s.visitFile(v, folder, e, reshare, slices.Contains(also, e.name))
+		}
+	}
+	return nil
+}
+
+func (s *scan) visitGone(v *visit) {
+	v.gone = true
+	v.dirty = true
+	for i := range v.entries {
+		if e := &v.entries[i]; !e.isFolder() {
+			s.checkGone(v, e)
+		}
+	}
+}
+
+// list adds the folder's new names to its entries, and notes which are missing.
+func (s *scan) list(v *visit, stamp Stamp) error {
+	now := time.Now()
+	found, err := os.ReadDir(s.options.absolute(v.path))
+	if err != nil {
+		return err
+	}
+	newStatus := absent
+	if _, known := s.index.folders[v.path]; !known && v.entry.status != absent {
+		newStatus = unread
+	}
+	v.missing = make(map[string]bool, len(v.entries))
+	for i := range v.entries {
+		v.missing[v.entries[i].name] = true
+	}
+	v.entries = slices.Grow(v.entries, max(0, len(found)-len(v.entries)))
+	for _, file := range found {
+		name := file.Name()
+		if file.IsDir() {
+			name += "/"
+		}
+		if v.missing[name] {
+			delete(v.missing, name)
+		} else {
+			v.entries = append(v.entries, entry{name: name, status: newStatus})
+		}
+	}
+	slices.SortFunc(v.entries, func(a, b entry) int { return strings.Compare(a.name, b.name) })
+	v.stamp = Stamp{}
+	if stamp.Trusted(now) {
+		v.stamp = stamp
+	}
+	return nil
+}
+
+func (s *scan) readRules(v *visit) error {
+	if v.has(".git/") || v.has(".git") {
+		isTop, err := v.readRepository(s.ctx)
+		if err != nil {
+			return err
+		}
+		if isTop {
+			s.mu.Lock()
+			s.repositories = append(s.repositories, v.repository)
+			s.mu.Unlock()
+		}
+	}
+	if v.has(".gitignore") {
+		v.readIgnoreFile()
+	}
+	return nil
+}
+
+// judgeNames judges what the saved listing cannot answer for.
+func (s *scan) judgeNames(v *visit, relisted, newRules bool) {
+	needsIndex := false
+	for i := range v.entries {
+		e := &v.entries[i]
+		isNew := relisted && (e.status == absent || e.status == unread)
+		if newRules || isNew {
+			v.judge(e)
+			if e.dependsOnIndex() {
+				v.index = 0
+			}
+		}
+		if isNew && e.class != Hidden && !e.ignored {
+			s.names.Add(1)
+		}
+		needsIndex = needsIndex || e.dependsOnIndex()
+	}
+	v.rules = v.patterns.hash
+	if needsIndex {
+		v.askIndex()
+	}
+}
+
+// askIndex finds out which names git tracks, unless its index is the one that was asked before.
+func (v *visit) askIndex() {
+	if v.repository == nil {
+		for i := range v.entries {
+			v.entries[i].tracked = false
+		}
+		return
+	}
+	current := v.repository.index()
+	if v.index == current && current != 0 {
+		return
+	}
+	for i := range v.entries {
+		e := &v.entries[i]
+		if !e.dependsOnIndex() {
+			continue
+		}
+		tracked, err := v.repository.tracks(v.path + e.name)
+		if err != nil {
+			// The earlier answers stand, and a recorded file is not dropped for want of one.
+			tracked = e.tracked || e.status == recorded
+			current = 0
+		}
+		e.tracked = tracked
+	}
+	v.index = current
+	v.dirty = true
+}
+
+// visitFile leaves a check if the file needs one.
+func (s *scan) visitFile(v *visit, folder folderHandle, e *entry, reshare, wanted bool) {
+	switch {
+	case v.missing[e.name] && e.class != Hidden:
+		s.checkGone(v, e)
+		return
+	case v.missing[e.name]:
+		e.status = removed
+		return
+	case e.class == Hidden || e.isIgnored() && !e.hasSecretName(): // an ignored secret's copies must stay out too
+		v.dirty = v.dirty || e.status != skipped
+		e.leaveOut(skipped)
+		e.stamp = Stamp{}
+		return
+	}
+	stamp, err := folder.stamp(e.name)
+	if err != nil && isMissing(err) || err == nil && !stamp.isFile() {
+		s.checkGone(v, e)
+		return
+	}
+	if e.status == skipped {
+		e.status = unread
+	}
+	if reshare && e.blob != "" && !v.repository.headHas(e.blob) && s.ctx.Err() == nil {
+		e.mustCopy = true
+	}
+	if stamp == e.stamp && !e.untrusted && !wanted && s.isSettled(v, e) {
+		return
+	}
+	path := v.path + e.name
+	v.checks = append(v.checks, &check{
+		entry: e, path: path, repository: v.repository, stamp: stamp, wanted: wanted,
+		secret: e.hasSecretName() || s.secrets.isCopy(path),
+	})
+}
+
+// isSettled reports whether reading an unchanged file would leave its entry as it is.
+func (s *scan) isSettled(v *visit, e *entry) bool {
+	switch e.status {
+	case recorded:
+		return !e.mustCopy && !e.hasSecretName()
+	case secret:
+		return e.hasSecretName() || s.secrets.isCopy(v.path+e.name)
+	case tooLarge:
+		return e.stamp.Size > s.options.FileBytes
+	case overBudget:
+		saved := s.index.usage
+		return saved.files >= s.options.Files || saved.bytes+e.stamp.Size > s.bytesAllowed(false)
+	}
+	return e.status == badName
+}
+
+func (s *scan) checkGone(v *visit, e *entry) {
+	v.checks = append(v.checks, &check{
+		entry: e, path: v.path + e.name, repository: v.repository, gone: true, stamp: Stamp{Changed: v.changed},
+	})
+}
+
+// visitFolders visits the folders in one, each in a goroutine of its own while there is a slot for it.
+func (s *scan) visitFolders(v *visit) {
+	var helpers sync.WaitGroup
+	var children []*visit
+	for i := range v.entries {
+		e := &v.entries[i]
+		if !e.isFolder() {
+			continue
+		}
+		child := &visit{scope: v.below(e), entry: e, gone: v.gone || v.missing[e.name], changed: v.changed}
+		before := *e
+		if !s.mayEnter(child) {
+			v.dirty = v.dirty || *e != before
+			continue
+		}
+		children = append(children, child)
+		select {
+		case s.helpers <- struct{}{}:
+			helpers.Go(func() {
+				s.visitFolder(child)
+				<-s.helpers
+			})
+		default:
+			s.visitFolder(child)
+		}
+	}
+	helpers.Wait()
+	for _, child := range children {
+		if child.dirty {
+			v.dirty = true
+			v.children = append(v.children, child)
+		}
+	}
+}
+
+// mayEnter reports whether to visit a folder, and if not sets its status.
+func (s *scan) mayEnter(v *visit) bool {
+	e := v.entry
+	_, known := s.index.folders[v.path]
+	switch {
+	case known && e.class != Hidden: // even one that is now ignored, for the last deletions in it
+		return true
+	case v.gone:
+		e.status = removed
+	case e.class == Hidden || e.isIgnored():
+		e.status = skipped
+	case s.names.Load() > s.options.Files:
+		s.refuseFolder(v, overBudget)
+	default:
+		return true
+	}
+	return false
+}
+
+func (s *scan) visitFolder(v *visit) {
+	err := s.visit(v)
+	switch {
+	case err == nil:
+		if v.entry.status == absent && !v.gone && utf8.ValidString(v.path) {
+			s.mu.Lock()
+			s.result.NewFolders = append(s.result.NewFolders, s.options.absolute(v.path))
+			s.mu.Unlock()
+		}
+		v.dirty = v.dirty || v.entry.status != recorded || v.entry.isIgnored()
+		v.entry.status = recorded
+	case s.ctx.Err() == nil && v.entry.status != unreadable:
+		s.refuseFolder(v, unreadable)
+		v.dirty = true
+		v.failed = true
+	}
+}
+
+// refuseFolder leaves a folder unvisited, and says so if it is new or was recorded until now.
+func (s *scan) refuseFolder(v *visit, why status) {
+	if v.entry.status == absent || v.entry.status == recorded {
+		s.reportUnrecorded(v.path, reasons[why])
+	}
+	v.entry.status = why
+}
