@@ -140,7 +140,7 @@ func TestSetUpAndDoctor(t *testing.T) {
 	f.Write("../.codex/config.toml", f.Read("../.codex/config.toml")+trust)
 	sendEvent(t, f, "UserPromptSubmit", "", nil)
 	says(0, "doctor", "Claude Code's hook reaches Neovim", "Claude Code's MCP server reaches Neovim",
-		"Claude Code last ran", "Codex has not run its hooks yet", "not in a git repository")
+		"Claude Code last ran", "Codex has not run its hooks yet", "The hooks record")
 
 	f.Write("../.claude/skills/emend/hooks/hooks.json", "{}")
 	says(1, "doctor", "run `emend setup claude`")

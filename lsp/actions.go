@@ -107,6 +107,9 @@ func keepAndRevert(subject string, arguments map[string]any, hunks ...command.Hu
 		// The title is the question: some editors can show no other.
 		subject += ", and your typing in it"
 		arguments["require_confirmation"] = false
+	} else if slices.ContainsFunc(hunks, func(hunk command.Hunk) bool { return hunk.Unsure }) {
+		subject += ", which may be your own"
+		arguments["require_confirmation"] = false
 	}
 	return []protocol.Command{keep, action("Revert"+subject, command.Revert)}
 }

@@ -112,7 +112,10 @@ func (s *server) runFeed(ctx context.Context) {
 			continue
 		}
 		began := time.Now()
-		stamp := s.engine.ChangesStamp(s.callerFor(byUser))
+		stamp, damage := s.engine.ChangesStamp(ctx, s.callerFor(byUser))
+		if damage != "" {
+			s.editor.Tell(damage, true)
+		}
 		poll = time.After(min(max(pollRestFactor*time.Since(began), minPollInterval), maxPollInterval))
 		if stamp == listedAt || s.editor.presence.isSuspended() {
 			continue

@@ -19,7 +19,6 @@ import (
 
 	"emend/buffers"
 	"emend/buffers/disk"
-	"emend/lsp/agents"
 	"emend/lsp/command"
 	"emend/lsp/policy"
 	"emend/lsp/wire"
@@ -141,7 +140,7 @@ func (s *server) didSave(params *documentParams) {
 	}
 	now, open := store.Snapshot(uri)
 	if open && !params.Emend.Loaded {
-		if err := agents.NoteSave(s.alive, s.rules, now.Path, before.Saved, now.Text); err != nil {
+		if err := s.engine.NoteSave(s.alive, now.Path, before.Saved, now.Text); err != nil {
 			slog.Warn("a save may be taken for an agent's change", "cause", err)
 		}
 	}

@@ -80,12 +80,13 @@ func (s *server) Run(ctx context.Context, caller command.Caller, request *comman
 	return result
 }
 
-// query runs a command that changes nothing, as the user.
+// query runs a command that changes nothing, as the user. It looks only at the files that have changes.
 func (s *server) query(ctx context.Context, name string, arguments map[string]any) *command.Result {
 	request, err := command.Parse(name, encode(arguments), s.rules.Limits)
 	if err != nil {
 		return command.Refusal(err)
 	}
+	request.SkipsScan = true
 	return s.Run(ctx, s.callerFor(byUser), request)
 }
 

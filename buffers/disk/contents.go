@@ -30,19 +30,6 @@ func (s *Store) Contents(entry history.Entry, index int, current string) (before
 	return before, after, nil
 }
 
-// Texts is Contents with only the text afterwards or, of a deleted file, the text that it had.
-func (s *Store) Texts(entry history.Entry, index int, current string) (*File, string, error) {
-	before, after, err := s.Contents(entry, index, current)
-	if err != nil {
-		return nil, "", edits.AsFailure(err, edits.Conflict).
-			Hint("Read the file and take the change back with multi_edit.")
-	}
-	if !after.Exists {
-		return before, before.Text, nil
-	}
-	return before, after.Text, nil
-}
-
 func (s *Store) contents(entry history.Entry, index int, current string) (before, after *File, err error) {
 	recorded := entry.Files[index]
 	if recorded.Stored {

@@ -147,9 +147,12 @@ func (f *fixture) texts(entry history.Entry) map[string][2]string {
 	found := map[string][2]string{}
 	for i, file := range entry.Files {
 		name := filepath.ToSlash(strings.TrimPrefix(filepath.Clean(file.Path), f.work))[1:]
-		before, after, err := f.Texts(entry, i, f.read(name).Text)
+		before, after, err := f.Contents(entry, i, f.read(name).Text)
 		must(f.t, err)
-		found[name] = [2]string{before.Bytes(), after}
+		if !after.Exists {
+			after = before
+		}
+		found[name] = [2]string{before.Bytes(), after.Text}
 	}
 	return found
 }

@@ -64,7 +64,7 @@ func TestAFileThatTakesAnotherEncodingIsUndoneToItsBytes(t *testing.T) {
 			{File: source, Delete: true}, {File: f.read("a"), From: source, Backup: backup},
 		})
 		f.want(tree{"a": "\xef\xbb\xbfother\n"})
-		before, _, err := f.Texts(entry, 1, "other\n")
+		before, _, err := f.Contents(entry, 1, "other\n")
 		must(t, err)
 		f.commit([]Change{{File: f.read("a"), From: before}})
 		f.want(tree{"a": wideOne})
@@ -145,7 +145,7 @@ func TestBackups(t *testing.T) {
 	none := next("4\n", BackupNone)
 	equal(t, "the path", none.BackupPath(0), "")
 	equal(t, "the texts", f.texts(f.entry(none.ID()))["a"], [2]string{"3\n", "4\n"})
-	_, _, err = f.Texts(f.entry(none.ID()), 0, "changed\n")
+	_, _, err = f.Contents(f.entry(none.ID()), 0, "changed\n")
 	refused(t, err, edits.Conflict, "no backup was kept")
 
 	moves := f.move("b", "c", "b\nmore\n")
@@ -157,7 +157,7 @@ func TestBackups(t *testing.T) {
 	entry := f.commit(moves, BufferChange{Path: f.path("c"), Before: "typed\n", Deleted: true})
 	equal(t, "the texts of a moved buffer", f.texts(entry)["c"], [2]string{"typed\n", "typed\n"})
 
-	_, _, err = f.Texts(f.commit([]Change{{File: f.read("d"), Delete: true, Backup: BackupNone}}), 0, "")
+	_, _, err = f.Contents(f.commit([]Change{{File: f.read("d"), Delete: true, Backup: BackupNone}}), 0, "")
 	refused(t, err, edits.Conflict, "no backup was kept")
 	f.want(tree{"a": "4\n", "a.bak": "1\n", "a.bak.1": "2\n"})
 }
@@ -181,8 +181,8 @@ func TestDamageIsReportedAndNeverTrusted(t *testing.T) {
 			f.restart()
 			newest := f.entries()[0]
 			equal(t, "the newest entry", newest.ID, entry.ID)
-			_, _, closedErr := f.Texts(newest, 0, "")
-			_, _, openErr := f.Texts(newest, 1, "")
+			_, _, closedErr := f.Contents(newest, 0, "")
+			_, _, openErr := f.Contents(newest, 1, "")
 			err := errors.Join(closedErr, openErr)
 			if !errors.Is(err, history.ErrDamaged) && !errors.Is(err, history.ErrNotFound) {
 				t.Fatalf("%s as %q gives %v", name, harmed, err)

@@ -16,7 +16,7 @@ import (
 // A Move is one move of HEAD.
 type Move struct {
 	Old, New string    // commit ids; "" for no commit
-	Time     time.Time // an upper bound: the move was over by then
+	Time     time.Time // what it records was written by then
 	Message  string    // the reflog's; "" for a move that it does not have
 	IsCommit bool      // `git commit` made it
 }
@@ -114,7 +114,7 @@ func (r *Repository) Reflog(ctx context.Context, since string) (moves []Move, ma
 	for _, entry := range entriesAfter(entries, from.last) {
 		// Renaming the branch is logged as a move to no commit, and one back.
 		if !strings.HasPrefix(entry.Message, "Branch: renamed ") {
-			moves = append(moves, entry.Move)
+			moves = append(moves, r.withExactTime(entry.Move))
 			reached = entry.New
 		}
 	}
@@ -122,6 +122,18 @@ func (r *Repository) Reflog(ctx context.Context, since string) (moves []Move, ma
 		moves = append(moves, Move{Old: reached, New: head, Time: time.Now()})
 	}
 	return moves, markAt(head, entries).String(), nil
+}
+
+// withExactTime narrows a commit's time from the second that the reflog has to that of its object, while that is loose.
+func (r *Repository) withExactTime(move Move) Move {
+	if !move.IsCommit || move.New == "" {
+		return move
+	}
+	info, err := os.Stat(filepath.Join(r.common, "objects", move.New[:2], move.New[2:]))
+	if err == nil && info.ModTime().Nanosecond() != 0 && info.ModTime().Before(move.Time) {
+		move.Time = info.ModTime()
+	}
+	return move
 }
 
 // entriesAfter finds its place by the entry itself, or by its time if it has expired.

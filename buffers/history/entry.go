@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"net/url"
+	"path/filepath"
 	"slices"
 	"strconv"
 	"strings"
@@ -42,11 +43,26 @@ type Entry struct {
 	Keeps    []Lines  `json:"keeps,omitempty"`
 	Releases []Lines  `json:"releases,omitempty"` // kept lines that are changes again
 
+	TakesBack []string   `json:"takes_back,omitempty"` // the turns that it reverts or rewinds in full
+	Reversals []Reversal `json:"reversals,omitempty"`
+
 	Undone bool  `json:"-"`
 	Damage error `json:"-"` // why the entry cannot be trusted; then only ID, Time and Seq are set
 	Mended error `json:"-"` // one of a keep's two files is damaged, and the entry was read from the other
 
 	Files []File `json:"files"`
+}
+
+// MadeFolders returns the folders that the step made.
+func (e Entry) MadeFolders() []string {
+	folders := slices.Clone(e.Folders)
+	for _, file := range e.Files {
+		for folder, i := file.Path, 0; i < file.Disk.Folders; i++ {
+			folder = filepath.Dir(folder)
+			folders = append(folders, folder)
+		}
+	}
+	return folders
 }
 
 // An Author says whose work a step is.
@@ -64,8 +80,16 @@ const (
 const (
 	Prompt = "prompt" // it starts its Turn, and its Explanation is the start of the prompt
 	Scan   = "scan"   // what another program wrote: an agent's own tool, git or the user
+	Save   = "save"   // the user's, in an editor, while an agent's tool ran
 	Commit = "commit" // the keep that the user's commit to git implies
 )
+
+// A Reversal says what a step that takes changes back does to one file, where its texts could be read in several ways.
+type Reversal struct {
+	From    string  `json:"from,omitzero"`     // the file's name before; "" if it comes back
+	To      string  `json:"to,omitzero"`       // and after; "" if it goes
+	Toggles []Range `json:"toggles,omitempty"` // the lines that go or come back, among all that it has ever had
+}
 
 // Lines names some of what one step did to one file.
 type Lines struct {

@@ -76,7 +76,7 @@ func states(t *testing.T, entries func(func(Entry, error) bool)) (all []string) 
 
 func TestReadingLeavesNoTrace(t *testing.T) {
 	s := Open(t.TempDir())
-	equal(t, "the entries", len(collect(t, s.Entries()))+len(collect(t, s.Since(0))), 0)
+	equal(t, "the entries", len(collect(t, s.Entries()))+len(collect(t, s.After(Cursor{}))), 0)
 	found, err := s.Get("seen", "key", new(int))
 	equal(t, "a record", []any{found, err}, []any{false, nil})
 	must(t, s.Delete("seen", "key"))
@@ -118,7 +118,6 @@ func TestUndoneFollowsUndosOfUndos(t *testing.T) {
 	add(t, s, Entry{Command: "undo a", Undoes: first})
 	add(t, s, Entry{Command: "redo b", Undoes: add(t, s, Entry{Command: "undo b", Undoes: second})})
 	want := []string{"a undone", "b", "undo a", "undo b undone", "redo b"}
-	equal(t, "since", states(t, s.Since(0)), want)
 	slices.Reverse(want)
 	equal(t, "the entries", states(t, s.Entries()), want)
 }
@@ -128,28 +127,24 @@ func TestSeqFollowsTheOrderOfLanding(t *testing.T) {
 	slow, err := commit(s, Entry{Command: "begun first"})
 	must(t, err)
 	add(t, s, Entry{Command: "landed first"})
-	seen, err := s.Latest()
+	seen, err := s.End()
 	must(t, err)
-	equal(t, "the latest", collect(t, s.Entries())[0].Seq, seen)
-	equal(t, "what is new", states(t, s.Since(seen)), nil)
+	equal(t, "the latest", collect(t, s.Entries())[0].Cursor(), seen)
+	equal(t, "what is new", states(t, s.After(seen)), nil)
 	must(t, slow.Publish(0))
-	equal(t, "what is new", states(t, s.Since(seen)), []string{"begun first"})
+	equal(t, "what is new", states(t, s.After(seen)), []string{"begun first"})
 	equal(t, "the entries", states(t, s.Entries()), []string{"begun first", "landed first"})
-
-	must(t, os.RemoveAll(s.root))
-	add(t, s, Entry{Command: "after the deletion"})
-	equal(t, "what is new", states(t, s.Since(seen)), []string{"after the deletion"})
 }
 
 func TestAPollerMissesNoEntryOfOtherProcesses(t *testing.T) {
 	s := Open(t.TempDir())
 	var writers sync.WaitGroup
-	seen, last := map[string]int{}, int64(0)
+	seen, last := map[string]int{}, Cursor{}
 	poll := func() {
-		for _, entry := range collect(t, s.Since(last)) {
+		for _, entry := range collect(t, s.After(last)) {
 			must(t, entry.Damage)
 			seen[entry.Command]++
-			last = entry.Seq
+			last = entry.Cursor()
 		}
 	}
 	for writer := range 4 {
@@ -174,13 +169,13 @@ func TestAnOwnerThatDiedAfterListingIsListedOnce(t *testing.T) {
 	s := Open(t.TempDir())
 	journal, err := commit(s, Entry{Command: "a"})
 	must(t, errors.Join(err, s.appendToIndex(journal.ID)))
-	equal(t, "the entries", states(t, s.Since(0)), []string{"a"})
+	equal(t, "the entries", states(t, s.After(Cursor{})), []string{"a"})
 	names, err := s.Journals()
 	must(t, err)
 	found, err := s.ReadJournal(names[0])
 	must(t, err)
 	must(t, found.Publish(0))
-	equal(t, "the entries", states(t, s.Since(0)), []string{"a"})
+	equal(t, "the entries", states(t, s.After(Cursor{})), []string{"a"})
 }
 
 // harms returns every way of cutting data, and of changing one byte of it.
@@ -205,7 +200,7 @@ func TestAnyHarmToAnEntryIsDamage(t *testing.T) {
 	}
 	must(t, os.Remove(path))
 	equal(t, "the entries", states(t, reopen(s).Entries()), []string{"damaged", "older"})
-	equal(t, "since", states(t, s.Since(0)), []string{"older", "damaged"})
+	equal(t, "since", states(t, s.After(Cursor{})), []string{"older", "damaged"})
 }
 
 func TestHarmToTheIndexHidesNoEntry(t *testing.T) {

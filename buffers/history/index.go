@@ -160,8 +160,3 @@ func (s *Store) isListed(id string) bool {
 	return strings.Contains(lines, indexLine(id))
 }
 
-// Latest returns the Seq of the newest entry, or 0.
-func (s *Store) Latest() (int64, error) {
-	end, err := s.End()
-	return end.Seq, err
-}

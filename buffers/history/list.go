@@ -74,34 +74,6 @@ func (s *Store) soundEnd(yield func(Cursor) bool) {
 	}
 }
 
-// Since yields the entries whose Seq is above seq, the oldest first.
-func (s *Store) Since(seq int64) iter.Seq2[Entry, error] {
-	return func(yield func(Entry, error) bool) {
-		// The entries are read twice, so that their edits are never all in memory.
-		var cursors []Cursor
-		undone := undoneSet{}
-		for cursor, err := range s.backward {
-			if err != nil {
-				yield(Entry{}, err)
-				return
-			}
-			if cursor.Seq <= seq {
-				break
-			}
-			entry, _ := s.load(cursor)
-			undone.add(entry)
-			cursors = append(cursors, cursor)
-		}
-		for _, cursor := range slices.Backward(cursors) {
-			entry, found := s.load(cursor)
-			entry.Undone = undone[entry.ID]
-			if found && !yield(entry, nil) {
-				return
-			}
-		}
-	}
-}
-
 // Entry returns one entry. It reads the newer ones too, which tell whether it is undone.
 func (s *Store) Entry(id string) (Entry, error) {
 	for entry, err := range s.Entries() {

@@ -17,7 +17,7 @@ type writeFlags struct{ dryRun, review, yes bool }
 func (f *writeFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&f.dryRun, "dry-run", "n", false, "show the diff and change nothing")
 	cmd.Flags().BoolVar(&f.review, "review", false, "ask before anything is changed")
-	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "waive a review that is only the default, as for a deletion")
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask, as before a deletion or a revert of what may be your own work")
 	cmd.MarkFlagsMutuallyExclusive("review", "yes")
 }
 
@@ -69,9 +69,10 @@ func undoCommand() *cobra.Command {
 		Use:   "undo [ID]",
 		Short: "Take back a change, keeping all later work",
 		Long: `Take back the transaction with this id or, without one, the latest under the roots by any
-caller. "emend history" lists the ids. To bring a change back, undo its undo.`,
+caller, or your latest keep. "emend history" lists the ids.
+To bring a change back, undo its undo.`,
 		Args:              cobra.MaximumNArgs(1),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: firstArgument(completeTransactions),
 	}, func(s *session, cmd *cobra.Command, args []string) error {
 		return s.write(cmd.Context(), command.Undo, object{"transaction_id": append(args, "")[0]}, flags)
 	})

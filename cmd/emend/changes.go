@@ -16,13 +16,14 @@ import (
 
 func changesCommand() *cobra.Command {
 	var stat bool
+	var turn string
 	var flags pageFlags
 	cmd := withSession(&cobra.Command{
 		Use:   "changes [FILE]",
 		Short: "Show what agents changed that you have not yet kept or reverted",
 		Args:  cobra.MaximumNArgs(1),
 	}, func(s *session, cmd *cobra.Command, args []string) (err error) {
-		arguments := object{"include_base": !stat}
+		arguments := object{"include_base": !stat, "turn": turn}
 		if len(args) == 1 {
 			if arguments["file_path"], err = filepath.Abs(args[0]); err != nil {
 				return err
@@ -33,6 +34,9 @@ func changesCommand() *cobra.Command {
 			return err
 		}
 		return flags.page(func(out *screen) {
+			if result.Turn != "" {
+				out.write(out.paint(yellow, "# turn "+result.Turn) + "\n")
+			}
 			switch {
 			case len(result.Changes.Files) == 0 && out.terminal:
 				out.line("No changes.")
@@ -44,12 +48,11 @@ func changesCommand() *cobra.Command {
 					out.diff(diffOf(file, s.caller.Roots))
 				}
 			}
-			if result.Message != "" {
-				out.line("%s", result.Message)
-			}
+			out.message(result)
 		})
 	})
 	cmd.Flags().BoolVar(&stat, "stat", false, "list the files with their line counts, in place of the diff")
+	addTurnFlag(cmd, &turn)
 	flags.addTo(cmd)
 	return cmd
 }
@@ -61,8 +64,8 @@ func (s *screen) stat(files []command.ChangedFile, roots []string) {
 			FilePath: file.FilePath, Kind: kindOf(file.Created, file.Deleted, file.MovedFrom),
 			MovedFrom: file.MovedFrom, LinesAdded: file.LinesAdded, LinesRemoved: file.LinesRemoved,
 		}
-		s.write(s.fileLine(row, roots) + "\n")
-		hunks, added, removed = hunks+len(file.Hunks), added+file.LinesAdded, removed+file.LinesRemoved
+		s.write(s.fileLine(row, roots) + s.paint(plain, remarksOn(file)) + "\n")
+		hunks, added, removed = hunks+max(1, len(file.Hunks)), added+file.LinesAdded, removed+file.LinesRemoved
 	}
 	s.line("%s in %s (+%d -%d)", plural(hunks, "change"), plural(len(files), "file"), added, removed)
 }
@@ -72,10 +75,21 @@ func (s *screen) stat(files []command.ChangedFile, roots []string) {
 func (s *screen) authors(file command.ChangedFile, roots []string) {
 	var authors []string
 	lines := map[string][]string{}
+	if what := describeOperation(file, roots); what != "" {
+		author := file.Caller + marks(file.Unsure, file.Committed) + ": " + what
+		s.write(s.paint(yellow, "# "+short(file.FilePath, roots)) + "  " + s.paint(plain, author) + "\n")
+	}
 	for _, hunk := range file.Hunks {
 		author := hunk.Caller
 		if hunk.Edited {
 			author += " and you"
+		}
+		author += marks(hunk.Unsure, hunk.Committed)
+		if from := hunk.MovedFrom; from != nil {
+			author += fmt.Sprintf(" (moved from %s:%d)", short(from.FilePath, roots), from.Line)
+		}
+		if to := hunk.MovedTo; to != nil {
+			author += fmt.Sprintf(" (moved to %s:%d)", short(to.FilePath, roots), to.Line)
 		}
 		if hunk.Explanation != "" {
 			author += ": " + display.Reflow(hunk.Explanation)
@@ -89,6 +103,46 @@ func (s *screen) authors(file command.ChangedFile, roots []string) {
 		place := fmt.Sprintf("# %s:%s", short(file.FilePath, roots), strings.Join(lines[author], ","))
 		s.write(s.paint(yellow, place) + "  " + s.paint(plain, author) + "\n")
 	}
+}
+
+func marks(unsure, committed bool) (text string) {
+	if unsure {
+		text += " (unsure: it may be yours)"
+	}
+	if committed {
+		text += " (committed)"
+	}
+	return text
+}
+
+// remarksOn returns what a file's line counts do not show.
+func remarksOn(file command.ChangedFile) (text string) {
+	unsure, committed := file.Unsure, file.Committed
+	for _, hunk := range file.Hunks {
+		unsure, committed = unsure || hunk.Unsure, committed || hunk.Committed
+	}
+	if file.Mode != "" {
+		text = ", mode " + file.OldMode + " to " + file.Mode
+	}
+	return text + marks(unsure, committed)
+}
+
+// describeOperation words what has happened to a file that none of its hunks stands for.
+func describeOperation(file command.ChangedFile, roots []string) string {
+	var parts []string
+	if kind := kindOf(file.Created, file.Deleted, ""); kind != command.Edit && len(file.Hunks) == 0 {
+		parts = append(parts, verbs[kind])
+	}
+	if file.MovedFrom != "" {
+		parts = append(parts, "moved from "+short(file.MovedFrom, roots))
+	}
+	if file.Mode != "" {
+		parts = append(parts, "mode "+file.OldMode+" to "+file.Mode)
+	}
+	if file.Reencoded {
+		parts = append(parts, "another encoding or byte order mark")
+	}
+	return strings.Join(parts, ", ")
 }
 
 // diffOf returns the unified diff from a file's base to its present text.
@@ -115,6 +169,7 @@ func diffOf(file command.ChangedFile, roots []string) string {
 	}
 	name := func(path string) string { return strings.TrimPrefix(filepath.ToSlash(short(path, roots)), "/") }
 	before, after := diff.Side{Path: name(file.FilePath)}, diff.Side{Path: name(file.FilePath)}
+	before.Executable, after.Executable = isExecutable(file.OldMode), isExecutable(file.Mode)
 	switch kindOf(file.Created, file.Deleted, file.MovedFrom) {
 	case command.Move:
 		before.Path = name(file.MovedFrom)
@@ -124,4 +179,9 @@ func diffOf(file command.ChangedFile, roots []string) string {
 		after.Path = ""
 	}
 	return diff.Unified(before, after, base, hunks)
+}
+
+func isExecutable(mode string) bool {
+	bits, _ := strconv.ParseUint(mode, 8, 32) // one that has not changed is empty
+	return bits&0o100 != 0
 }

@@ -10,11 +10,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"emend/buffers/disk"
+	"emend/buffers/git"
 	"emend/buffers/history"
 	"emend/buffers/history/upgrade"
 	"emend/editors"
 	"emend/lsp/agents"
 	"emend/lsp/agents/hosts"
+	"emend/lsp/changes/authors"
 	"emend/lsp/command"
 )
 
@@ -33,7 +36,7 @@ your project while the editor is open. It exits with 1 if something needs mendin
 		}
 		d := &doctor{session: s, out: newScreen(os.Stdout), binary: binary}
 		d.checkHome(cmd.Context())
-		d.checkProject(cmd.Context())
+		d.checkProject()
 		d.checkEditors(cmd.Context())
 		d.checkAgents(cmd.Context())
 		if d.failed {
@@ -96,14 +99,19 @@ func (d *doctor) checkHome(ctx context.Context) {
 		"Any other damage costs the undo of its steps: restore the file from a backup, or leave it to be pruned.")
 }
 
-func (d *doctor) checkProject(ctx context.Context) {
+func (d *doctor) checkProject() {
 	root := d.caller.Roots[0]
-	if _, err := exec.LookPath("git"); err != nil {
-		d.note("git is not installed, so of a shell command's changes only those to open files are recorded.")
-	} else if limit := agents.Coverage(ctx, root); limit != "" {
-		d.note("%s", limit)
+	recorder := authors.NewRecorder(disk.Open(d.rules.Home), d.rules)
+	for _, damage := range recorder.Verify() {
+		d.fix("%v. The next prompt starts that project's snapshot anew.", damage)
+	}
+	if _, err := exec.LookPath("git"); err != nil && git.Around(root) != nil {
+		d.note("git is not installed, so commits end no changes, and an agent's checkout is listed as its change.")
+	}
+	if recorder.Follows(root) {
+		d.ok("The hooks record what changes in %s.", root)
 	} else {
-		d.ok("%s is in git, so the changes of shell commands are recorded.", root)
+		d.note("No agent's hook has run in %s yet, so only the calls of emend's own tools are recorded.", root)
 	}
 }
 

@@ -3,11 +3,13 @@ package main
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
 
+	"emend/buffers/history"
 	"emend/lsp/command"
 	"emend/lsp/display"
 )
@@ -35,6 +37,7 @@ func historyCommand() *cobra.Command {
 			if len(result.History.Transactions) == 0 {
 				out.line("The history has no change under the roots.")
 			}
+			out.message(result)
 		})
 	})
 	cmd.Flags().UintVarP(&limit, "limit", "n", 20, "list at most this many; 0 lists all")
@@ -46,9 +49,9 @@ func showCommand() *cobra.Command {
 	var flags pageFlags
 	cmd := withSession(&cobra.Command{
 		Use:               "show ID",
-		Short:             "Print a transaction's diff",
+		Short:             "Print the diff of a turn or a transaction",
 		Args:              cobra.ExactArgs(1),
-		ValidArgsFunction: cobra.NoFileCompletions,
+		ValidArgsFunction: firstArgument(completeTurns, completeTransactions),
 	}, func(s *session, cmd *cobra.Command, args []string) error {
 		result, err := s.run(cmd.Context(), command.Show, object{"transaction_id": args[0]})
 		if err != nil {
@@ -57,6 +60,9 @@ func showCommand() *cobra.Command {
 		return flags.page(func(out *screen) {
 			for _, transaction := range result.History.Transactions {
 				out.transaction(transaction, s.caller.Roots, math.MaxInt)
+			}
+			for _, turn := range result.Turns.Turns {
+				out.turn(turn, s.caller.Roots, math.MaxInt)
 			}
 			if result.Message != "" {
 				out.line("    %s", result.Message)
@@ -75,9 +81,12 @@ var stateWords = map[string]string{
 	command.Damaged: " (damaged: it cannot be shown or undone)",
 }
 
-// actionOf says how a transaction was made. The command that hooks call is not one that people know.
+// actionOf says how a transaction was made. What hooks record has a command that is not one that people know.
 func actionOf(t command.Transaction) string {
-	if t.Command == command.RecordWrites {
+	switch {
+	case t.Unsure:
+		return "its own tool, or you"
+	case t.Command == history.Scan:
 		return "its own tool"
 	}
 	return strings.TrimSpace(t.Command + " " + t.Undoes)
@@ -96,14 +105,22 @@ func (s *screen) transaction(t command.Transaction, roots []string, mostFiles in
 	if t.Explanation != "" {
 		s.line("    %s", display.Reflow(t.Explanation))
 	}
-	for _, file := range t.Files[:min(len(t.Files), mostFiles)] {
+	files := slices.Clone(t.Files)
+	for i := range files {
+		files[i].Gone = files[i].Gone && t.State == "" // the heading has said it
+	}
+	s.files(files, roots, mostFiles)
+}
+
+func (s *screen) files(files []command.TransactionFile, roots []string, most int) {
+	for _, file := range files[:min(len(files), most)] {
 		line := "    " + s.fileLine(file, roots)
-		if file.Gone && t.State == "" {
+		if file.Gone {
 			line += ", gone"
 		}
 		s.write(line + "\n")
 	}
-	if more := len(t.Files) - mostFiles; more > 0 {
+	if more := len(files) - most; more > 0 {
 		s.line("    and %s", plural(more, "more file"))
 	}
 }

@@ -8,7 +8,7 @@ import (
 
 func TestHistorySaysHowATransactionWasMade(t *testing.T) {
 	for want, transaction := range map[string]command.Transaction{
-		"its own tool": {Command: command.RecordWrites},
+		"its own tool": {Command: "scan"},
 		"revert":       {Command: command.Revert},
 		"undo abc":     {Command: command.Undo, Undoes: "abc"},
 	} {

@@ -27,10 +27,15 @@ type selectionFlags struct {
 }
 
 func (f *selectionFlags) addTo(cmd *cobra.Command) {
-	cmd.Flags().StringVar(&f.turn, "turn", "", "the changes of the last turn or, with --turn=`ID`, of that one")
-	cmd.Flags().Lookup("turn").NoOptDefVal = command.LastTurn
+	addTurnFlag(cmd, &f.turn)
 	cmd.Flags().BoolVar(&f.all, "all", false, "every change under the roots")
 	cmd.MarkFlagsMutuallyExclusive("turn", "all")
+}
+
+func addTurnFlag(cmd *cobra.Command, turn *string) {
+	cmd.Flags().StringVar(turn, "turn", "", "the changes of the last turn or, with --turn=`ID`, of that one")
+	cmd.Flags().Lookup("turn").NoOptDefVal = command.LastTurn
+	_ = cmd.RegisterFlagCompletionFunc("turn", completeTurns) // the flag exists
 }
 
 func (f *selectionFlags) arguments(args []string) (object, error) {
@@ -86,17 +91,23 @@ func keepCommand() *cobra.Command {
 	cmd := withSession(&cobra.Command{
 		Use:   "keep [FILE[:LINE]]...",
 		Short: "Keep agents' changes, which takes them off the list",
-		Long:  `Keep changes: they leave the list that "emend changes" shows, and no file changes.` + selectionHelp,
+		Long: `Keep changes: they leave the list that "emend changes" shows, and no file changes.
+"emend undo" lists them again.` + selectionHelp,
 	}, func(s *session, cmd *cobra.Command, args []string) error {
 		arguments, err := selection.arguments(args)
 		if err != nil {
 			return err
 		}
 		result, err := s.run(cmd.Context(), command.Keep, arguments)
-		if err == nil {
-			newScreen(os.Stdout).line("%s", cmp.Or(result.Message, "Kept "+plural(result.Hunks, "change")+"."))
+		if err != nil {
+			return err
 		}
-		return err
+		out := newScreen(os.Stdout)
+		if result.Hunks > 0 {
+			out.line("Kept %s.", plural(result.Hunks, "change"))
+		}
+		out.message(result)
+		return nil
 	})
 	selection.addTo(cmd)
 	return cmd

@@ -42,6 +42,7 @@ Exit status: 0 success, 1 refused or failed, 2 wrong usage.`,
 		setupCommand(), doctorCommand(), hookCommand(),
 		lspCommand(), mcpCommand(), callCommand(), applyCommand(), statusCommand(), versionCommand(), toolsCommand(),
 		changesCommand(), keepCommand(), revertCommand(), historyCommand(), showCommand(), undoCommand(),
+		turnsCommand(), rewindCommand(),
 	)
 	return root
 }

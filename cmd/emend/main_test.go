@@ -136,7 +136,7 @@ func TestWrongUsage(t *testing.T) {
 	inProject(t, "a", "1\n")
 	for _, line := range []string{
 		"keep", "keep a --all", "revert --turn --all", "revert a:0", "revert a:3-2", "keep a:1-2-3", "show",
-		"changes --color=red", "history -n -1", "call record_writes", "mcp --root missing",
+		"changes --color=red", "history -n -1", "call follow_writes", "mcp --root missing",
 	} {
 		shows(t, emend(t, exitUsage, "", strings.Fields(line)...), "--help")
 	}

@@ -5,6 +5,7 @@ package main
 import (
 	"cmp"
 	"fmt"
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -51,6 +52,9 @@ func (s *screen) fileLine(file command.TransactionFile, roots []string) string {
 	if file.MovedFrom != "" {
 		name = short(file.MovedFrom, roots) + " to " + name
 	}
+	if file.Kind == command.Kept {
+		return s.paint(plain, name)
+	}
 	return fmt.Sprintf("%-7s %s (%s %s)", verbs[file.Kind], s.paint(plain, name),
 		s.paint(green, fmt.Sprint("+", file.LinesAdded)), s.paint(red, fmt.Sprint("-", file.LinesRemoved)))
 }
@@ -59,6 +63,9 @@ func (s *screen) fileLine(file command.TransactionFile, roots []string) string {
 func (s *screen) written(result *command.Result, roots []string) {
 	if result.DiffPreview != "" && result.TransactionID == "" {
 		s.diff(result.DiffPreview)
+		if result.Turn != "" || len(result.Left) > 0 {
+			newScreen(os.Stderr).message(result)
+		}
 		return
 	}
 	if result.TransactionID == "" {
@@ -75,10 +82,14 @@ func (s *screen) written(result *command.Result, roots []string) {
 		}
 		s.write(s.fileLine(row, roots) + placeOf(file) + "\n")
 	}
+	s.message(result)
+	s.line("To take it back: emend undo %s", result.TransactionID)
+}
+
+func (s *screen) message(result *command.Result) {
 	if result.Message != "" {
 		s.line("%s", result.Message)
 	}
-	s.line("To take it back: emend undo %s", result.TransactionID)
 }
 
 func placeOf(file command.FileResult) string {

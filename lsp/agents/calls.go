@@ -10,6 +10,7 @@ import (
 	"emend/buffers/history"
 	"emend/buffers/history/upgrade"
 	"emend/lsp/agents/hosts"
+	"emend/lsp/changes/authors"
 	"emend/lsp/command"
 )
 
@@ -38,7 +39,7 @@ func (h *hook) dropAnnouncements() (err error) {
 }
 
 func permissionsOf(host *hosts.Host, situation hosts.Situation) hosts.Permissions {
-	situation.Root = rootOf(situation.Cwd)
+	situation.Root = authors.ProjectOf(situation.Cwd)
 	return host.Permissions(situation)
 }
 
@@ -55,7 +56,7 @@ func Bind(home string, caller *command.Caller, tool *command.Command, arguments 
 
 	_ = upgrade.Run(context.Background(), home) // the call itself reports a history that is not converted
 	store := history.Open(home)
-	for _, key := range []string{callKey(tool.Name, arguments), rootOf(caller.Roots[0])} {
+	for _, key := range []string{callKey(tool.Name, arguments), authors.ProjectOf(caller.Roots[0])} {
 		var a announcement
 		if found, _ := store.Get(callKind, host.Name+" "+key, &a); found && time.Since(a.Time) < announcementLife {
 			caller.Turn = a.Turn

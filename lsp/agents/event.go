@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"emend/buffers/history"
+	"emend/edits/lex"
 	"emend/lsp/agents/hosts"
 	"emend/lsp/policy"
 )
@@ -24,6 +26,7 @@ const (
 	beforeTool
 	afterTool
 	atStop
+	atEnd // of a conversation, as by /clear
 	atProbe
 )
 
@@ -32,6 +35,7 @@ var phases = map[string]phase{
 	"PreToolUse": beforeTool, "BeforeTool": beforeTool,
 	"PostToolUse": afterTool, "PostToolUseFailure": afterTool, "AfterTool": afterTool,
 	"Stop": atStop, "StopFailure": atStop, "AfterAgent": atStop,
+	"SessionEnd":     atEnd,
 	hosts.ProbeEvent: atProbe,
 }
 
@@ -44,6 +48,8 @@ type event struct {
 	Tool     string         `json:"tool_name"`
 	ToolID   string         `json:"tool_use_id"`
 	Input    jsontext.Value `json:"tool_input"`
+	Response jsontext.Value `json:"tool_response"`
+	Duration float64        `json:"duration_ms"`
 
 	hosts.Situation
 }
@@ -92,9 +98,47 @@ func (input toolInput) text(fields ...string) string {
 	return ""
 }
 
-func (input toolInput) inBackground() bool {
-	return input["run_in_background"] == true || input["is_background"] == true
+// inBackground reports whether a command may go on after its end has been reported: it asked to, it starts a job with
+// &, or Claude Code has moved it there at its time-out.
+func (e *event) inBackground() bool {
+	input := e.input()
+	var response toolInput
+	_ = json.Unmarshal(e.Response, &response, hosts.Lenient) // any other shape tells nothing
+	return input["run_in_background"] == true || input["is_background"] == true ||
+		response.text("backgroundTaskId") != "" || startsJob(input.text("command"))
 }
+
+// startsJob reports whether a command line has an & that ends a command, and no wait after it.
+func startsJob(line string) bool {
+	regions := lex.ForPath("command.sh").Regions(line)
+	for at := strings.LastIndexByte(line, '&'); at >= 0; at = strings.LastIndexByte(line[:at], '&') {
+		isQuoted := slices.ContainsFunc(regions, func(r lex.Region) bool { return r.Start <= at && at < r.End })
+		isOperator := at > 0 && strings.ContainsAny(line[at-1:at], `&|<>\`) || strings.IndexAny(line[at+1:], "&>") == 0
+		if !isQuoted && !isOperator {
+			return !slices.Contains(strings.Fields(strings.ReplaceAll(line[at:], ";", " ")), "wait")
+		}
+	}
+	return false
+}
+
+// texts returns every string among the arguments.
+func texts(value any) (all []string) {
+	switch value := value.(type) {
+	case string:
+		return []string{value}
+	case []any:
+		for _, item := range value {
+			all = append(all, texts(item)...)
+		}
+	case map[string]any:
+		for _, item := range value {
+			all = append(all, texts(item)...)
+		}
+	}
+	return all
+}
+
+func (input toolInput) patch() string { return input.text("command", "patchText", "patch", "input") }
 
 // files returns the canonical paths that an edit tool names, and the old name of each that it moves. A patch is
 // only searched for its headers, since the host may accept one that emend's parser refuses.
@@ -109,7 +153,7 @@ func (input toolInput) files(cwd string) (paths []string, moves map[string]strin
 		add(name)
 	}
 	moves = map[string]string{}
-	for line := range strings.Lines(input.text("command", "patchText", "patch", "input")) {
+	for line := range strings.Lines(input.patch()) {
 		switch header, name, _ := strings.Cut(strings.TrimSpace(line), ": "); header {
 		case "*** Add File", "*** Update File", "*** Delete File":
 			add(name)

@@ -3,6 +3,7 @@ package agents
 import (
 	"context"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +15,6 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 
-	"emend/buffers/disk"
 	"emend/lsp/agents/hosts"
 	"emend/lsp/bridge"
 	"emend/lsp/command"
@@ -169,34 +169,78 @@ func (s *session) run(line string) answer {
 	return end()
 }
 
-// recorded returns a line for each file of each transaction, the oldest first.
-func (f *fixture) recorded() (lines []string) {
+// user runs a command as the user, who cannot be asked anything.
+func (f *fixture) user(name string, arguments object) *command.Result {
 	f.t.Helper()
-	store := disk.Open(f.rules.Home)
-	for entry, err := range store.History().Since(0) {
-		must(f.t, err)
-		for i, file := range entry.Files {
-			before, after, err := store.Texts(entry, i, readText(file.Path))
-			must(f.t, err)
-			name, _ := filepath.Rel(f.root, file.Path)
-			switch {
-			case file.MovedTo > 0:
-				lines = append(lines, name+" moved to "+filepath.Base(entry.Files[file.MovedTo-1].Path))
-			case file.Deleted:
-				lines = append(lines, fmt.Sprintf("%s deleted %q", name, before.Text))
-			case file.Created:
-				lines = append(lines, fmt.Sprintf("%s created %q", name, after))
-			default:
-				lines = append(lines, fmt.Sprintf("%s %q to %q", name, before.Text, after))
-			}
-		}
+	person := command.Caller{ID: "cli", Person: true, Roots: []string{f.root}}
+	result := f.Call(f.t.Context(), person, name, []byte(hosts.Encode(arguments)))
+	if !result.Success {
+		f.t.Fatalf("%s: %s", name, result.JSON())
 	}
-	return lines
+	return result
 }
 
-func (f *fixture) wantRecorded(lines ...string) {
+// wantChanges spells each file as its name, what happened to it, and its hunks, with a space for each line break.
+func (f *fixture) wantChanges(want ...string) {
 	f.t.Helper()
-	equal(f.t, "the recorded files", slices.Sorted(slices.Values(f.recorded())), slices.Sorted(slices.Values(lines)))
+	var got []string
+	spell := func(text string) string { return strings.ReplaceAll(strings.TrimSuffix(text, "\n"), "\n", " ") }
+	for _, file := range f.user("changes", object{}).Changes.Files {
+		line, _ := filepath.Rel(f.root, file.FilePath)
+		for word, holds := range map[string]bool{
+			" created": file.Created, " deleted": file.Deleted, " from " + filepath.Base(file.MovedFrom): file.MovedFrom != "",
+		} {
+			if holds {
+				line += word
+			}
+		}
+		if file.Mode != "" {
+			line += " " + file.Mode
+		}
+		for _, hunk := range file.Hunks {
+			line += fmt.Sprintf(" [%s>%s]", spell(hunk.Old), spell(hunk.New))
+			if hunk.Unsure {
+				line += "?"
+			}
+			if hunk.Committed {
+				line += " committed"
+			}
+		}
+		got = append(got, line)
+	}
+	equal(f.t, "the changes", got, want)
+}
+
+// tree returns the mode and the bytes of every file, link and folder outside git's own.
+func (f *fixture) tree() map[string]string {
+	tree := map[string]string{}
+	must(f.t, filepath.WalkDir(f.root, func(path string, entry fs.DirEntry, err error) error {
+		if err != nil {
+			return err
+		}
+		if entry.Name() == ".git" && entry.IsDir() {
+			return fs.SkipDir
+		}
+		info, err := entry.Info()
+		target, _ := os.Readlink(path)
+		if entry.Type().IsRegular() {
+			target = f.read(strings.TrimPrefix(path, f.root))
+		}
+		tree[strings.TrimPrefix(path, f.root)] = info.Mode().String() + " " + target
+		return err
+	}))
+	return tree
+}
+
+// wantNotStored fails if any of emend's files holds a text.
+func (f *fixture) wantNotStored(secret string) {
+	f.t.Helper()
+	must(f.t, filepath.WalkDir(f.rules.Home, func(path string, _ fs.DirEntry, err error) error {
+		if data, _ := os.ReadFile(path); strings.Contains(string(data), secret) {
+			f.t.Errorf("%s holds %s", path, secret)
+		}
+		return err
+	}))
 }
 
 func must(t testing.TB, err error) {

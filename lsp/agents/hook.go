@@ -5,8 +5,6 @@ package agents
 
 import (
 	"context"
-	"crypto/rand"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -18,6 +16,7 @@ import (
 	"emend/buffers/history"
 	"emend/buffers/history/upgrade"
 	"emend/lsp/agents/hosts"
+	"emend/lsp/changes/authors"
 	"emend/lsp/command"
 	"emend/lsp/policy"
 )
@@ -25,10 +24,7 @@ import (
 // The kinds of record that hooks keep in the history.
 const (
 	turnKind     = "agent-turn"     // by session
-	noteKind     = "agent-note"     // by session and tool call
-	saveKind     = "agent-save"     // by time
 	callKind     = "agent-call"     // by host and the call's arguments
-	filesKind    = "agent-files"    // by root
 	heldKind     = "agent-held"     // by session and time
 	activityKind = "agent-activity" // by host
 )
@@ -65,10 +61,10 @@ type turn struct {
 // A hook is the handling of one event.
 type hook struct {
 	Hooks
-	event   *event
-	disk    *disk.Store
-	history *history.Store
-	turn    turn
+	event    *event
+	recorder *authors.Recorder
+	history  *history.Store
+	turn     turn
 
 	forModel, forUser []string
 }
@@ -84,10 +80,10 @@ func (hooks Hooks) Run(ctx context.Context, input []byte) ([]byte, error) {
 		return nil, err
 	}
 	store := disk.Open(hooks.Rules.Home)
-	h := &hook{Hooks: hooks, event: e, disk: store, history: store.History()}
+	h := &hook{Hooks: hooks, event: e, recorder: authors.NewRecorder(store, hooks.Rules), history: store.History()}
 	switch phase := phases[e.Name]; {
 	case phase == atProbe:
-		return h.call(ctx, h.caller(rootOf(e.Cwd)), "status", object{}).JSON(), nil
+		return h.call(ctx, h.caller(authors.ProjectOf(e.Cwd)), "status", object{}).JSON(), nil
 	case h.Sandboxed != "" && phase == atPrompt:
 		h.forUser = []string{h.Sandboxed + ". This session's changes are not recorded."}
 		h.forModel = []string{h.Sandboxed + ". Ask the user to save before you edit a file that they may have open."}
@@ -100,6 +96,8 @@ func (hooks Hooks) Run(ctx context.Context, input []byte) ([]byte, error) {
 		err = h.afterTool(ctx)
 	case phase == atStop:
 		err = h.closeTurn(ctx)
+	case phase == atEnd:
+		err = h.closeSession(ctx)
 	}
 	return h.answer(), err
 }
@@ -123,100 +121,6 @@ func (h *hook) call(ctx context.Context, caller command.Caller, name string, arg
 func (h *hook) loadTurn() bool {
 	found, _ := h.history.Get(turnKind, h.session(), &h.turn) // a damaged one is put anew
 	return found
-}
-
-func (h *hook) startTurn() error {
-	h.turn = turn{ID: strings.ToLower(rand.Text()[:8]), Prompt: headline(h.event.Prompt)}
-	return h.history.Put(turnKind, h.session(), h.turn)
-}
-
-func (h *hook) openTurn(ctx context.Context) error {
-	isFirst := !h.loadTurn()
-	// A turn that the user interrupted had no last event.
-	unfinished := h.finishNotes(ctx, func(n *note) bool { return time.Since(n.Time) < toolPatience })
-	if err := h.startTurn(); err != nil {
-		return err
-	}
-	root := rootOf(h.event.Cwd)
-	if isTooWide(root) {
-		return unfinished
-	}
-	if isFirst && repositoryOf(root) == "" {
-		h.forUser = append(h.forUser, outsideGit)
-		h.forModel = append(h.forModel, outsideGit)
-	}
-	allowed := permissionsOf(h.Host, h.event.Situation)
-	caller := h.caller(root)
-	allowed.Restrict(&caller, false)
-	h.describeEditor(ctx, caller)
-	return errors.Join(unfinished, h.announce(root, allowed), putActivity(h.Rules.Home, h.Host, "prompt", ""))
-}
-
-const outsideGit = "This folder is not in a git repository, so emend records only the changes to files that are " +
-	"open in an editor or that an edit tool names."
-
-func (h *hook) beforeTool(ctx context.Context) error {
-	if !h.loadTurn() { // the hooks were installed after the prompt
-		if err := h.startTurn(); err != nil {
-			return err
-		}
-	}
-	err := h.checkNotes(ctx)
-	if tool, ok := h.ownTool(); ok {
-		allowed := permissionsOf(h.Host, h.event.Situation)
-		return errors.Join(err, h.announce(callKey(tool, h.event.Input), allowed))
-	}
-	return errors.Join(err, h.takeNote(ctx))
-}
-
-// ownTool returns the name of the event's tool if it is emend's, which records its writes by itself.
-func (h *hook) ownTool() (string, bool) {
-	for _, prefix := range h.Host.OwnTools {
-		if name, ok := strings.CutPrefix(h.event.Tool, prefix); ok {
-			return name, true
-		}
-	}
-	return "", false
-}
-
-func (h *hook) afterTool(ctx context.Context) error {
-	h.loadTurn()
-	// A command in the background goes on writing, so it is looked at again when the turn ends.
-	err := h.record(ctx, h.noteKey(), h.event.input().inBackground())
-	return errors.Join(err, h.checkNotes(ctx))
-}
-
-func (h *hook) closeTurn(ctx context.Context) error {
-	if !h.loadTurn() {
-		return nil
-	}
-	err := h.finishNotes(ctx, func(*note) bool { return true })
-	if root := rootOf(h.event.Cwd); !isTooWide(root) {
-		h.call(ctx, h.caller(root), "end_turn", object{})
-	}
-	return err
-}
-
-// checkNotes records what the session's tools have written that have had no event after them. Such a tool
-// has failed or is still running, so its note stays.
-func (h *hook) checkNotes(ctx context.Context) (err error) {
-	for key, n := range records[note](h.history, noteKind, h.session()) {
-		if !n.Checked {
-			err = errors.Join(err, h.record(ctx, key, true))
-		}
-	}
-	return err
-}
-
-// finishNotes records the session's notes that are wanted, and clears away all that the turn has left.
-func (h *hook) finishNotes(ctx context.Context, wanted func(*note) bool) (err error) {
-	for key, n := range records[note](h.history, noteKind, h.session()) {
-		if wanted(n) {
-			err = errors.Join(err, h.record(ctx, key, false))
-		}
-		err = errors.Join(err, h.history.Delete(noteKind, key))
-	}
-	return errors.Join(err, h.dropAnnouncements(), dropStale(h.history))
 }
 
 // tell gives the model a message now if that leaves a tool's result alone, and else at the next prompt.

@@ -54,7 +54,8 @@ func TestFitKeepsTheLimitAndShortSections(t *testing.T) {
 func TestOverlapIsToldApartFromTheToolsResult(t *testing.T) {
 	for _, host := range hosts.All {
 		f := newRepository(t, "a", "1\n")
-		f.answers["record_writes"] = &command.Result{Success: true, Message: "It overlaps."}
+		f.open = []string{"a"}
+		f.answers["follow_writes"] = &command.Result{Success: true, Message: "It overlaps."}
 		s := f.session(host, "s")
 		after, next := s.run("echo 2 >a").Output.Context, s.prompt().Output.Context
 		if !host.AddsContext {
@@ -87,8 +88,6 @@ func TestActivityIsKeptForTheDoctor(t *testing.T) {
 	prompt, failure := LastActivity(f.rules.Home, codex)
 	equal(t, "no prompt", prompt.Time.IsZero(), false)
 	equal(t, "the failure", failure.Message, "it broke")
-	equal(t, "the limit in git", Coverage(t.Context(), f.root), "")
-	equal(t, "the limit outside", Coverage(t.Context(), f.home), outsideGit)
 }
 
 func TestSandboxThatHidesTheEditorsIsTold(t *testing.T) {

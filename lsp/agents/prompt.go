@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"emend/lsp/command"
+	"emend/lsp/policy"
 )
 
 // contextBytes is the most that one hook tells the model.
@@ -110,8 +111,8 @@ func cut(text string, size int) string {
 	return text[:size] + mark
 }
 
-// headline is the start of a prompt or a command, as the explanation of a change.
+// headline is the start of a prompt or a command, as the explanation of a change. It holds no key.
 func headline(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return cut(strings.TrimSpace(line), 120)
+	return cut(policy.Redact(cut(strings.TrimSpace(line), 1000)), 120)
 }

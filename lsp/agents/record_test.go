@@ -1,255 +1,318 @@
 package agents
 
 import (
-	"fmt"
-	"io/fs"
-	"path/filepath"
-	"strings"
 	"testing"
-
-	"pgregory.net/rapid"
+	"time"
 
 	"emend/buffers/disk"
-	"emend/buffers/history"
+	"emend/lsp/changes/authors"
 	"emend/lsp/command"
 )
 
-const five = "1\n2\n3\n4\n5\n"
+const (
+	five   = "1\n2\n3\n4\n5\n"
+	onSide = "git checkout -qb side; sed -i s/1/side/ a; echo s >s; git add .; git commit -qm s; git checkout -q main"
+)
 
-func TestShellCommands(t *testing.T) {
-	const onSide = "git checkout -qb side; sed -i s/1/side/ a; echo s >s; git add .; git commit -qm s; " +
-		"git checkout -q main"
-	changed := func(before, after string) string { return fmt.Sprintf("a %q to %q", before, after) }
-	const userEdited = "1\n2\n3\n4\nuser\n"
+// turn runs each command as a tool of one turn.
+func (s *session) turn(lines ...string) answer {
+	s.t.Helper()
+	s.prompt()
+	for _, line := range lines {
+		s.run(line)
+	}
+	return s.send("Stop", nil)
+}
+
+func TestACommandIsListedAndRevertedToTheByte(t *testing.T) {
+	const crlf = `echo '* text=auto' >.gitattributes; sed -i 's/$/\r/' a; git add -A 2>&1; git commit -qm crlf`
+	const stripped = `git config filter.f.clean 'grep -v ^out'; git config filter.f.smudge cat
+		echo 'a filter=f' >.gitattributes; echo out >>a; git add -A; git commit -qm filter`
 	for name, c := range map[string]struct {
 		before, command string
 		want            []string
 	}{
-		"a clean file": {"", "sed -i s/3/x/ a", []string{changed(five, "1\n2\nx\n4\n5\n")}},
-		"an uncommitted one": {
-			"sed -i s/5/user/ a", "sed -i s/3/x/ a", []string{changed(userEdited, "1\n2\nx\n4\nuser\n")},
-		},
-		"a staged one": {
-			"sed -i s/5/user/ a; git add a", "sed -i s/3/x/ a", []string{changed(userEdited, "1\n2\nx\n4\nuser\n")},
-		},
-		"same size and time": {"echo u >u", "cp -p u ../u; echo v >u; touch -r ../u u", []string{`u "u\n" to "v\n"`}},
+		"a clean file":       {"", "sed -i s/3/x/ a", []string{"a [3>x]"}},
+		"an uncommitted one": {"sed -i s/5/user/ a", "sed -i s/3/x/ a", []string{"a [3>x]"}},
+		"same size and time": {"echo u >u", "cp -p u ../u; echo v >u; touch -r ../u u", []string{"u [u>v]"}},
 		"nothing":            {"sed -i s/5/user/ a; echo u >u", "touch a u; git add u; git rm -q --cached b", nil},
 		"a generator": {
-			"", `mkdir gen; echo g >'gen/a b'; printf '\0' >gen/é`,
-			[]string{`gen/a b created "g\n"`, `gen/é created "\x00"`},
+			"mkdir out", "mkdir -p out/gen/empty; echo g >'out/gen/a b'; : >é",
+			[]string{"out/gen/a b created [>g]", "é created"},
 		},
-		"a deletion": {"echo u >u", "rm b u", []string{`b deleted "b\n"`, `u deleted "u\n"`}},
-		"mv":         {"", "mv b c", []string{"b moved to c", `c created "b\n"`}},
-		"git mv and an edit": {
-			"", "git mv a c; echo 6 >>c", []string{"a moved to c", fmt.Sprintf("c created %q", five+"6\n")},
+		"a deletion":                 {"echo u >u", "rm b u", []string{"b deleted [b>]", "u deleted [u>]"}},
+		"mv":                         {"", "mv b c", []string{"c from b"}},
+		"git mv and an edit":         {"", "git mv a c; echo 6 >>c", []string{"c from a [>6]"}},
+		"a folder's new name":        {"mkdir d; mv a b d", "mv d e", []string{"e/a from a", "e/b from b"}},
+		"two names swapped":          {"", "mv a t; mv b a; mv t b", []string{"a [1 2 3 4 5>b]", "b [b>1 2 3 4 5]"}},
+		"a file becomes a folder":    {"", "mv b t; mkdir b; mv t b/init", []string{"b/init from b"}},
+		"a folder becomes a file":    {"mkdir d; mv b d", "rm -r d; echo x >d", []string{"d created [>x]", "d/b deleted [b>]"}},
+		"discarding the user's work": {"sed -i s/5/user/ a", "git reset -q --hard", []string{"a [user>5]"}},
+		"a mode that git lacks":      {"chmod 600 a", "chmod 640 a; chmod 400 b", []string{"a 100640", "b 100400"}},
+		"a read-only file":           {"", "echo r >r; chmod 444 r", []string{"r created [>r]"}},
+		"links": {
+			"ln -s a old", "ln -s a new; rm b; ln -s a b; ln -sf b old",
+			[]string{"b 120000 [b>a]", "new created [>a]", "old [a>b]"},
 		},
-		"discarding the user's work": {"sed -i s/5/user/ a", "git checkout -q a", []string{changed(userEdited, five)}},
-		"secret and ignored":         {"echo K=1 >.env", "echo K=2 >.env; echo k >id_rsa; echo x >x.log", nil},
-		"no longer ignored": {
-			"echo mine >x.log", ": >.gitignore", []string{`.gitignore "*.log\n" to ""`},
+		"encodings": {
+			`printf '\357\273\277x\n' >a; printf 'caf\351\nx\n' >b`, `echo x >a; printf 'caf\303\251\nx\n' >b`,
+			[]string{"a", "b [caf\xe9>café]"},
 		},
-		"a secret file's new name":   {"echo K=1 >.env", "mv .env settings", nil},
-		"an ignored file's new name": {"echo mine >x.log", "mv x.log notes", nil},
-		"a copy that keeps its time": {"echo t >../template", "cp -p ../template t", []string{`t created "t\n"`}},
-		"links":                      {"", "ln -s a link; rm b; ln -s a b", nil},
-		"a commit":                   {"sed -i s/5/user/ a", "sed -i s/3/x/ a; git commit -qam more", nil},
-		"a checkout":                 {onSide, "git checkout -q side", nil},
-		"a soft reset":               {onSide + "; git merge -q side", "git reset -q HEAD~", nil},
-		"a stopped merge":            {onSide + "; sed -i s/1/main/ a; git commit -qam m", "! git merge -q side", nil},
-		"a checkout and an edit": {
-			onSide, "git checkout -q side; sed -i s/5/x/ a",
-			[]string{changed("side\n2\n3\n4\n5\n", "side\n2\n3\n4\nx\n")},
+		"a commit":                {"sed -i s/5/user/ a", "sed -i s/3/x/ a; git commit -qam more", []string{"a [3>x] committed"}},
+		"converted line endings":  {crlf, "sed -i s/3/x/ a", []string{"a [3\r>x\r]"}},
+		"a filter":                {stripped, "sed -i s/3/x/ a", []string{"a [3>x]"}},
+		"an orphan branch":        {"", "git checkout -q --orphan fresh", nil},
+		"a soft reset":            {onSide + "; git merge -q side", "git reset -q HEAD~", nil},
+		"a nested repository":     {"git init -q app; echo m >app/m", "echo x >app/m", []string{"app/m [m>x]"}},
+		"before the first commit": {"rm -rf .git; git init -q", "echo x >b", []string{"b [b>x]"}},
+		"no git":                  {"rm -rf .git", "echo x >b; rm a", []string{"a deleted [1 2 3 4 5>]", "b [b>x]"}},
+		"a submodule": {
+			"git clone -q . ../sub; git -c protocol.file.allow=always submodule add -q \"$HOME/sub\" sub",
+			"echo x >sub/b", []string{"sub/b [b>x]"},
 		},
-		"a pull under the user's work": {onSide + "; sed -i s/5/user/ a", "git merge -q --autostash side", nil},
-		"line endings that git converts": {
-			"echo 'b eol=crlf' >.gitattributes; git add .; git commit -qm crlf; rm b; git checkout -q b",
-			"sed -i s/b/x/ b a; sed -i s/3/x/ a", []string{`b "b\r\n" to "x\r\n"`, changed(five, "1\n2\nx\n4\n5\n")},
-		},
-		"before the first commit": {"rm -rf .git; git init -q", "echo x >b", []string{`b "b\n" to "x\n"`}},
 	} {
 		t.Run(name, func(t *testing.T) {
-			f := newRepository(t, "a", five, "b", "b\n", ".gitignore", "*.log\n")
+			f := newRepository(t, "a", five, "b", "b\n")
 			f.shell(c.before)
-			s := f.session(claude, "s")
-			s.prompt()
-			s.run(c.command)
-			s.send("Stop", nil)
-			f.wantRecorded(c.want...)
+			before := f.tree()
+			f.session(claude, "s").turn(c.command)
+			after := f.tree()
+			f.wantChanges(c.want...)
+			reverted := f.user("revert", object{"turn": "last"})
+			equal(t, "the files after the revert", f.tree(), before)
+			f.wantChanges()
+			if len(c.want) > 0 {
+				f.user("undo", object{"transaction_id": reverted.TransactionID})
+				delete(after, "/out/gen/empty")
+				equal(t, "the files after undoing that", f.tree(), after)
+				f.wantChanges(c.want...)
+			}
 		})
 	}
 }
 
-func TestRevertKeepsAModeThatGitDoesNot(t *testing.T) {
-	f := newRepository(t, "a", "1\n")
-	f.shell("chmod 600 a")
-	f.session(claude, "s").run("echo 2 >a")
-	person := command.Caller{ID: "cli", Person: true, Roots: []string{f.root}}
-	equal(t, "the undo's success", f.Call(t.Context(), person, "undo", nil).Success, true)
-	f.shell(`test "$(cat a)" = 1; test "$(find a -perm 600)" = a`)
+func TestWhatGitBringsIsNoChange(t *testing.T) {
+	const diverged = onSide + "; sed -i s/1/main/ a; git commit -qam m"
+	const upper = `git config filter.f.clean 'tr A-Z a-z'; git config filter.f.smudge 'tr a-z A-Z'
+		echo 'a filter=f' >.gitattributes; git add -A; git commit -qm filter; `
+	for name, c := range map[string]struct {
+		before   string
+		commands []string
+		want     []string
+	}{
+		"a checkout":                   {onSide, []string{"git checkout -q side"}, nil},
+		"a checkout through a filter":  {upper + onSide, []string{"git checkout -q side"}, nil},
+		"a checkout and an edit":       {onSide, []string{"git checkout -q side; sed -i s/5/x/ a"}, []string{"a [5>x]"}},
+		"an edit of what that brought": {onSide, []string{"git checkout -q side; sed -i s/side/x/ a"}, []string{"a [side>x]"}},
+		"a pull under the user's work": {onSide + "; sed -i s/5/user/ a", []string{"git merge -q --autostash side"}, nil},
+		"a rebase":                     {onSide + "; echo m >b; git commit -qam m", []string{"git rebase -q side"}, nil},
+		"a merge that is given up":     {diverged, []string{"! git merge -q side", "git merge --abort"}, nil},
+		"a stash, step by step": {
+			onSide + "; sed -i s/5/user/ a", []string{"git stash -q", "git checkout -q side", "git stash pop -q"}, nil,
+		},
+		"a stash that is applied": {"sed -i s/5/user/ a; git stash -q", []string{"git stash apply -q"}, nil},
+		"work that was stashed": {
+			"", []string{"sed -i s/3/x/ a; echo n >n; git stash -qu", "git stash pop -q"}, []string{"a [3>x]", "n created [>n]"},
+		},
+		"work on a branch that was left": {
+			"", []string{"git checkout -qb fix; sed -i s/3/x/ a; git commit -qam x; git checkout -q main", "git merge -q fix"},
+			[]string{"a [3>x] committed"},
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newRepository(t, "a", five, "b", "b\n")
+			f.shell(c.before)
+			f.session(claude, "s").turn(c.commands...)
+			f.wantChanges(c.want...)
+		})
+	}
+}
+
+func TestAChangeOutlastsWhatTheUserDoes(t *testing.T) {
+	f := newRepository(t, "a", five, "b", "b\n")
+	f.session(claude, "s").turn("sed -i s/3/x/ a")
+	f.shell("git stash -q; git checkout -qb fix; sed -i s/3/fix/ a; git commit -qam fix")
+	f.wantChanges()
+	f.shell("git checkout -q main; git stash pop -q; mv a c; echo mine >>c")
+	f.wantChanges("c [3>x]")
+	f.shell("echo more >>b; git commit -qm other b")
+	f.wantChanges("c [3>x]")
+	f.shell("git add -A; git commit -qm all")
+	f.wantChanges()
+}
+
+func TestSecretsStayOutAndAreNamed(t *testing.T) {
+	const secret = "hunter2hunter2"
+	f := newRepository(t, "a", five, ".gitignore", "*.log\n", "secrets.yaml", "tracked\n")
+	f.shell("for f in .env credentials.json x.log private.txt; do echo $f " + secret + " >$f; done")
+	must(t, authors.NewRecorder(disk.Open(f.rules.Home), f.rules).ShareProtection([]string{"private.*"}))
+	s := f.session(claude, "s")
+	s.send("UserPromptSubmit", object{"prompt": "Log in with password=" + secret})
+	s.run("cp .env copy; echo 1 | tee -a credentials.json x.log private.txt secrets.yaml; TOKEN=" + secret + " touch a")
+	end := s.begin("Write", object{"file_path": f.path(".env"), "content": "new"})
+	f.write(".env", "new\n")
+	end()
+	contains(t, s.send("Stop", nil).Message, "Not recorded", "copy", "credentials.json", "private.txt", ".env")
+	f.wantChanges("secrets.yaml [>1]")
+	f.wantNotStored(secret)
+	equal(t, "the next turn's end", s.turn("true"), answer{})
+}
+
+func TestAFileThatWasMovedInIsNotDeletedUnasked(t *testing.T) {
+	f := newRepository(t, "a", five)
+	f.shell("echo only >../spec; touch -t 202001010000 ../spec")
+	f.session(claude, "s").turn("mv ../spec spec; sed -i s/3/x/ a")
+	contains(t, f.user("revert", object{"all": true}).Message, "Left in spec", "only copy")
+	f.wantChanges("spec created [>only]")
 }
 
 func TestEditTools(t *testing.T) {
-	f := newRepository(t, "a", "a\n", "old", five, "kept.log", "1\n")
+	f := newRepository(t, "a", five, "old", five+"6\n", "kept.log", "1\n")
 	f.write(".gitignore", "*.log\n")
 	f.write("x.log", "hunter2\n")
-	f.write(".env", "hunter2\n")
 	s := f.session(claude, "s")
 	s.prompt()
-	for _, name := range []string{"a", "kept.log", "x.log", ".env", "../.claude/plans/p.md", "../elsewhere"} {
-		end := s.begin("Write", object{"file_path": f.path(name)})
+	for _, name := range []string{"kept.log", "x.log", "../.claude/plans/p.md", "../elsewhere"} {
+		end := s.begin("Write", object{"file_path": f.path(name), "content": "new\n"})
 		f.write(name, "new\n")
 		end()
 	}
-	end := f.session(codex, "t").begin("apply_patch", object{
-		"command": "*** Begin Patch\r\n*** Add File: d/n\r\n+n\r\n" +
-			"*** Update File: old\r\n*** Move to: new\r\n*** End Patch",
-	})
-	f.shell("mkdir d; echo n >d/n; rm old; echo other >new")
+	end := s.begin("Edit", object{"file_path": f.path("a"), "old_string": "1", "new_string": "one"})
+	f.shell("sed -i 's/5/mine/; s/1/one/' a") // the user has not waited for the permission prompt
 	end()
-	f.wantRecorded(`a "a\n" to "new\n"`, `kept.log "1\n" to "new\n"`, `d/n created "n\n"`,
-		"old moved to new", `new created "other\n"`)
-	for entry := range history.Open(f.rules.Home).Since(0) {
-		equal(t, "the first entry", entry.Agent+": "+entry.Explanation, "Claude Code: Fix it")
-		break
-	}
-	must(t, filepath.WalkDir(f.rules.Home, func(path string, _ fs.DirEntry, err error) error {
-		if strings.Contains(readText(path), "hunter2") {
-			t.Errorf("%s holds a secret or ignored text", path)
-		}
-		return err
-	}))
+	end = f.session(codex, "t").begin("apply_patch", object{
+		"command": "*** Begin Patch\r\n*** Add File: d/n\r\n+n\r\n" +
+			"*** Update File: old\r\n*** Move to: new\r\n-6\r\n+six\r\n*** End Patch",
+	})
+	f.shell("mkdir d; echo n >d/n; sed s/6/six/ old >new; rm old")
+	end()
+	f.wantChanges("a [1>one] [5>mine]?", "d/n created [>n]", "kept.log [1>new]", "new from old [6>six]")
+	f.wantNotStored("hunter2")
+	f.user("revert", object{"file_path": "d"})
+	equal(t, "the folder that the tool made", disk.Exists(f.path("d")), false)
 }
 
-func TestOutsideGit(t *testing.T) {
-	f := newFixture(t, "open", "1\n", "closed", "1\n")
-	f.shell("mkdir .git")
-	f.open = []string{"open"}
-	s := f.session(claude, "s")
-	first := s.prompt()
-	contains(t, first.Message, "not in a git repository")
-	contains(t, first.Output.Context, "not in a git repository")
-	s.run("sed -i s/1/2/ open closed")
-	f.wantRecorded(`open "1\n" to "2\n"`)
-	equal(t, "the second prompt", s.prompt(), answer{})
+func TestAPathThatGeminiCorrectsIsFound(t *testing.T) {
+	f := newRepository(t, "src/a", five, "b", "b\n")
+	s := f.session(gemini, "s")
+	s.prompt()
+	end := s.begin("replace", object{"file_path": "@src/a", "old_string": "3", "new_string": "x"})
+	f.shell("sed -i s/3/x/ src/a; echo mine >b; echo mine >new")
+	end()
+	f.wantChanges("src/a [3>x]")
 }
 
-func TestFailedToolIsRecordedAtTheNextHookAndOnce(t *testing.T) {
-	for _, next := range []string{"PreToolUse", "PostToolUse", "Stop", "UserPromptSubmit"} {
+func TestAToolThatReportsNoEndLeavesItsWritesUnsure(t *testing.T) {
+	for _, next := range []string{"Stop", "UserPromptSubmit", "SessionEnd"} {
 		t.Run(next, func(t *testing.T) {
-			f := newRepository(t, "a", "1\n")
-			s := f.session(codex, "s")
+			f := newRepository(t, "a", five, "b", "b\n")
+			s := f.session(claude, "s")
+			s.turn("echo B >b")
 			s.prompt()
 			s.begin("Bash", object{"command": "make"})
-			f.write("a", "2\n")
-			s.send(next, object{"tool_name": "mcp__emend__status"})
-			f.wantRecorded(`a "1\n" to "2\n"`)
-			s.send("Stop", nil)
-			f.write("a", "the user's\n")
-			s.prompt()
-			f.wantRecorded(`a "1\n" to "2\n"`)
+			f.shell("sed -i s/1/either/ a")
+			s.send(next, nil)
+			f.shell("sed -i s/5/mine/ a")
+			f.wantChanges("a [1>either]?", "b [b>B]")
+			contains(t, f.user("revert", object{"all": true}).Message, "Left in a", "may be your own")
+			f.wantChanges("a [1>either]?")
+			f.user("revert", object{"turn": "last", "require_confirmation": false})
+			equal(t, "the file", f.read("a"), "1\n2\n3\n4\nmine\n")
 		})
 	}
 }
 
-func TestBackgroundCommandIsFollowedToTheEndOfTheTurn(t *testing.T) {
-	f := newRepository(t, "a", "1\n")
+func TestAnEndMakesSureWhatAListingHasSeen(t *testing.T) {
+	f := newRepository(t, "a", five)
+	end := f.session(claude, "s").begin("Bash", object{"command": "make"})
+	f.shell("sed -i s/1/x/ a")
+	f.wantChanges("a [1>x]?")
+	end()
+	f.wantChanges("a [1>x]")
+	equal(t, "an unsure turn", f.user("turns", object{}).Turns.Turns[0].Unsure, false)
+}
+
+func TestWhatWasWrittenDuringThePermissionPromptIsTheUsers(t *testing.T) {
+	f := newRepository(t, "a", five, "b", "b\n")
 	s := f.session(claude, "s")
-	s.prompt()
-	s.begin("Bash", object{"command": "make", "run_in_background": true})()
-	f.write("a", "2\n")
-	s.send("Stop", nil)
-	f.wantRecorded(`a "1\n" to "2\n"`)
+	s.extra["duration_ms"] = 100
+	end := s.begin("Bash", object{"command": "make"})
+	f.write("b", "mine\n")
+	time.Sleep(1500 * time.Millisecond)
+	f.shell("sed -i s/1/x/ a")
+	end()
+	f.wantChanges("a [1>x]")
+}
+
+func TestABackgroundCommandIsUnsureToTheEndOfTheTurn(t *testing.T) {
+	for name, c := range map[string]struct{ input, response object }{
+		"asked for":   {object{"command": "make", "run_in_background": true}, nil},
+		"a job":       {object{"command": "make >log 2>&1 &"}, nil},
+		"at time-out": {object{"command": "make"}, object{"backgroundTaskId": "b1"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newRepository(t, "a", five)
+			s := f.session(claude, "s")
+			s.extra["tool_response"] = c.response
+			s.begin("Bash", c.input)()
+			f.shell("sed -i s/1/x/ a")
+			s.send("Stop", nil)
+			f.shell("sed -i s/5/mine/ a")
+			f.wantChanges("a [1>x]?")
+		})
+	}
+	for _, line := range []string{"a && b", "a 2>&1", "a &>log", "echo 'a & b'", "a & b & wait", "a |& b", `echo \&`} {
+		equal(t, line, startsJob(line), false)
+	}
 }
 
 func TestUsersSavesAreLeftOut(t *testing.T) {
 	f := newRepository(t, "first", five, "last", five, "only", five)
-	save := func(name, old, replacement string) {
+	recorder := authors.NewRecorder(disk.Open(f.rules.Home), f.rules)
+	save := func(name string) {
 		before := f.read(name)
-		f.write(name, strings.Replace(before, old, replacement, 1))
-		must(t, NoteSave(t.Context(), f.rules, f.path(name), &before, f.read(name)))
+		f.shell("sed -i s/1/user/ " + name)
+		must(t, recorder.NoteSave(t.Context(), f.path(name), &before, f.read(name)))
 	}
 	end := f.session(claude, "s").begin("Bash", object{"command": "make"})
-	save("first", "1", "user")
+	save("first")
 	f.shell("sed -i s/5/x/ first last")
-	save("last", "1", "user")
-	save("only", "1", "user")
+	save("last")
+	save("only")
 	end()
-	const change = ` "user\n2\n3\n4\n5\n" to "user\n2\n3\n4\nx\n"`
-	f.wantRecorded("first"+change, "last"+change)
+	f.wantChanges("first [5>x]", "last [5>x]")
 }
 
-func TestWritesOfEmendAndOfOtherAgentsAreLeftOut(t *testing.T) {
-	f := newRepository(t, "a", five, "b", "b\n", "c", "c\n", "d", "d\n")
-	one, other := f.session(claude, "one"), f.session(claude, "other")
+func TestWritesOfEmendAndOfOtherAgentsAreTheirs(t *testing.T) {
+	f := newRepository(t, "a", five, "c", "c\n")
+	one, other := f.session(claude, "one"), f.session(gemini, "other")
 	end := one.begin("Bash", object{"command": "make"})
 	edit := `{"file_path": "a", "edits": [{"old_string": "1", "new_string": "emend"}]}`
-	result := f.Call(t.Context(), command.Caller{ID: "cli", Roots: []string{f.root}}, "multi_edit", []byte(edit))
-	equal(t, "the edit's success", result.Success, true)
-	other.run("echo B >b")
-	endEdit := other.begin("Edit", object{"file_path": f.path("c")})
-	endCommand := f.session(gemini, "third").begin("run_shell_command", object{"command": "sed -i s/d/D/ d"})
-	f.shell("sed -i s/5/x/ a; echo C >c; echo D >d")
+	caller := command.Caller{ID: "mcp", Agent: "Script", Roots: []string{f.root}}
+	equal(t, "the edit's success", f.Call(t.Context(), caller, "multi_edit", []byte(edit)).Success, true)
+	endEdit := other.begin("replace", object{"file_path": f.path("c"), "old_string": "c", "new_string": "C"})
+	f.shell("sed -i s/5/x/ a; echo C >c")
 	end()
-	equal(t, "what the first agent took", f.recorded()[2:],
-		[]string{`a "emend\n2\n3\n4\n5\n" to "emend\n2\n3\n4\nx\n"`})
 	endEdit()
-	endCommand()
-	equal(t, "what the others took", f.recorded()[3:], []string{`c "c\n" to "C\n"`, `d "d\n" to "D\n"`})
+	f.wantChanges("a [1>emend] [5>x]", "c [c>C]")
+	var callers []string
+	for _, file := range f.user("changes", object{}).Changes.Files {
+		for _, hunk := range file.Hunks {
+			callers = append(callers, hunk.Caller)
+		}
+	}
+	equal(t, "the authors", callers, []string{"Script", "Claude Code", "Gemini CLI"})
 }
 
-func TestGitIsNotAskedAboutARepositoryThatWouldRunAProgram(t *testing.T) {
+func TestNoProgramOfARepositorysIsRun(t *testing.T) {
 	f := newRepository(t)
 	t.Setenv("CLAUDE_PROJECT_DIR", f.root)
-	f.shell(`git init -q inner; cd inner; echo 1 >a; git add a; echo 'a filter=own' >.gitattributes
+	f.shell(`git init -q inner; cd inner; echo 1 >a; git add a; git commit -qm a; echo 'a filter=own' >.gitattributes
 		git config filter.own.clean "touch $HOME/ran; cat"; git config core.fsmonitor "touch $HOME/ran"`)
 	s := f.session(claude, "s")
 	s.extra["cwd"] = f.path("inner")
-	s.run("echo 2 >inner/a")
+	s.turn("echo 2 >inner/a; echo o >outer")
+	f.wantChanges("inner/a [1>2]", "outer created [>o]")
+	f.user("revert", object{"all": true})
 	equal(t, "the program ran", disk.Exists(f.path("../ran")), false)
-}
-
-func TestManyUncommittedFilesAreNotedRightEachTime(t *testing.T) {
-	f := newRepository(t)
-	f.shell(fmt.Sprintf("for i in $(seq %d); do echo $i >$i; done; touch -t 202001010000 *", manyFiles))
-	s := f.session(claude, "s")
-	s.run("echo x >1")
-	f.shell("echo user >2")
-	s.run("echo y >1; echo y >2; echo y >3")
-	f.wantRecorded(`1 "1\n" to "x\n"`, `1 "x\n" to "y\n"`, `2 "user\n" to "y\n"`, `3 "3\n" to "y\n"`)
-}
-
-func TestTooManyFilesAreTold(t *testing.T) {
-	f := newRepository(t, "z", "1\n")
-	f.rules.Limits.Files = 2
-	contains(t, f.session(claude, "s").run("touch a b; echo 2 >z").Message, "3 changed files only 2")
-	f.wantRecorded(`z "1\n" to "2\n"`, `a created ""`)
-}
-
-// Whatever the order of the two sides' edits, taking the tool's change back leaves all of the others'.
-func TestLeaveOutKeepsOthersLines(t *testing.T) {
-	rapid.Check(t, func(t *rapid.T) {
-		lines := strings.Split("a b c d e f g h i j k l", " ")
-		file := func() *disk.File { return &disk.File{Text: strings.Join(lines, "\n") + "\n", Exists: true} }
-		w := &write{before: file()}
-		var others []otherChange
-		for i, line := range rapid.SliceOfN(rapid.IntRange(0, len(lines)-1), 1, 6).Draw(t, "lines") {
-			before, byOther := file(), rapid.Bool().Draw(t, "by another")
-			if lines[line] = fmt.Sprint("tool", i); byOther {
-				lines[line] = fmt.Sprint("other", i)
-				others = append(others, otherChange{before: before, after: file()})
-			}
-		}
-		w.now = file()
-		for _, change := range others {
-			w.leaveOut(change)
-		}
-		if w.before == nil {
-			return
-		}
-		for _, line := range lines {
-			if strings.Contains(w.before.Text, line+"\n") == strings.HasPrefix(line, "tool") {
-				t.Fatalf("a revert from %q gives %q", w.now.Text, w.before.Text)
-			}
-		}
-	})
 }

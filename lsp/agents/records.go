@@ -1,7 +1,6 @@
 package agents
 
 import (
-	"errors"
 	"iter"
 	"time"
 
@@ -19,27 +18,6 @@ func records[T any](store *history.Store, kind, keyPrefix string) iter.Seq2[stri
 			}
 		}
 	}
-}
-
-// abandonedAfter is the age of a note at which its agent is taken to have died.
-const abandonedAfter = 24 * time.Hour
-
-// dropStale deletes the notes of agents that died, and the saves that are older than every other note.
-func dropStale(store *history.Store) (err error) {
-	oldest := time.Now()
-	for key, n := range records[note](store, noteKind, "") {
-		if time.Since(n.Time) > abandonedAfter {
-			err = errors.Join(err, store.Delete(noteKind, key))
-		} else if n.Time.Before(oldest) {
-			oldest = n.Time
-		}
-	}
-	for key, s := range records[save](store, saveKind, "") {
-		if s.Time.Before(oldest) {
-			err = errors.Join(err, store.Delete(saveKind, key))
-		}
-	}
-	return err
 }
 
 // An Activity is the last time that something happened in a host's hooks, which have no other way to be heard.

@@ -28,7 +28,7 @@ type runParams struct {
 	Caller    command.Caller `json:"caller"`
 	Command   string         `json:"command"`
 	Arguments jsontext.Value `json:"arguments,omitzero"`
-	Turn      string         `json:"turn,omitzero"` // of keep and revert, in place of the one in Arguments
+	Turn      string         `json:"turn,omitzero"` // of changes, keep and revert, in place of the one in Arguments
 }
 
 type outcomeParams struct {

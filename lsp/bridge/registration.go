@@ -37,7 +37,7 @@ type registration struct {
 }
 
 // registrationHeader changes whenever the registration or the socket's methods do.
-const registrationHeader = "emend 2\x00"
+const registrationHeader = "emend 3\x00"
 
 const (
 	tagDescription = 'D' // the last one counts

@@ -83,7 +83,7 @@ func (r *Router) Run(ctx context.Context, call Call) *command.Result {
 		return command.Refusal(err)
 	}
 	routed := &routedCall{Call: call, router: r}
-	routed.paths = sync.OnceValue(routed.locate)
+	routed.paths = sync.OnceValue(func() []string { return routed.locate(ctx) })
 	if routed.Waiting == nil {
 		routed.Waiting = func(string) {}
 	}
@@ -130,16 +130,16 @@ func (r *routedCall) dispatch(ctx context.Context, editors []*editor) *command.R
 			return result
 		}
 		return r.runLocally(ctx, r.router.local())
-	case command.Changes, command.Keep, command.Revert, command.RecordWrites:
+	case command.Changes, command.Keep, command.Revert, command.Rewind, command.FollowWrites:
 		return r.runInEachHolder(ctx, editors)
 	}
 	return r.runWithFiles(ctx, editors, r.paths())
 }
 
 // locate leaves out the paths that every engine refuses.
-func (r *routedCall) locate() []string {
+func (r *routedCall) locate(ctx context.Context) []string {
 	var paths []string
-	for _, name := range append(r.Request.Paths(), r.router.local().Paths(r.Caller, r.Request)...) {
+	for _, name := range append(r.Request.Paths(), r.router.local().Paths(ctx, r.Caller, r.Request)...) {
 		paths = append(paths, r.router.meanings(r.Caller.Roots, name)...)
 	}
 	slices.Sort(paths)

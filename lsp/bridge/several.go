@@ -129,6 +129,7 @@ func combine(total, part *command.Result, e *editor) *command.Result {
 	total.DiffPreview += part.DiffPreview
 	total.FileResults = append(total.EachFile(), part.EachFile()...)
 	total.FileResult, total.FilesEdited, total.Summary = command.FileResult{}, nil, nil
+	total.Left = append(total.Left, part.Left...)
 	total.UnsavedFiles = append(total.UnsavedFiles, part.UnsavedFiles...)
 	total.Changes.Files = append(total.Changes.Files, part.Changes.Files...)
 	byPath := func(a, b command.ChangedFile) int { return cmp.Compare(a.FilePath, b.FilePath) }

@@ -1,113 +1,185 @@
-// Package changes keeps the agents' changes that nobody has kept or reverted.
+// Package changes works out what the agents have changed, and how to take it back, from the timeline: the history's
+// steps, which package authors and the pipeline append.
 //
-// A file's base is its text without those changes. The user's own edits go into the base, unless
-// they touch a change, which then includes them. Nothing here runs while an agent writes: the
-// history has every transaction, and a Store catches up with it when it is asked.
+// A View folds the steps into one file for each of a project's files, which is a cache. A change is then the difference
+// between today's text and the same without the agents' undecided steps. Looking at a text stores nothing, so no change
+// ends because it was away at that moment.
 package changes
 
 import (
-	"fmt"
+	"io/fs"
 	"slices"
 	"time"
 
-	"emend/edits"
+	"emend/buffers/history"
+	"emend/edits/match"
+	"emend/lsp/changes/weave"
 )
 
-// A File is the changes of one file, as of one text. Its methods return a new File, and do no I/O.
-type File struct {
-	Path  string `json:"-"`
-	Text  string `json:"-"` // as TextOf gives it; "" for a deleted file
-	Hunks []Hunk
+// undecidedFor is how long a change stays one.
+const undecidedFor = 30 * 24 * time.Hour
 
-	Created   bool   `json:",omitzero"`
-	Deleted   bool   `json:",omitzero"`
-	MovedFrom string `json:",omitzero"`
-	Operation Author `json:",omitzero"` // of the creation, deletion or move
-
-	Last       *lastState `json:",omitzero"` // of a deleted or recreated file that had hunks
-	Recreation Author     `json:",omitzero"` // who put a file there again after Operation had deleted it
+// A file is the past of one file, under all its names. Its fields are exported only to be stored.
+type file struct {
+	ID        string
+	Path      string // its latest name
+	InBuffer  bool   // its latest text was a buffer's
+	Revisions []revision
+	Parts     [partCount]weave.Weave
+	Binaries  map[string]side // where the history has the bytes for each line that stands for some
 }
 
-// A Hunk is one change: whole lines of the file's text, and the lines that the base has for them.
-type Hunk struct {
-	ID         string
-	Start, End int
-	Old        Text
-	Revisions  []Revision // the oldest first; there is at least one
-}
-
-// An Author names the transaction that made a change.
-type Author struct {
-	Transaction string
-	Index       int // of the file among the transaction's
-	Time        time.Time
+// An Origin says which step made a change.
+type Origin struct {
+	Step        string // "" for what happened between two steps
+	Time        int64  // in microseconds
 	Agent       string
-	Explanation string `json:",omitzero"`
+	Explanation string
 	Turn        string
+	Unsure      bool
 }
 
-func (a Author) hunkID(number int) string {
-	return fmt.Sprintf("%s-%d-%d", a.Transaction, a.Index, number)
+// A revision is what one step did to a file.
+type revision struct {
+	Origin
+	Index int    // of the file among the step's
+	Path  string // as the step names it
+	Began int64  // in microseconds: the write was not before this
+
+	MovedIn bool // it created the file, from where emend does not look
+	Deletes bool
+	Lost    bool // it deleted the file, and no backup was kept
 }
 
-// IsEmpty reports whether the file has no change left.
-func (f File) IsEmpty() bool { return len(f.Hunks) == 0 && !f.HasOperation() }
-
-// HasOperation reports whether the file was created, deleted or moved.
-func (f File) HasOperation() bool { return f.Created || f.Deleted || f.MovedFrom != "" }
-
-// IsRecreated reports whether the file has taken the place of a deleted one, which is its base.
-func (f File) IsRecreated() bool { return f.Recreation.Transaction != "" }
-
-// New returns a hunk's present text.
-func (f File) New(h Hunk) string { return f.Text[h.Start:h.End] }
-
-// IsEdited reports whether a hunk includes edits of the user's own.
-func (f File) IsEdited(h Hunk) bool {
-	return h.Latest().Edited || h.Latest().Version != f.version(h)
+// A side is a file of a step, before or after that.
+type side struct {
+	Step  string
+	Index int
+	After bool
 }
 
-func (f File) version(h Hunk) string { return versionOf(h.Old, f.New(h)) }
+// A write is how a file comes to a new state.
+type write struct {
+	revision
+	by      weave.Writer
+	typed   bool // so no formatter has run
+	toggles []weave.Range
+}
 
-// CountLines returns how many lines some hunks add, and how many they remove.
-func (f File) CountLines(hunks []Hunk) (added, removed int) {
-	for _, h := range hunks {
-		added, removed = added+edits.CountLines(f.New(h)), removed+edits.CountLines(string(h.Old))
+// advance adds a revision, unless the file is in that state already.
+func (f *file) advance(to State, w write) {
+	changed := false
+	for part := range history.Part(partCount) {
+		text, known := to.part(part)
+		if !known {
+			continue
+		}
+		next := weave.Revision{Number: len(f.Revisions), Text: text, By: f.writerOf(part, to, w.by)}
+		if part == history.TextPart {
+			next.Toggles = w.toggles
+		}
+		if part == history.TextPart && next.By == weave.User && !w.typed {
+			next.SameLayout = func(before, after string) bool { return match.SameButForLayout(to.Path, before, after) }
+		}
+		advanced := f.Parts[part].Advance(next)
+		changed = changed || len(advanced.Seen) > len(f.Parts[part].Seen)
+		f.Parts[part] = advanced
 	}
-	return added, removed
+	if changed {
+		f.Revisions = append(slices.Clip(f.Revisions), w.revision)
+	}
+	if to.Exists {
+		f.Path = to.Path
+	}
 }
 
-// Base returns the text without its changes.
-func (f File) Base() string { return edits.Apply(f.Text, Inverse(f.Hunks)) }
-
-// Latest returns the revision that made the hunk what it is.
-func (h Hunk) Latest() Revision { return h.Revisions[len(h.Revisions)-1] }
-
-func (h Hunk) inverse() edits.Edit { return edits.Edit{Start: h.Start, End: h.End, New: string(h.Old)} }
-
-// Inverse returns the edits that revert some hunks.
-func Inverse(hunks []Hunk) []edits.Edit {
-	inverse := make([]edits.Edit, len(hunks))
-	for i, h := range hunks {
-		inverse[i] = h.inverse()
+// writerOf says what a write means for one part.
+func (f *file) writerOf(part history.Part, to State, by weave.Writer) weave.Writer {
+	isAttribute := part == history.ModePart || part == history.EncodingPart
+	switch {
+	case by == weave.Agent && !to.Exists:
+		return weave.AgentDeleting
+	case by == weave.Agent && isAttribute && len(f.Parts[part].Runs) == 0:
+		return weave.Git // a new file's mode is no change of its own
+	case by == weave.Agent || by == weave.Restorer:
+		return by
+	case isAttribute || !to.Exists || len(f.Revisions) == 0:
+		return weave.Git // it takes an agent's change away, and does not edit it
+	case part == history.NamePart:
+		return weave.User // whoever renames a file that an agent made, that is still the agent's file
 	}
-	return inverse
+	return by
 }
 
-// Keep returns the file without some of its hunks and, with operation, without its operation.
-func (f File) Keep(hunks []Hunk, operation bool) File {
-	kept := map[string]bool{}
-	for _, h := range hunks {
-		kept[h.ID] = true
-	}
-	f.Hunks = slices.DeleteFunc(slices.Clone(f.Hunks), func(h Hunk) bool { return kept[h.ID] })
-	// Once a line of it is kept, the base has the file.
-	f.Created = f.Created && !operation && len(hunks) == 0
-	if len(hunks) > 0 {
-		f.Recreation = Author{}
-	}
-	if operation {
-		f.Deleted, f.MovedFrom, f.Last = false, "", nil
-	}
-	return f
+// at returns the file as if the user had brought it to a state.
+func (f file) at(state State, typed bool) *file {
+	f.advance(state, write{by: weave.User, typed: typed})
+	return &f
 }
+
+// latest returns the state after the last revision.
+func (f *file) latest() State {
+	var parts [partCount]string
+	for part := range parts {
+		parts[part] = f.Parts[part].Text()
+	}
+	state := stateFrom(parts)
+	state.Path = f.Path
+	return state
+}
+
+// lastUndecided returns the time of the latest revision that has not been kept in full, or 0.
+func (f *file) lastUndecided() (micros int64) {
+	for _, part := range f.Parts {
+		if last := part.LastUndecided(); last >= 0 {
+			micros = max(micros, f.Revisions[last].Time)
+		}
+	}
+	return micros
+}
+
+// mark notes a decision about some lines of the file's steps.
+func (f *file) mark(lines []history.Lines, mark weave.Mark) {
+	numbers := map[[2]string]int{}
+	for number, r := range f.Revisions {
+		numbers[[2]string{r.Step, r.Path}] = number
+	}
+	var byPart [partCount][]weave.Lines
+	for _, named := range lines {
+		number, found := numbers[[2]string{named.Step, named.Path}]
+		if found && 0 <= named.Part && named.Part < partCount {
+			byPart[named.Part] = append(byPart[named.Part],
+				weave.Lines{Revision: number, Added: weaveRanges(named.Added), Removed: weaveRanges(named.Removed)})
+		}
+	}
+	for part, named := range byPart {
+		if len(named) > 0 {
+			f.Parts[part] = f.Parts[part].Marked(named, mark)
+		}
+	}
+}
+
+// allOf names every line of a step's file.
+func allOf(step, path string) (lines []history.Lines) {
+	all := []history.Range{{0, 1<<31 - 1}}
+	for part := range history.Part(partCount) {
+		lines = append(lines, history.Lines{Step: step, Path: path, Part: part, Added: all, Removed: all})
+	}
+	return lines
+}
+
+func weaveRanges(stored []history.Range) (ranges []weave.Range) {
+	for _, r := range stored {
+		ranges = append(ranges, weave.Range{First: r[0], End: r[1]})
+	}
+	return ranges
+}
+
+func storedRanges(ranges []weave.Range) (stored []history.Range) {
+	for _, r := range ranges {
+		stored = append(stored, history.Range{r.First, r.End})
+	}
+	return stored
+}
+
+const executable fs.FileMode = 0o100

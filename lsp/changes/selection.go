@@ -1,116 +1,178 @@
 package changes
 
-// This file picks the changes that a keep or a revert is about.
+// This file picks the changes that a keep or a revert is about. It does no I/O.
 
 import (
-	"maps"
 	"slices"
-	"strings"
-	"time"
 
 	"emend/edits"
 )
 
 // A Pick is the chosen changes of one file.
 type Pick struct {
-	File      File
+	Change    Change
 	Hunks     []Hunk
-	Operation bool // its creation, deletion or move is chosen too
+	Operation bool // that is chosen too
 }
 
 // IsEmpty reports whether nothing of the file is chosen.
 func (p Pick) IsEmpty() bool { return len(p.Hunks) == 0 && !p.Operation }
 
-// PickAll chooses all of a file's changes.
-func (f File) PickAll() Pick { return Pick{f, f.Hunks, f.HasOperation()} }
+// Count counts an operation without hunks, such as a plain move, as one change.
+func (p Pick) Count() int { return max(1, len(p.Hunks)) }
 
-// pick chooses some hunks. A creation or deletion is nothing but its hunks, so it goes with the last of them.
-func (f File) pick(chosen func(index int, h Hunk) bool) Pick {
-	p := Pick{File: f}
-	for i, h := range f.Hunks {
-		if chosen(i, h) {
-			p.Hunks = append(p.Hunks, h)
-		}
+// PickAll chooses all of a file's changes.
+func (c Change) PickAll() Pick { return Pick{c, c.Hunks, !c.Operation.IsEmpty()} }
+
+// isWhole reports whether the operation makes no sense without all the hunks, nor they without it.
+func (o Operation) isWhole() bool {
+	changesType := State{Mode: o.Mode}.IsLink() != State{Mode: o.OldMode}.IsLink()
+	return o.Kind == Deleted || o.Reencoded || changesType
+}
+
+// pick chooses some hunks. A creation is nothing but its hunks, so it goes with the last of them.
+func (c Change) pick(chosen func(Hunk) bool, operation bool) Pick {
+	hunks := slices.DeleteFunc(slices.Clone(c.Hunks), func(hunk Hunk) bool { return !chosen(hunk) })
+	switch {
+	case c.Operation.isWhole() && (operation || len(hunks) > 0):
+		return c.PickAll()
+	case c.Operation.Kind == Created && len(c.Hunks) > 0:
+		operation = len(hunks) == len(c.Hunks)
 	}
-	p.Operation = (f.Created || f.Deleted) && len(p.Hunks) > 0 && len(p.Hunks) == len(f.Hunks)
-	return p
+	return Pick{c, hunks, operation}
 }
 
 // PickHunk chooses the hunk with an id.
-func (f File) PickHunk(id string) Pick { return f.pick(func(_ int, h Hunk) bool { return h.ID == id }) }
+func (c Change) PickHunk(id string) Pick {
+	return c.pick(func(hunk Hunk) bool { return hunk.ID == id }, false)
+}
 
 // A Range is the lines from First to Last, counted from 1.
 type Range struct{ First, Last int }
 
+// lines returns those of a hunk. For a removal, First is the line after it and Last the one before.
+func (h Hunk) lines() Range { return Range{h.Line, h.Line + edits.CountLines(h.New) - 1} }
+
 // PickLines chooses the hunks on any of the lines. A removal has no line, so it is on the one
 // after it and, if that picks nothing else, on the one before.
-func (f File) PickLines(ranges []Range) Pick {
-	lines := f.Lines()
-	chosen := make([]bool, len(lines))
+func (c Change) PickLines(ranges []Range) Pick {
+	chosen := map[string]bool{}
 	for _, r := range ranges {
-		isOn := func(hunk Range) bool { return hunk.First <= r.Last && r.First <= max(hunk.First, hunk.Last) }
-		if !slices.ContainsFunc(lines, isOn) {
-			isOn = func(hunk Range) bool { return hunk.Last < hunk.First && hunk.Last == r.Last }
+		isOn := func(hunk Hunk) bool { return hunk.Line <= r.Last && r.First <= max(hunk.Line, hunk.lines().Last) }
+		if !slices.ContainsFunc(c.Hunks, isOn) {
+			isOn = func(hunk Hunk) bool { return hunk.New == "" && hunk.lines().Last == r.Last }
 		}
-		for i, hunk := range lines {
-			chosen[i] = chosen[i] || isOn(hunk)
+		for _, hunk := range c.Hunks {
+			chosen[hunk.ID] = chosen[hunk.ID] || isOn(hunk)
 		}
 	}
-	return f.pick(func(i int, _ Hunk) bool { return chosen[i] })
-}
-
-// Lines returns those of each hunk. For a removal, First is the line after it and Last the one before.
-func (f File) Lines() []Range {
-	ranges := make([]Range, len(f.Hunks))
-	line, counted := 1, 0
-	for i, h := range f.Hunks {
-		line, counted = line+strings.Count(f.Text[counted:h.Start], "\n"), h.Start
-		ranges[i] = Range{line, line + edits.CountLines(f.New(h)) - 1}
-	}
-	return ranges
+	return c.pick(func(hunk Hunk) bool { return chosen[hunk.ID] }, false)
 }
 
 // PickTurn chooses the changes in which a turn has a part.
-func (f File) PickTurn(turn string) Pick {
-	p := f.pick(func(_ int, h Hunk) bool {
-		return slices.ContainsFunc(h.Revisions, func(r Revision) bool { return r.Turn == turn })
-	})
-	p.Operation = f.HasOperation() && f.Operation.Turn == turn
-	return p
+func (c Change) PickTurn(turn string) Pick {
+	hasPart := func(hunk Hunk) bool { return slices.Contains(hunk.Turns, turn) }
+	return c.pick(hasPart, slices.Contains(c.Operation.Turns, turn))
 }
 
-// Authors returns those of a turn that have a part in the chosen hunks, the latest first.
-func (p Pick) Authors(turn string) []Author {
-	byID := map[string]Author{p.File.Recreation.Transaction: p.File.Recreation}
-	for _, h := range p.Hunks {
-		for _, revision := range h.Revisions {
-			byID[revision.Transaction] = revision.Author
-		}
+// AsChange returns the change as if the file had only what is chosen.
+func (p Pick) AsChange() Change {
+	change := p.Change
+	change.Hunks = p.Hunks
+	if !p.Operation {
+		change.Operation = Operation{}
 	}
-	maps.DeleteFunc(byID, func(_ string, by Author) bool { return by.Turn != turn })
-	return slices.SortedFunc(maps.Values(byID), func(a, b Author) int { return b.Time.Compare(a.Time) })
+	return change
 }
 
-// IsOnlyOf reports whether no other turn has a part in the hunk.
-func (h Hunk) IsOnlyOf(turn string) bool {
-	return !slices.ContainsFunc(h.Revisions, func(r Revision) bool { return r.Turn != turn })
+// LastTurn returns the turn of the latest of the changes, or "".
+func LastTurn(changes []Change) string {
+	var latest Origin
+	for _, change := range changes {
+		if change.Operation.Time > latest.Time {
+			latest = change.Operation.Origin
+		}
+		for _, hunk := range change.Hunks {
+			if hunk.Time > latest.Time {
+				latest = hunk.Origin
+			}
+		}
+	}
+	return latest.Turn
 }
 
-// LastTurn returns the turn of the latest of the files' changes, or "".
-func LastTurn(files []File) (turn string) {
-	var latest time.Time
-	note := func(by Author) {
-		if by.Time.After(latest) {
-			turn, latest = by.Turn, by.Time
+// WithPartners adds to the picks, of which there is one for each change, the other halves of the code that was moved.
+func WithPartners(picks []Pick) []Pick {
+	chosen := map[string]bool{}
+	for _, pick := range picks {
+		for _, hunk := range pick.Hunks {
+			chosen[hunk.ID] = true
 		}
 	}
-	for _, f := range files {
-		if f.HasOperation() {
-			note(f.Operation)
-		}
-		for _, h := range f.Hunks {
-			note(h.Latest().Author)
-		}
+	spreadToPartners(picks, chosen)
+	completed := make([]Pick, len(picks))
+	for i, pick := range picks {
+		completed[i] = pick.Change.pick(func(hunk Hunk) bool { return chosen[hunk.ID] }, pick.Operation)
 	}
-	return turn
+	return completed
 }
+
+// spreadToPartners adds to a set of hunks all that are linked with one, in either direction.
+func spreadToPartners(picks []Pick, ids map[string]bool) {
+	for grew := true; grew; {
+		grew = false
+		for _, pick := range picks {
+			for _, hunk := range pick.Change.Hunks {
+				for _, partner := range []*Place{hunk.MovedTo, hunk.MovedFrom} {
+					if partner != nil && ids[hunk.ID] != ids[partner.ID] {
+						ids[hunk.ID], ids[partner.ID], grew = true, true, true
+					}
+				}
+			}
+		}
+	}
+}
+
+// Without returns the picks less the changes whose flags are unwanted, and less all that can only go with those.
+func Without(picks []Pick, unwanted func(Flags) bool) (rest []Pick) {
+	left := map[string]bool{}
+	for _, pick := range picks {
+		leavesOperation := pick.Operation && unwanted(pick.Change.Operation.Flags)
+		leavesHunk := slices.ContainsFunc(pick.Hunks, func(hunk Hunk) bool { return unwanted(hunk.Flags) })
+		leavesAll := pick.Change.Operation.isWhole() && (leavesOperation || leavesHunk)
+		for _, hunk := range pick.Hunks {
+			left[hunk.ID] = leavesAll || unwanted(hunk.Flags)
+		}
+	}
+	spreadToPartners(picks, left)
+	for _, pick := range picks {
+		hunks := slices.DeleteFunc(slices.Clone(pick.Hunks), func(hunk Hunk) bool { return left[hunk.ID] })
+		operation := pick.Change.Operation
+		if operation.isWhole() && (len(hunks) < len(pick.Hunks) || unwanted(operation.Flags)) {
+			continue
+		}
+		pick.Hunks, pick.Operation = hunks, pick.Operation && !unwanted(operation.Flags)
+		if !pick.IsEmpty() {
+			rest = append(rest, pick)
+		}
+	}
+	return rest
+}
+
+// Flags returns all that any of the chosen changes has.
+func (p Pick) Flags() (flags Flags) {
+	if p.Operation {
+		flags = p.Change.Operation.Flags
+	}
+	for _, hunk := range p.Hunks {
+		flags.Edited = flags.Edited || hunk.Edited
+		flags.Doubtful = flags.Doubtful || hunk.Doubtful
+		flags.MovedIn = flags.MovedIn || hunk.MovedIn
+		flags.Covered = flags.Covered || hunk.Covered
+		flags.Committed = flags.Committed || hunk.Committed
+	}
+	return flags
+}
+
+// NeedsConsent reports whether taking a change back may cost the user work of their own.
+func (f Flags) NeedsConsent() bool { return f.Edited || f.Doubtful || f.MovedIn }

@@ -15,7 +15,7 @@ type Caller struct {
 	Rules []FileRules // its host's own; a file that any of them denies is refused
 
 	Terminal bool     // its hints are printed for a person, and name flags rather than arguments
-	Skip     []string // canonical paths that changes, keep, revert and record_writes leave to another editor
+	Skip     []string // canonical paths that a call that runs in several editors leaves to another
 
 	InEditor bool `json:"-"` // it calls through executeCommand
 

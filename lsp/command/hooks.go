@@ -2,30 +2,29 @@ package command
 
 // This file holds the arguments of the commands that only emend's hooks send.
 
-import (
-	"io/fs"
-
-	"emend/buffers/disk"
-)
-
-// An OutsideWrite names a file that an agent's own tool may have written, and says what it was before.
-// One that has neither Before nor Created is brought into its buffer, and not recorded.
+// An OutsideWrite names a file that another program has written, for the editor to follow.
 type OutsideWrite struct {
-	FilePath  string        `json:"file_path"`
-	Before    string        `json:"before,omitempty"` // the version of its text, in the history; of MovedFrom, if set
-	Encoding  disk.Encoding `json:"encoding,omitempty"`
-	Mode      fs.FileMode   `json:"mode,omitempty"`
-	Created   bool          `json:"created,omitempty"` // it did not exist
-	MovedFrom string        `json:"moved_from,omitempty"`
+	FilePath  string `json:"file_path"`
+	MovedFrom string `json:"moved_from,omitempty"`
+	Created   bool   `json:"created,omitempty"`
+	Deleted   bool   `json:"deleted,omitempty"`
 }
 
-type recordArguments struct {
-	Explanation string         `json:"explanation,omitempty"`
-	Files       []OutsideWrite `json:"files"`
+type followArguments struct {
+	Files []OutsideWrite `json:"files"`
 }
 
-func (a *recordArguments) fill(request *Request) error {
-	request.Explanation, request.Writes = a.Explanation, a.Files
+func (a *followArguments) fill(request *Request) error {
+	request.Writes = a.Files
+	return nil
+}
+
+type endTurnArguments struct {
+	Warning string `json:"warning,omitempty"` // for the user
+}
+
+func (a *endTurnArguments) fill(request *Request) error {
+	request.Explanation, request.SkipsScan = a.Warning, true // the hook has just scanned
 	return nil
 }
 

@@ -7,12 +7,12 @@ import (
 	"time"
 )
 
-// LastTurn stands for the latest turn that still has changes.
+// LastTurn stands for the latest turn that has not been taken back or, in a keep, that still has changes.
 const LastTurn = "last"
 
 const defaultHistoryLimit = 20
 
-// A Selection chooses changes. At most one of its fields is set, and none means all.
+// A Selection chooses changes. With no field set it means all.
 type Selection struct {
 	HunkID string
 	Files  []Lines
@@ -28,11 +28,13 @@ type Lines struct {
 
 type changesArguments struct {
 	FilePath    string `json:"file_path,omitempty" jsonschema:"Only this file or folder"`
+	Turn        string `json:"turn,omitempty" jsonschema:"Only those of a turn: its id, or last"`
 	IncludeBase bool   `json:"include_base,omitempty" jsonschema:"Return each file's text without its changes"`
 }
 
 func (a *changesArguments) fill(request *Request) error {
-	if request.IncludeBase = a.IncludeBase; a.FilePath != "" {
+	request.IncludeBase, request.Selection.Turn = a.IncludeBase, a.Turn
+	if a.FilePath != "" {
 		request.Selection.Files = []Lines{{FilePath: a.FilePath}}
 	}
 	return nil
@@ -82,25 +84,42 @@ func (a *revertArguments) fill(request *Request) error {
 }
 
 type historyArguments struct {
-	Limit int `json:"limit,omitempty" jsonschema:"Most transactions to list; 20 by default"`
+	Limit int `json:"limit,omitempty" jsonschema:"The most to list; 20 by default"`
 }
 
 func (a *historyArguments) fill(request *Request) error {
-	if request.Limit = cmp.Or(a.Limit, defaultHistoryLimit); a.Limit < 0 {
+	request.Limit = cmp.Or(a.Limit, defaultHistoryLimit)
+	if a.Limit < 0 {
 		return invalid("limit must not be negative")
 	}
 	return nil
 }
 
 type showArguments struct {
-	TransactionID string `json:"transaction_id" jsonschema:"As history lists it"`
+	TransactionID string `json:"transaction_id,omitempty" jsonschema:"As history lists it; a turn's id will do too"`
+	Turn          string `json:"turn,omitempty" jsonschema:"In place of transaction_id: as turns lists it"`
 }
 
 func (a *showArguments) fill(request *Request) error {
-	if request.TransactionID = a.TransactionID; a.TransactionID == "" {
-		return invalid("transaction_id is missing or empty")
+	request.TransactionID, request.Selection.Turn = a.TransactionID, a.Turn
+	if (a.TransactionID == "") == (a.Turn == "") {
+		return invalid("transaction_id is missing or empty; give that or turn, and not both")
 	}
 	return nil
+}
+
+type rewindArguments struct {
+	Turn  string `json:"turn" jsonschema:"The first turn to take back, as turns lists it"`
+	Exact bool   `json:"exact,omitempty" jsonschema:"Put every file back as it was at that prompt, your own work too"`
+	Options
+}
+
+func (a *rewindArguments) fill(request *Request) error {
+	request.Selection.Turn, request.Exact = a.Turn, a.Exact
+	if a.Turn == "" {
+		return invalid("turn is missing or empty").Hint("`emend turns` lists the turns.")
+	}
+	return a.Options.fill(request)
 }
 
 // A ChangesResult is the answer to changes.
@@ -114,6 +133,13 @@ type ChangedFile struct {
 	Created       bool    `json:"created,omitzero"`
 	Deleted       bool    `json:"deleted,omitzero"`
 	MovedFrom     string  `json:"moved_from,omitzero"`
+	OldMode       string  `json:"old_mode,omitzero"` // as git spells one, but with all its bits; set if it has changed
+	Mode          string  `json:"mode,omitzero"`
+	Reencoded     bool    `json:"reencoded,omitzero"` // its byte order mark has changed
+	Caller        string  `json:"caller,omitzero"`    // who did all that; and the next three as of a hunk
+	Turn          string  `json:"turn,omitzero"`
+	Unsure        bool    `json:"unsure,omitzero"`
+	Committed     bool    `json:"committed,omitzero"`
 	LinesAdded    int     `json:"lines_added"`
 	LinesRemoved  int     `json:"lines_removed"`
 	BufferVersion *int32  `json:"buffer_version,omitzero"` // of the open document that the lines refer to
@@ -130,7 +156,36 @@ type Hunk struct {
 	Caller      string `json:"caller"` // the agent's plain name
 	Explanation string `json:"explanation,omitzero"`
 	Turn        string `json:"turn"`
-	Edited      bool   `json:"edited,omitzero"` // it includes edits of the user's own
+	Edited      bool   `json:"edited,omitzero"`    // it includes edits of the user's own
+	Unsure      bool   `json:"unsure,omitzero"`    // the user may have written it
+	Committed   bool   `json:"committed,omitzero"` // by the agent
+
+	// Of code that was moved: the hunk with its other half.
+	MovedTo   *HunkPlace `json:"moved_to,omitzero"`
+	MovedFrom *HunkPlace `json:"moved_from,omitzero"`
+}
+
+// A HunkPlace names a hunk.
+type HunkPlace struct {
+	FilePath string `json:"file_path"`
+	Line     int    `json:"line"`
+	ID       string `json:"id"`
+}
+
+// A TurnsResult is the answer to turns, and to show for a turn.
+type TurnsResult struct {
+	Turns []Turn `json:"turns,omitzero"`
+}
+
+// A Turn is all that an agent did for one prompt.
+type Turn struct {
+	ID        string            `json:"id"`
+	Time      time.Time         `json:"time"`
+	Agent     string            `json:"agent,omitzero"`
+	Prompt    string            `json:"prompt"`
+	Unsure    bool              `json:"unsure,omitzero"`     // the user may have written some of it
+	TakenBack bool              `json:"taken_back,omitzero"` // by a revert of the turn, or a rewind
+	Files     []TransactionFile `json:"files"`
 }
 
 // A HistoryResult is the answer to history. show gives one row too, with its diff in Result.DiffPreview.
@@ -147,6 +202,7 @@ type Transaction struct {
 	Explanation string            `json:"explanation,omitzero"`
 	Turn        string            `json:"turn,omitzero"`
 	Undoes      string            `json:"undoes,omitzero"`
+	Unsure      bool              `json:"unsure,omitzero"`
 	State       string            `json:"state,omitzero"`
 	Files       []TransactionFile `json:"files"`
 }

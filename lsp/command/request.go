@@ -24,9 +24,14 @@ type Request struct {
 	Offset, Column, Limit int            // of read_file; Limit also of history
 	TransactionID         string         // of undo and show
 	Selection             Selection      // of changes, keep and revert
+	Exact                 bool           // of rewind
+	SkipsScan             bool           // of changes and history, when an editor only brings its marks up to date
 	IncludeBase           bool           // of changes
 	IncludeUnsaved        bool           // of status
-	Writes                []OutsideWrite // of record_writes
+	Writes                []OutsideWrite // of follow_writes
+
+	// Damage is what was found in the history while the call was routed. It may have been mended since.
+	Damage []error
 
 	limits policy.Limits
 }

@@ -33,6 +33,7 @@ type Result struct {
 	PassedOver    []string `json:"passed_over,omitempty"` // transactions that undo found gone
 	Hunks         int      `json:"hunks,omitzero"`        // that were kept or reverted
 	Turn          string   `json:"turn,omitzero"`         // the one that keep or revert took for the last
+	Left          []string `json:"left,omitempty"`        // the files in which a revert or a rewind has left changes
 	FileResult
 	FileResults  []FileResult `json:"file_results,omitempty"`
 	FilesEdited  *int         `json:"files_edited,omitzero"`
@@ -48,6 +49,7 @@ type Result struct {
 	Read    ReadResult    `json:",embed"`
 	Changes ChangesResult `json:",embed"`
 	History HistoryResult `json:",embed"`
+	Turns   TurnsResult   `json:",embed"`
 	Status  StatusResult  `json:",embed"`
 }
 

@@ -43,6 +43,7 @@ const (
 	Create Kind = "create"
 	Delete Kind = "delete"
 	Move   Kind = "move"
+	Kept   Kind = "keep" // only in the history: a keep has decided about it
 )
 
 // A Choice is how a review ended.

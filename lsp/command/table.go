@@ -39,7 +39,9 @@ const (
 	Revert       = "revert"
 	History      = "history"
 	Show         = "show"
-	RecordWrites = "record_writes"
+	Turns        = "turns"
+	Rewind       = "rewind"
+	FollowWrites = "follow_writes"
 	SaveAll      = "save_all"
 	EndTurn      = "end_turn"
 	TakeReverted = "take_reverted"
@@ -90,7 +92,8 @@ var Table = []Command{
 	},
 	{
 		Name: Keep, Title: "Keep changes", Audience: People, arguments: newArguments[keepArguments],
-		Description: "Keep changes: they leave the list, and no file changes. One argument chooses them.",
+		Description: "Keep changes: they leave the list, and no file changes. One argument chooses them. " +
+			"It can be undone.",
 	},
 	{
 		Name: Revert, Title: "Revert changes", Audience: People, arguments: newArguments[revertArguments],
@@ -102,13 +105,21 @@ var Table = []Command{
 		Description: "List the transactions under the roots, the newest first.",
 	},
 	{
-		Name: Show, Title: "Show transaction", Audience: People, ReadOnly: true,
+		Name: Show, Title: "Show transaction or turn", Audience: People, ReadOnly: true,
 		arguments:   newArguments[showArguments],
-		Description: "Show the diff of one transaction.",
+		Description: "Show the diff of one transaction or turn.",
 	},
-	{Name: RecordWrites, Audience: Hooks, arguments: newArguments[recordArguments]},
+	{
+		Name: Turns, Title: "List turns", Audience: People, ReadOnly: true, arguments: newArguments[historyArguments],
+		Description: "List the turns under the roots, the newest first: each prompt, with the files that it changed.",
+	},
+	{
+		Name: Rewind, Title: "Rewind", Audience: People, arguments: newArguments[rewindArguments],
+		Description: "Take back a turn and all later ones, kept or committed, and leave the user's own work.",
+	},
+	{Name: FollowWrites, Audience: Hooks, arguments: newArguments[followArguments]},
 	{Name: SaveAll, Audience: Hooks, arguments: newArguments[noArguments]},
-	{Name: EndTurn, Audience: Hooks, ReadOnly: true, arguments: newArguments[noArguments]},
+	{Name: EndTurn, Audience: Hooks, ReadOnly: true, arguments: newArguments[endTurnArguments]},
 	{Name: TakeReverted, Audience: Hooks, ReadOnly: true, arguments: newArguments[noArguments]},
 }
 

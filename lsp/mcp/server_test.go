@@ -139,7 +139,7 @@ func TestTheToolListIsSmallAndForAgents(t *testing.T) {
 		if got := strings.Join(names, " "); got != want {
 			t.Errorf("the tools are %s", got)
 		}
-		for _, name := range []string{command.Revert, command.RecordWrites, "nonsense"} {
+		for _, name := range []string{command.Revert, command.FollowWrites, "nonsense"} {
 			if _, err := h.CallTool(t.Context(), &sdk.CallToolParams{Name: name}); err == nil {
 				t.Errorf("%s can be called", name)
 			}

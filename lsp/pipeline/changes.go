@@ -5,162 +5,108 @@ package pipeline
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"log/slog"
-	"path/filepath"
+	"io/fs"
 	"slices"
 
-	"emend/buffers/disk"
-	"emend/edits"
+	"emend/buffers/history"
 	"emend/lsp/changes"
 	"emend/lsp/command"
 	"emend/lsp/plan"
 	"emend/lsp/policy"
 )
 
-// A changeList is the changes that a request is about, and the files as they were listed.
-type changeList struct {
-	changes.List
-	current map[string]*plan.File
-	ranges  map[string][]changes.Range // the lines that it names of each file; nil for all of them
-	turn    string                     // that it names
+// undecided returns the changes under the roots. An editor's marks for one file need only that file.
+func (c *call) undecided(ctx context.Context, view *changes.View) ([]changes.Change, today, error) {
+	paths := view.Paths()
+	if c.SkipsScan {
+		paths = slices.DeleteFunc(paths, func(path string) bool { return !c.names(path) })
+	}
+	now, err := c.today(ctx, paths)
+	return view.Changes(now.states), now, err
 }
 
-// pendingChanges lists the changes of the files that the request names or else of all under the roots.
-func (c *call) pendingChanges(ctx context.Context) (changeList, error) {
-	list := changeList{current: map[string]*plan.File{}}
-	paths, err := c.changes.Paths(ctx)
-	if err != nil {
-		return list, err
-	}
-	if paths, list.ranges, err = c.namedChanges(paths); err != nil {
-		return list, err
-	}
-	places := c.reachable(paths)
-	list.List, err = c.changes.List(ctx, pathsOf(places), func() ([]changes.Current, error) {
-		files, err := c.look(ctx, places, ofDirty)
-		for _, file := range files {
-			list.current[file.Place.Path] = file
-		}
-		return c.currents(files, c.openElsewhere(places)), err
-	})
-	if list.turn = c.Selection.Turn; list.turn == command.LastTurn {
-		list.turn = changes.LastTurn(list.Files)
-	}
-	list.Files = slices.DeleteFunc(list.Files, func(f changes.File) bool {
-		return slices.Contains(c.caller.Skip, f.Path) || list.current[f.Path].Problem != nil
-	})
-	return list, err
+// A namedPlace is a file or folder that a request names, with the lines that it names of it.
+type namedPlace struct {
+	command.Lines
+	path string
 }
 
-// noteUnbacked takes a transaction without a backup into the changes at once. The history can tell
-// what it did only until its files change again.
-func (c *call) noteUnbacked(ctx context.Context, t transaction) {
-	if t.id == "" || c.backup() != disk.BackupNone {
-		return
-	}
-	if err := c.changes.CatchUp(ctx); err != nil {
-		slog.Warn("a change may not be listed", "transaction", t.id, "cause", err)
-	}
-}
-
-// mayReach is a quick first test, which leaves out other projects' files.
-func mayReach(caller command.Caller, path string) bool {
-	return len(caller.Roots) == 0 || isUntitled(path) || policy.Within(path, caller.Roots...)
-}
-
-// ChangesStamp differs whenever the caller's changes may, for any reason but typing. It asks no editor.
-func (e *Engine) ChangesStamp(caller command.Caller) string {
-	return e.changes.Stamp(func(path string) bool { return mayReach(caller, path) })
-}
-
-// namedChanges returns those of the paths that the request names, by themselves or by a folder, and
-// the lines that it names of them.
-func (c *call) namedChanges(paths []string) ([]string, map[string][]changes.Range, error) {
-	scope, ranges, whole := c.scope(), map[string][]changes.Range{}, map[string]bool{}
+func (c *call) namedPlaces() (named []namedPlace, _ error) {
+	scope := c.scope()
 	for _, lines := range c.Selection.Files {
 		place, err := c.locate(scope, lines.FilePath)
-		if err != nil {
-			return nil, nil, err
+		link, linkErr := c.locateEntry(scope, policy.CanonicalEntry(scope, lines.FilePath))
+		if linkErr == nil && link.Path != place.Path { // the name is a link's, and it may be the link that has changed
+			named = append(named, namedPlace{lines, link.Path})
+		} else if err != nil {
+			return nil, err
 		}
-		if whole[place.Path] = whole[place.Path] || lines.Line == 0; lines.Line > 0 {
-			ranges[place.Path] = append(ranges[place.Path], changes.Range{First: lines.Line, Last: lines.EndLine})
-		}
-	}
-	var named []string
-	for _, path := range paths {
-		for name := path; name != filepath.Dir(name) && !whole[path]; name = filepath.Dir(name) {
-			whole[path] = whole[filepath.Dir(name)]
-		}
-		if whole[path] {
-			delete(ranges, path)
-		}
-		if mayReach(c.caller, path) && (len(c.Selection.Files) == 0 || whole[path] || ranges[path] != nil) {
-			named = append(named, path)
+		if err == nil {
+			named = append(named, namedPlace{lines, place.Path})
 		}
 	}
-	return named, ranges, nil
+	return named, nil
 }
 
-func (c *call) currents(files []*plan.File, elsewhere map[string]bool) []changes.Current {
-	isMidway := c.committing.Load() > 0 // a buffer may show an edit that the history does not have yet
-	now := make([]changes.Current, len(files))
-	for i, file := range files {
-		exists := file.Exists && !isPlaceholder(file.Place, file.Buffer)
-		now[i] = changes.Current{Text: changes.TextOf(file.Text), Exists: exists, Typed: file.Typed}
-		now[i].Unsure = isMidway || file.Problem != nil || file.IsBehindItsFile() ||
-			file.Buffer == nil && elsewhere[file.Place.Path]
-	}
-	return now
+// names reports whether the request is about a file: it names none, or that one, or a folder above it.
+func (c *call) names(path string) bool {
+	named, _ := c.named() // picks reports it
+	return len(c.Selection.Files) == 0 ||
+		slices.ContainsFunc(named, func(place namedPlace) bool { return policy.Within(path, place.path) })
 }
 
-func (c *call) listChanges(ctx context.Context) (*command.Result, error) {
-	c.queued()
-	list, err := c.pendingChanges(ctx)
-	result := &command.Result{Changes: command.ChangesResult{Files: []command.ChangedFile{}}}
-	for _, f := range list.Files {
-		result.Changes.Files = append(result.Changes.Files, c.describeChanges(f, list.current[f.Path]))
-	}
-	return result, err
-}
-
-func (c *call) describeChanges(f changes.File, now *plan.File) command.ChangedFile {
-	row := command.ChangedFile{FilePath: f.Path, Created: f.Created, Deleted: f.Deleted, MovedFrom: f.MovedFrom}
-	if row.Hunks = make([]command.Hunk, len(f.Hunks)); now.Buffer != nil {
-		row.BufferVersion = &now.Buffer.Version
-	}
-	if c.IncludeBase {
-		row.Base = new(f.Base())
-	}
-	for i, lines := range f.Lines() {
-		h, by := f.Hunks[i], f.Hunks[i].Latest()
-		row.Hunks[i] = command.Hunk{
-			ID: h.ID, Line: lines.First, Old: string(h.Old), New: f.New(h),
-			Caller: by.Agent, Explanation: by.Explanation, Turn: by.Turn, Edited: f.IsEdited(h),
-		}
-	}
-	row.LinesAdded, row.LinesRemoved = f.CountLines(f.Hunks)
-	return row
-}
-
-// picks returns the changes that the request chooses. A choice that names something must find it.
-func (c *call) picks(list changeList) ([]changes.Pick, error) {
-	var picks []changes.Pick
-	for _, f := range list.Files {
-		pick := f.PickAll()
+// pickNamed chooses those of a file's changes that the request names.
+func pickNamed(change changes.Change, named []namedPlace) changes.Pick {
+	var ranges []changes.Range
+	for _, place := range named {
+		isNamed := policy.Within(change.Path, place.path) || change.Operation.MovedFrom == place.path
 		switch {
-		case c.Selection.HunkID != "":
-			pick = f.PickHunk(c.Selection.HunkID)
-		case c.Selection.Turn != "":
-			pick = f.PickTurn(list.turn)
-		case list.ranges[f.Path] != nil:
-			pick = f.PickLines(list.ranges[f.Path])
-		}
-		if !pick.IsEmpty() {
-			picks = append(picks, pick)
+		case isNamed && place.Line == 0:
+			return change.PickAll()
+		case change.Path == place.path:
+			ranges = append(ranges, changes.Range{First: place.Line, Last: place.EndLine})
 		}
 	}
+	return change.PickLines(ranges)
+}
+
+// pick returns the request's choice among each file's changes. turn stands for the one that it names.
+func (c *call) pick(all []changes.Change, turn string) ([]changes.Pick, error) {
+	named, err := c.named()
+	if err != nil {
+		return nil, err
+	}
+	picks := make([]changes.Pick, len(all))
+	for i, change := range all {
+		picks[i] = change.PickAll()
+		if c.Selection.HunkID != "" {
+			picks[i] = change.PickHunk(c.Selection.HunkID)
+		}
+		if len(c.Selection.Files) > 0 {
+			picks[i] = pickNamed(change, named)
+		}
+		if c.Selection.Turn != "" && !picks[i].IsEmpty() {
+			picks[i] = change.PickTurn(turn)
+		}
+	}
+	return picks, nil
+}
+
+// own leaves out the picks that are empty, or are another editor's.
+func (c *call) own(picks []changes.Pick) []changes.Pick {
+	return slices.DeleteFunc(picks, func(pick changes.Pick) bool {
+		return pick.IsEmpty() || slices.Contains(c.caller.Skip, pick.Change.TodaysPath())
+	})
+}
+
+// decide returns the changes that a keep or a revert is about. A choice that names something must find it.
+func (c *call) decide(all []changes.Change, turn string) ([]changes.Pick, error) {
+	picks, err := c.pick(all, turn)
+	if err != nil {
+		return nil, err
+	}
+	picks = c.own(changes.WithPartners(picks))
 	const listHint = "`emend changes` lists them."
 	switch {
 	case len(picks) > 0 || len(c.caller.Skip) > 0: // another editor may have them
@@ -182,70 +128,124 @@ func describeLines(lines command.Lines) string {
 	return fmt.Sprintf("%s at line %d", lines.FilePath, lines.Line)
 }
 
-// countChanges counts an operation without hunks, such as a plain move, as one change.
+func (c *call) listChanges(ctx context.Context, view *changes.View) (*command.Result, error) {
+	result := &command.Result{Changes: command.ChangesResult{Files: []command.ChangedFile{}}}
+	all, now, err := c.undecided(ctx, view)
+	if err != nil {
+		return nil, err
+	}
+	if c.Selection.Turn != "" {
+		chosen, err := c.chooseTurn(ctx, view)
+		if err != nil {
+			return nil, err
+		}
+		result.Turn = chosen.ID
+	}
+	picks, err := c.pick(all, result.Turn)
+	for _, pick := range c.own(picks) {
+		change := pick.AsChange()
+		result.Changes.Files = append(result.Changes.Files, c.describeChange(change, now.files[change.TodaysPath()]))
+	}
+	for _, path := range view.Paths() {
+		if file := now.files[path]; file != nil && file.Problem != nil && c.names(path) && file.Buffer == nil {
+			result.Message = sentences(result.Message, fmt.Sprintf("A file's changes are not listed: %v.", file.Problem))
+		}
+	}
+	return result, err
+}
+
+func (c *call) describeChange(change changes.Change, now *plan.File) command.ChangedFile {
+	operation := change.Operation
+	row := command.ChangedFile{
+		FilePath: change.Path, Created: operation.Kind == changes.Created, Deleted: operation.Kind == changes.Deleted,
+		MovedFrom: operation.MovedFrom, OldMode: spellMode(operation.OldMode), Mode: spellMode(operation.Mode),
+		Reencoded: operation.Reencoded, Caller: operation.Agent, Turn: operation.Turn,
+		Unsure: operation.Doubtful, Committed: operation.Committed, Hunks: make([]command.Hunk, len(change.Hunks)),
+	}
+	if now.Buffer != nil {
+		row.BufferVersion = &now.Buffer.Version
+	}
+	if c.IncludeBase {
+		row.Base = new(change.Base())
+	}
+	for i, hunk := range change.Hunks {
+		row.Hunks[i] = command.Hunk{
+			ID: hunk.ID, Line: hunk.Line, Old: hunk.Old, New: hunk.New,
+			Caller: hunk.Agent, Explanation: hunk.Explanation, Turn: hunk.Turn,
+			Edited: hunk.Edited, Unsure: hunk.Doubtful, Committed: hunk.Committed,
+			MovedTo: describePlace(hunk.MovedTo), MovedFrom: describePlace(hunk.MovedFrom),
+		}
+	}
+	row.LinesAdded, row.LinesRemoved = changes.CountLines(change.Hunks)
+	return row
+}
+
+func describePlace(place *changes.Place) *command.HunkPlace {
+	if place == nil {
+		return nil
+	}
+	return &command.HunkPlace{FilePath: place.Path, Line: place.Line, ID: place.ID}
+}
+
+func spellMode(mode fs.FileMode) string {
+	switch {
+	case mode == 0:
+		return ""
+	case mode&fs.ModeSymlink != 0:
+		return "120000"
+	}
+	return fmt.Sprintf("100%03o", mode.Perm())
+}
+
 func countChanges(picks []changes.Pick) (count int) {
 	for _, pick := range picks {
-		count += max(1, len(pick.Hunks))
+		count += pick.Count()
 	}
 	return count
 }
 
-func (c *call) keep(ctx context.Context) (*command.Result, error) {
-	ticket := c.queue.Barrier(c.caller.ID)
-	defer ticket.Leave()
-	if err := c.wait(ctx, ticket); err != nil {
+func (c *call) keep(ctx context.Context, view *changes.View) (*command.Result, error) {
+	all, _, err := c.undecided(ctx, view)
+	if err != nil {
 		return nil, err
 	}
-	for attempt := 1; ; attempt++ {
-		list, err := c.pendingChanges(ctx)
-		if err != nil {
-			return nil, err
-		}
-		picks, err := c.picks(list)
-		if err != nil {
-			return nil, err
-		}
-		kept := make([]changes.File, len(picks))
-		for i, pick := range picks {
-			kept[i] = pick.File.Keep(pick.Hunks, pick.Operation)
-		}
-		switch err := c.changes.Replace(ctx, list.List, kept); {
-		case err == nil:
-			result := &command.Result{Hunks: countChanges(picks), Turn: list.turn}
-			if len(picks) == 0 {
-				result.Message = "There are no changes to keep."
-			}
-			return result, nil
-		case !errors.Is(err, changes.ErrOutdated):
-			return nil, err
-		case attempt == mostAttempts:
-			return nil, edits.Fail(edits.Conflict, "%w; nothing was kept", err).
-				Hint("Try again once the agent has stopped.")
-		}
+	result := &command.Result{Turn: c.Selection.Turn}
+	if result.Turn == command.LastTurn {
+		result.Turn = changes.LastTurn(all)
 	}
+	picks, err := c.decide(all, result.Turn)
+	if err != nil || len(picks) == 0 {
+		result.Message = "There are no changes to keep."
+		return result, err
+	}
+	result.Hunks = countChanges(picks)
+	keep := history.Entry{Author: history.ByUser, Project: c.projectOf(picks[0].Change.Path)}
+	if keep.Keeps, err = view.Lines(picks); err != nil {
+		return nil, err
+	}
+	result.TransactionID, err = c.disk.Record(c.entry(keep, nil), nil)
+	return result, err
 }
 
 // endTurn tells the user how much the caller's turn has changed, and how to look.
-func (c *call) endTurn(ctx context.Context) (*command.Result, error) {
-	c.queued()
-	list, err := c.pendingChanges(ctx)
+func (c *call) endTurn(ctx context.Context, view *changes.View) (*command.Result, error) {
+	if c.editor != nil && c.Explanation != "" {
+		c.editor.Tell(c.Explanation, true)
+	}
+	all, _, err := c.undecided(ctx, view)
 	var files, added, removed int
-	for _, f := range list.Files {
-		pick := f.PickTurn(c.caller.Turn)
+	for _, change := range all {
+		pick := change.PickTurn(c.caller.Turn)
 		if !pick.IsEmpty() {
 			files++
 		}
-		plus, minus := f.CountLines(pick.Hunks)
+		plus, minus := changes.CountLines(pick.Hunks)
 		added, removed = added+plus, removed+minus
 	}
-	if err != nil || files == 0 {
-		return nil, err
+	if err == nil && files > 0 && c.editor != nil {
+		hint := cmp.Or(c.can().ChangesHint, "`emend changes`")
+		c.editor.Tell(fmt.Sprintf("%s changed %s (+%d -%d). To look: %s",
+			c.agentName(), counted(files, "file"), added, removed, hint), false)
 	}
-	hint := cmp.Or(c.can().ChangesHint, "`emend changes`")
-	message := fmt.Sprintf("%s changed %s (+%d -%d). To look: %s",
-		c.agentName(), counted(files, "file"), added, removed, hint)
-	if c.editor != nil {
-		c.editor.Tell(message, false)
-	}
-	return &command.Result{Message: message}, nil
+	return nil, err
 }

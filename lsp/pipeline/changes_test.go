@@ -7,8 +7,9 @@ import (
 	"strings"
 	"testing"
 
-	"emend/buffers/history"
+	"emend/buffers/disk"
 	"emend/edits"
+	"emend/lsp/changes/authors"
 	"emend/lsp/command"
 )
 
@@ -93,13 +94,9 @@ func TestRevertingATurnLeavesTheEarlierOnes(t *testing.T) {
 
 func TestAnAgentsOwnWritesBecomeItsChanges(t *testing.T) {
 	w := newWorld(t, "f", "a b c", "from", "m", "same", "s", ".env", "e")
-	before := func(name string) args {
-		version, err := history.Open(w.rules.Home).PutText(w.bytes(name))
-		w.must(err)
-		return args{"file_path": name, "before": version, "mode": w.mode(name)}
-	}
-	moved := with(with(before("from"), "moved_from", "from"), "file_path", "to")
-	files := []args{before("f"), moved, before("same"), before(".env"), {"file_path": "new", "created": true}}
+	recorder := authors.NewRecorder(disk.Open(w.rules.Home), w.rules)
+	_, err := recorder.BeginCommand(t.Context(), authors.Tool{Roots: []string{w.root}})
+	w.must(err)
 	w.typeIn("f", "typed a b c")
 	w.typeIn("from", "m typed")
 	w.write("f", "a b C")
@@ -107,7 +104,9 @@ func TestAnAgentsOwnWritesBecomeItsChanges(t *testing.T) {
 	w.write(".env", "secret")
 	w.must(os.Rename(w.path("from"), w.path("to")))
 
-	w.call("record_writes", args{"files": files}).ok()
+	_, err = recorder.End(t.Context(), authors.Ending{})
+	w.must(err)
+	w.call("follow_writes", args{"files": []args{{"file_path": "f"}, {"file_path": "to", "moved_from": "from"}}}).ok()
 	w.wantBuffer("f", "typed a b C")
 	w.wantBuffer("to", "m typed")
 	w.wantChanges("f:4 c>C", "new:1 >n", "from to to")
@@ -121,14 +120,15 @@ func TestAnAgentsOwnWritesBecomeItsChanges(t *testing.T) {
 
 func TestACallIsRoutedByTheFilesThatItWouldTouch(t *testing.T) {
 	w := newWorld(t, "f", "a")
-	stamp := w.engine.ChangesStamp(w.user)
+	stamp, _ := w.engine.ChangesStamp(t.Context(), w.user)
 	w.edit("f", "a", "b").ok()
 	for _, name := range []string{command.Undo, command.Changes, command.History} {
 		request, err := command.Parse(name, nil, w.rules.Limits)
 		w.must(err)
-		w.equal(name, w.engine.Paths(w.user, request), []string{w.path("f")})
+		w.equal(name, w.engine.Paths(t.Context(), w.user, request), []string{w.path("f")})
 	}
-	w.equal("the stamp differs", w.engine.ChangesStamp(w.user) != stamp, true)
+	later, _ := w.engine.ChangesStamp(t.Context(), w.user)
+	w.equal("the stamp differs", later != stamp, true)
 }
 
 func TestAFolderStandsForTheChangesInIt(t *testing.T) {

@@ -35,7 +35,7 @@ func (c *call) checkFile(p *plan.Proposal, change *disk.Change) error {
 	if p.File.Buffer != nil && p.File.Buffer.ReadOnly {
 		return edits.Fail(edits.PermissionDenied, "%s is read-only", name)
 	}
-	if !p.Present {
+	if !p.Present && len(c.Steps) > 0 {
 		if link, err := os.Lstat(name); err == nil && link.Mode()&os.ModeSymlink != 0 {
 			return invalid("%s is a symbolic link, which emend neither deletes nor moves", name).
 				Hint("Name the file that it points to, or ask the user to remove the link.")

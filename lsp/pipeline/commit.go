@@ -6,12 +6,14 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
 	"emend/edits"
+	"emend/lsp/changes/authors"
 	"emend/lsp/command"
 	"emend/lsp/plan"
 	"emend/lsp/policy"
@@ -72,9 +74,6 @@ func (c *call) commit(ctx context.Context, entry history.Entry, p plan.Plan) (tr
 	if err := cmp.Or(c.checkSwapFiles(t.files), c.checkPeers(ctx, t.files)); err != nil {
 		return transaction{}, err
 	}
-	c.committing.Add(1)
-	defer c.committing.Add(-1)
-
 	defer prepareRows(t.files)()
 
 	entry = c.entry(entry, p)
@@ -167,8 +166,25 @@ func (o fileOutcome) isWritten() bool {
 func (c *call) entry(entry history.Entry, p plan.Plan) history.Entry {
 	entry.Command, entry.Caller, entry.Agent = c.Command.Name, c.caller.ID, c.caller.Agent
 	entry.Explanation, entry.Turn = cmp.Or(c.Explanation, entry.Explanation), c.caller.Turn
-	entry.Kept = entry.Kept || slices.ContainsFunc(p, func(p *plan.Proposal) bool { return p.Reviewed })
+	entry.Kept = entry.Author == history.ByAgent && slices.ContainsFunc(p, func(p *plan.Proposal) bool { return p.Reviewed })
+	if len(p) > 0 {
+		entry.Project = c.projectOf(p[0].File.Place.Path)
+	}
 	return entry
+}
+
+// projectOf returns the project whose budget a write to a file counts toward.
+func (c *call) projectOf(path string) string {
+	root := filepath.Dir(path)
+	if i := slices.IndexFunc(c.caller.Roots, func(root string) bool { return policy.Within(path, root) }); i >= 0 {
+		root = c.caller.Roots[i]
+	}
+	project, known := c.projects.Load(root)
+	if !known {
+		project = authors.ProjectOf(root)
+		c.projects.Store(root, project)
+	}
+	return project.(string)
 }
 
 // checkPeers refuses to write a file behind another editor's unsaved changes.
@@ -214,6 +230,9 @@ func bufferRecords(files []fileOutcome) []disk.BufferChange {
 		switch {
 		case o.change != nil:
 			record.Edits = o.change.Edits
+			if o.notOnDisk != nil && o.File.Typed && touchesTyping(o.Proposal) {
+				record.Saved = o.File.SavedText() // if the typing is dropped, the edit goes with it
+			}
 		case o.Moved && o.besideTyping:
 		case o.File.Buffer != nil && !o.Present:
 			record.Deleted = true

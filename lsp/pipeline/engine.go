@@ -11,13 +11,13 @@ import (
 	"runtime/debug"
 	"strings"
 	"sync"
-	"sync/atomic"
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
 	"emend/buffers/history/upgrade"
 	"emend/edits"
 	"emend/lsp/changes"
+	"emend/lsp/changes/authors"
 	"emend/lsp/command"
 	"emend/lsp/policy"
 	"emend/lsp/queue"
@@ -25,18 +25,19 @@ import (
 
 // An Engine runs commands. It is safe for concurrent use.
 type Engine struct {
-	rules   *policy.Policy
-	editor  Editor // nil: every file is closed
-	peers   Peers  // nil: there is no other editor
-	disk    *disk.Store
-	history *history.Store
-	changes *changes.Store
-	queue   queue.Queue
-	log     *slog.Logger // of the trace setting, or nil
+	rules    *policy.Policy
+	editor   Editor // nil: every file is closed
+	peers    Peers  // nil: there is no other editor
+	disk     *disk.Store
+	history  *history.Store
+	timeline *changes.Timeline
+	recorder *authors.Recorder
+	queue    queue.Queue
+	log      *slog.Logger // of the trace setting, or nil
 
-	committing  atomic.Int32 // how many calls are between their first write and their entry in the history
-	noUserEdits sync.Map     // path → the version of a dirty buffer that holds emend's edits and no typing
-	warned      sync.Map     // path → the version of the file whose clash with the buffer the user was told of
+	projects    sync.Map // a root → the project around it
+	noUserEdits sync.Map // path → the version of a dirty buffer that holds emend's edits and no typing
+	warned      sync.Map // path → the version of the file whose clash with the buffer the user was told of
 }
 
 // NewEngine returns an engine, after rolling back what a crash left half done.
@@ -48,18 +49,27 @@ func NewEngine(rules *policy.Policy, editor Editor, peers Peers) *Engine {
 	if err := store.Recover(); err != nil {
 		slog.Error("recovery from the journal is incomplete", "cause", err)
 	}
+	recorder := authors.NewRecorder(store, rules)
+	if editor != nil {
+		if err := recorder.ShareProtection(rules.Protect); err != nil {
+			slog.Error("the hooks do not know which files this editor protects", "cause", err)
+		}
+	}
 	return &Engine{
 		rules: rules, editor: editor, peers: peers, log: openTrace(rules),
-		disk: store, history: store.History(), changes: changes.NewStore(store, rules.Home),
+		disk: store, history: store.History(), timeline: changes.NewTimeline(store), recorder: recorder,
 	}
 }
 
-// A call is one run of a command. No stage changes it.
+// A call is one run of a command.
 type call struct {
 	*Engine
 	*command.Request
 	caller command.Caller
 	id     string // in the trace and in reviews
+
+	named  func() ([]namedPlace, error) // the files of its selection
+	ticket *queue.Ticket                // of a command that decides about changes
 }
 
 // A handler runs a command. With an error it may return a result too, which adds details to the refusal.
@@ -69,15 +79,17 @@ type handler func(*call, context.Context) (*command.Result, error)
 var handlers = map[string]handler{
 	command.ReadFile:     (*call).readFile,
 	command.Status:       (*call).status,
-	command.Undo:         (*call).undo,
-	command.History:      (*call).listTransactions,
-	command.Show:         (*call).showTransaction,
-	command.Changes:      (*call).listChanges,
-	command.Keep:         (*call).keep,
-	command.Revert:       (*call).revert,
-	command.RecordWrites: (*call).recordWrites,
+	command.Undo:         withTimeline((*call).undo),
+	command.History:      withTimeline((*call).listTransactions),
+	command.Show:         withTimeline((*call).show),
+	command.Changes:      withTimeline((*call).listChanges),
+	command.Keep:         withTimeline((*call).keep),
+	command.Revert:       withTimeline((*call).revert),
+	command.Turns:        withTimeline((*call).listTurns),
+	command.Rewind:       withTimeline((*call).rewind),
+	command.FollowWrites: (*call).followWrites,
 	command.SaveAll:      (*call).saveAll,
-	command.EndTurn:      (*call).endTurn,
+	command.EndTurn:      withTimeline((*call).endTurn),
 	command.TakeReverted: (*call).tellReverted,
 }
 
@@ -110,7 +122,9 @@ func (e *Engine) Run(ctx context.Context, caller command.Caller, request *comman
 }
 
 func (e *Engine) newCall(caller command.Caller, request *command.Request) *call {
-	return &call{Engine: e, Request: request, caller: caller, id: fmt.Sprintf("%012x", rand.Uint64()>>16)}
+	c := &call{Engine: e, Request: new(*request), caller: caller, id: fmt.Sprintf("%012x", rand.Uint64()>>16)}
+	c.named = sync.OnceValues(c.namedPlaces)
+	return c
 }
 
 func (c *call) run(ctx context.Context) (*command.Result, error) {

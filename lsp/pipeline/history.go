@@ -1,186 +1,254 @@
 package pipeline
 
-// This file holds the commands that show past transactions.
+// This file holds the commands that show the past: history, turns and show.
 
 import (
 	"cmp"
 	"context"
-	"io/fs"
 	"slices"
 	"strings"
 
 	"emend/buffers/disk"
+	"emend/buffers/history"
 	"emend/edits/diff"
+	"emend/lsp/changes"
 	"emend/lsp/command"
-	"emend/lsp/plan"
-	"emend/lsp/policy"
 )
 
-// recentEntries returns the latest entries under the caller's roots, and the damaged ones that may be.
-func (c *call) recentEntries() ([]pastEntry, error) {
-	var recent []pastEntry
+// recentTransactions returns the latest under the caller's roots, and the damaged ones that may be.
+func (c *call) recentTransactions() (recent []history.Entry, _ error) {
 	scope := c.scope()
-	for entry, err := range c.pastEntries() {
+	for step, err := range c.timeline.Steps() {
 		if err != nil {
 			return nil, err
 		}
-		if c.inRoots(scope, entry) || entry.Damage != nil && len(entry.Files) == 0 {
-			if recent = append(recent, entry); len(recent) == c.Limit {
-				break
-			}
+		if changes.IsTransaction(step) && c.isUnderRoots(scope, step) {
+			recent = append(recent, step)
+		}
+		if len(recent) == c.Limit {
+			break
 		}
 	}
 	return recent, nil
 }
 
-func (c *call) listTransactions(ctx context.Context) (*command.Result, error) {
-	c.queued()
-	recent, err := c.recentEntries()
+func (c *call) listTransactions(ctx context.Context, view *changes.View) (*command.Result, error) {
+	recent, err := c.recentTransactions()
 	if err != nil {
 		return nil, err
 	}
-	rows, err := c.describeEntries(ctx, recent)
+	rows, err := c.describeTransactions(ctx, view, recent)
 	return &command.Result{History: command.HistoryResult{Transactions: rows}}, err
 }
 
-func (c *call) describeEntries(ctx context.Context, entries []pastEntry) ([]command.Transaction, error) {
-	var paths []string
-	for _, entry := range entries {
-		if !entry.Undone {
-			paths = append(paths, entry.paths...)
-		}
+func (c *call) describeTransactions(
+	ctx context.Context, view *changes.View, steps []history.Entry,
+) ([]command.Transaction, error) {
+	paths := view.Written(steps...).Paths()
+	elsewhere := c.openElsewhere(paths) // what stands in another editor's buffers cannot be told here
+	now, err := c.today(ctx, slices.DeleteFunc(paths, func(path string) bool { return elsewhere[path] }))
+	rows := make([]command.Transaction, len(steps))
+	for i, step := range steps {
+		rows[i] = describeTransaction(step, goneFiles(view.Written(step), step, now))
 	}
-	slices.Sort(paths)
-	places := c.reachable(slices.Compact(paths))
-	elsewhere := c.openElsewhere(places) // what stands in another editor's buffers cannot be told here
-	places = slices.DeleteFunc(places, func(place policy.Place) bool { return elsewhere[place.Path] })
-	files, err := c.look(ctx, places, ofAll)
-	if err != nil {
-		return nil, err
-	}
-	indexOf := map[string]int{}
-	for i, file := range files {
-		if file.Problem == nil {
-			indexOf[file.Place.Path] = i
-		}
-	}
-	past := c.newEntryCache()
-	defer past.close()
-	rows := make([]command.Transaction, len(entries))
-	for i, entry := range entries {
-		rows[i] = describeEntry(entry, c.goneFiles(past, entry, indexOf, files))
-	}
-	return rows, nil
+	return rows, err
 }
 
-// goneFiles tells for each of an entry's files whether its change is known to be gone.
-func (c *call) goneFiles(past *entryCache, entry pastEntry, indexOf map[string]int, files []*plan.File) []bool {
-	gone, indexes := make([]bool, len(entry.Files)), make([]int, len(entry.Files))
-	for i, path := range entry.paths {
-		var known bool
-		if indexes[i], known = indexOf[path]; !known || entry.Undone || entry.Damage != nil {
-			return gone
-		}
+// goneFiles returns those of a transaction's files that are known to have nothing of it.
+func goneFiles(written changes.Written, step history.Entry, now today) map[string]bool {
+	isUnknown := func(path string) bool {
+		_, isKnown := now.states[path]
+		return !isKnown
 	}
-	records, _ := c.records(past, entry, indexes, files) // without its texts, nothing is known
-	for i, r := range records {
-		gone[i] = r.gone
+	if step.Undone || slices.ContainsFunc(written.Paths(), isUnknown) {
+		return nil
+	}
+	gone := map[string]bool{}
+	for _, file := range step.Files {
+		gone[file.Path] = written.Has(file.Path)
+	}
+	for _, change := range written.Changes(now.states, true) {
+		for _, name := range change.Names() {
+			delete(gone, name)
+		}
 	}
 	return gone
 }
 
-func describeEntry(entry pastEntry, gone []bool) command.Transaction {
+func describeTransaction(step history.Entry, gone map[string]bool) command.Transaction {
 	row := command.Transaction{
-		ID: entry.ID, Time: entry.Time, Command: entry.Command, Agent: entry.Agent,
-		Explanation: entry.Explanation, Turn: entry.Turn, Undoes: entry.Undoes,
+		ID: step.ID, Time: step.Time, Command: step.Command, Agent: step.Agent, Explanation: step.Explanation,
+		Turn: step.Turn, Undoes: step.Undoes, Unsure: step.Author == history.Unsure, Files: describeFiles(step),
+	}
+	for i, file := range row.Files {
+		row.Files[i].Gone = gone[file.FilePath]
 	}
 	switch {
-	case entry.Damage != nil:
+	case step.Damage != nil:
 		row.State = command.Damaged
-	case entry.Undone:
+	case step.Undone:
 		row.State = command.Undone
-	case !slices.Contains(gone, false):
+	case !slices.ContainsFunc(row.Files, func(file command.TransactionFile) bool { return !file.Gone }):
 		row.State = command.Gone
 	}
-	departures := departures(entry.Entry)
-	for i, file := range entry.Files {
-		shown := command.TransactionFile{
-			FilePath: file.Path, Kind: command.Edit, LinesAdded: file.Added, LinesRemoved: file.Removed, Gone: gone[i],
+	return row
+}
+
+func describeFiles(step history.Entry) (rows []command.TransactionFile) {
+	if len(step.Files) == 0 {
+		for _, path := range changes.PathsOf(step) {
+			rows = append(rows, command.TransactionFile{FilePath: path, Kind: command.Kept})
+		}
+	}
+	departures := changes.Departures(step)
+	for i, file := range step.Files {
+		row := command.TransactionFile{
+			FilePath: file.Path, Kind: command.Edit, LinesAdded: file.Added, LinesRemoved: file.Removed,
 		}
 		switch departure, moved := departures[i]; {
 		case file.MovedTo > 0:
 			continue
 		case moved:
-			shown.Kind, shown.MovedFrom = command.Move, entry.Files[departure].Path
+			row.Kind, row.MovedFrom = command.Move, step.Files[departure].Path
 		case file.Created:
-			shown.Kind = command.Create
+			row.Kind = command.Create
 		case file.Deleted:
-			shown.Kind = command.Delete
+			row.Kind = command.Delete
 		}
-		row.Files = append(row.Files, shown)
+		rows = append(rows, row)
 	}
+	return rows
+}
+
+func (c *call) listTurns(_ context.Context, view *changes.View) (*command.Result, error) {
+	result := &command.Result{Turns: command.TurnsResult{Turns: []command.Turn{}}}
+	for turn, err := range view.Turns(c.caller.Roots) {
+		if err != nil {
+			return nil, err
+		}
+		result.Turns.Turns = append(result.Turns.Turns, c.describeTurn(turn))
+		view.Report(turn.Damage)
+		if len(result.Turns.Turns) == c.Limit {
+			break
+		}
+	}
+	return result, nil
+}
+
+// describeTurn adds up what the turn's steps did to each file.
+func (c *call) describeTurn(turn changes.Turn) command.Turn {
+	row := command.Turn{ID: turn.ID, Time: turn.Time, Agent: turn.Agent, Prompt: turn.Prompt, TakenBack: turn.TakenBack}
+	byPath := map[string]command.TransactionFile{}
+	for _, step := range turn.Steps {
+		row.Unsure = row.Unsure || step.Author == history.Unsure && len(step.Files) > 0
+		for _, later := range describeFiles(step) {
+			formerName := cmp.Or(later.MovedFrom, later.FilePath)
+			if earlier, found := byPath[formerName]; found {
+				later = combineFiles(earlier, later)
+			}
+			delete(byPath, formerName)
+			byPath[later.FilePath] = later
+		}
+	}
+	row.Files = []command.TransactionFile{}
+	for path, file := range byPath {
+		if file.Kind != "" && mayReach(c.caller, path) {
+			row.Files = append(row.Files, file)
+		}
+	}
+	slices.SortFunc(row.Files, func(a, b command.TransactionFile) int { return cmp.Compare(a.FilePath, b.FilePath) })
 	return row
 }
 
-func (c *call) showTransaction(ctx context.Context) (*command.Result, error) {
-	c.queued()
-	for entry, err := range c.undoCandidates() {
-		if err != nil {
-			return nil, err
-		}
-		patch, err := c.patchOf(ctx, entry)
-		if err != nil {
-			return nil, err
-		}
-		rows, err := c.describeEntries(ctx, []pastEntry{entry})
-		return &command.Result{DiffPreview: patch, History: command.HistoryResult{Transactions: rows}}, err
+// combineFiles returns what two steps in a row did to one file. Its kind is "" if it was created and deleted again.
+func combineFiles(earlier, later command.TransactionFile) command.TransactionFile {
+	later.LinesAdded += earlier.LinesAdded
+	later.LinesRemoved += earlier.LinesRemoved
+	later.MovedFrom = cmp.Or(earlier.MovedFrom, later.MovedFrom)
+	switch {
+	case earlier.Kind == command.Create && later.Kind == command.Delete:
+		return command.TransactionFile{FilePath: later.FilePath}
+	case earlier.Kind == command.Create:
+		later.Kind, later.MovedFrom = command.Create, ""
+	case later.Kind == command.Delete:
+		later.MovedFrom = ""
+	case later.MovedFrom != "":
+		later.Kind = command.Move
+	case earlier.Kind == command.Delete:
+		later.Kind = command.Edit
 	}
-	return nil, unknownTransaction(c.TransactionID)
+	return later
 }
 
-// patchOf returns what an entry did, as a unified diff.
-func (c *call) patchOf(ctx context.Context, entry pastEntry) (string, error) {
-	if entry.Damage != nil {
-		return "", damaged(entry.Entry)
+// show takes an id for a transaction's, and else for a turn's.
+func (c *call) show(ctx context.Context, view *changes.View) (*command.Result, error) {
+	if c.TransactionID != "" {
+		for step, err := range c.undoCandidates() {
+			if err != nil {
+				return nil, err
+			}
+			return c.showTransaction(ctx, view, step)
+		}
 	}
-	list, indexes, err := c.locateEntry(entry)
+	turns, err := view.TurnsFrom(c.caller.Roots, cmp.Or(c.Selection.Turn, c.TransactionID))
+	if err != nil && c.TransactionID != "" {
+		return nil, unknownTransaction(c.TransactionID)
+	}
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	files, err := c.look(ctx, list.places, ofAll)
+	turn := turns[len(turns)-1]
+	view.Report(turn.Damage)
+	patch, err := c.patchOf(turn.Steps...)
+	result := &command.Result{DiffPreview: patch, Turns: command.TurnsResult{Turns: []command.Turn{c.describeTurn(turn)}}}
+	return result, err
+}
+
+func (c *call) showTransaction(ctx context.Context, view *changes.View, step history.Entry) (*command.Result, error) {
+	if step.Damage != nil {
+		return nil, damaged(step.Damage)
+	}
+	scope := c.scope()
+	for _, file := range step.Files {
+		if _, err := c.locateEntry(scope, file.Path); err != nil {
+			return nil, command.StepError{Err: err, Path: file.Path}
+		}
+	}
+	patch, err := c.patchOf(step)
 	if err != nil {
-		return "", err
+		return nil, err
 	}
-	past := c.newEntryCache()
-	defer past.close()
-	records, err := c.records(past, entry, indexes, files)
-	if err != nil {
-		return "", err
-	}
-	scope, departures := c.scope(), departures(entry.Entry)
-	side := func(path string, mode fs.FileMode) diff.Side {
-		place, _ := c.locate(scope, path)
-		return diff.Side{Path: cmp.Or(place.Relative, path), Executable: mode&0o100 != 0}
+	rows, err := c.describeTransactions(ctx, view, []history.Entry{step})
+	return &command.Result{DiffPreview: patch, History: command.HistoryResult{Transactions: rows}}, err
+}
+
+// patchOf returns what some steps did to the files that the caller may read, as a unified diff.
+func (c *call) patchOf(steps ...history.Entry) (string, error) {
+	rewrites, err := c.timeline.Rewrites(steps, func(path string) string {
+		file, err := disk.ReadAny(path, c.rules.Limits.FileBytes)
+		if err != nil {
+			return ""
+		}
+		return file.Text
+	})
+	scope := c.scope()
+	isReachable := true
+	side := func(file *disk.File) (diff.Side, string) {
+		if !file.Exists {
+			return diff.Side{}, ""
+		}
+		place, err := c.locateEntry(scope, file.Path)
+		isReachable = isReachable && err == nil
+		return diff.Side{Path: place.Relative, Executable: file.Mode&0o100 != 0}, changes.StateOf(file).Text
 	}
 	var patch strings.Builder
-	for i, r := range records {
-		from, to := side(r.Path, r.Mode), side(r.Path, r.NewMode)
-		before, after, isBinary := r.before.Text, r.after, r.before.Encoding == disk.Binary
-		switch departure, moved := departures[i]; {
-		case r.MovedTo > 0:
-			continue
-		case moved:
-			former := records[departure]
-			from, before, isBinary = side(former.Path, former.Mode), former.after, former.before.Encoding == disk.Binary
-		case r.Created:
-			from, before = diff.Side{}, ""
-		case r.Deleted:
-			to, before, after = diff.Side{}, r.after, ""
+	for _, rewrite := range rewrites {
+		isReachable = true
+		from, before := side(rewrite.Before)
+		to, after := side(rewrite.After)
+		if isReachable {
+			patch.WriteString(diff.Unified(from, to, before, diff.Lines(before, after)))
 		}
-		if isBinary || strings.Contains(after, "\x00") {
-			before, after = "", ""
-		}
-		patch.WriteString(diff.Unified(from, to, before, diff.Lines(before, after)))
 	}
-	return patch.String(), nil
+	return patch.String(), err
 }

@@ -4,11 +4,11 @@ package pipeline
 
 import (
 	"cmp"
-	"context"
 	"slices"
 	"strings"
 
 	"emend/edits"
+	"emend/lsp/changes"
 	"emend/lsp/command"
 	"emend/lsp/plan"
 	"emend/lsp/policy"
@@ -22,11 +22,9 @@ func (c *call) scope() policy.Scope {
 	return scope
 }
 
-func isUntitled(name string) bool { return strings.HasPrefix(name, "untitled:") }
-
 // locate judges a path. An untitled document has none, and belongs to its editor's own callers.
 func (c *call) locate(scope policy.Scope, name string) (policy.Place, error) {
-	if !isUntitled(name) || !c.caller.InEditor {
+	if !changes.IsUntitled(name) || !c.caller.InEditor {
 		place, err := c.rules.Locate(scope, name)
 		if err == nil && c.caller.Denies(place.Path) {
 			return policy.Place{}, edits.Fail(edits.ProtectedPath, "%s is denied by the agent's own permission rules",
@@ -134,12 +132,24 @@ func (c *call) locateStep(
 	return t, "", nil
 }
 
+// locateEntry is locate for a path that the timeline names. That is a link itself, and not the file that it leads to.
+func (c *call) locateEntry(scope policy.Scope, path string) (policy.Place, error) {
+	if changes.IsUntitled(path) {
+		return c.locate(scope, path)
+	}
+	place, err := c.rules.LocateEntry(scope, path)
+	if err == nil && c.caller.Denies(place.Path) {
+		return c.locate(scope, path) // it words the refusal
+	}
+	return place, err
+}
+
 // reachable returns the places of those paths that the caller may touch.
 func (c *call) reachable(paths []string) []policy.Place {
 	scope := c.scope()
 	var list placeList
 	for _, path := range paths {
-		if place, err := c.locate(scope, path); err == nil {
+		if place, err := c.locateEntry(scope, path); err == nil {
 			list.add(place)
 		}
 	}
@@ -152,27 +162,4 @@ func pathsOf(places []policy.Place) []string {
 		paths[i] = place.Path
 	}
 	return paths
-}
-
-// Paths returns the files that a request would touch although it does not name them.
-func (e *Engine) Paths(caller command.Caller, request *command.Request) []string {
-	c := e.newCall(caller, request)
-	switch request.Command.Name {
-	case command.Undo:
-		for candidate := range c.undoCandidates() { // running it gives any refusal
-			return candidate.paths
-		}
-	case command.History:
-		var paths []string
-		recent, _ := c.recentEntries()
-		for _, entry := range recent {
-			paths = append(paths, entry.paths...)
-		}
-		return paths
-	case command.Changes, command.Keep, command.Revert, command.EndTurn:
-		paths, _ := c.changes.Paths(context.Background())
-		paths, _, _ = c.namedChanges(paths)
-		return pathsOf(c.reachable(paths))
-	}
-	return nil
 }

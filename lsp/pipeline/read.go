@@ -13,6 +13,7 @@ import (
 
 	"emend/buffers/disk"
 	"emend/buffers/history"
+	"emend/lsp/changes"
 	"emend/lsp/command"
 	"emend/lsp/plan"
 	"emend/lsp/policy"
@@ -27,9 +28,12 @@ func (c *call) read(ctx context.Context, j job) (files []*plan.File, unlock func
 		return nil, unlock, err
 	}
 	need := ofDirty
-	if j.readsDisk {
+	switch {
+	case j.restores:
+		need = ofEntries
+	case j.readsDisk:
 		need = ofAll
-	} else if !c.wantsDisk() && !c.Command.ReadOnly {
+	case !c.wantsDisk() && !c.Command.ReadOnly:
 		need = ofClosed
 	}
 	var onDisk []string
@@ -52,12 +56,27 @@ func (c *call) read(ctx context.Context, j job) (files []*plan.File, unlock func
 				err = nil // the caller can still read the buffer, and is told
 			}
 		}
+		if j.onDisk[file.Place.Path] && err == nil {
+			files[i], err = asClosed(files[i])
+		}
 		if err = cmp.Or(file.Problem, err); err != nil {
 			return nil, unlock, c.atFile(file, err)
 		}
 	}
 	c.trace("read", "files", len(files))
 	return files, unlock, c.checkNames(files)
+}
+
+// asClosed lets a file be written behind its clean buffer, which the editor then loads again.
+func asClosed(file *plan.File) (*plan.File, error) {
+	switch {
+	case file.Buffer == nil:
+		return file, nil
+	case file.Dirty || file.Disk == nil:
+		return file, plan.Conflict(file, "has unsaved changes, and is to get bytes that its buffer cannot hold").
+			Hint("Save or close it first.")
+	}
+	return &plan.File{Place: file.Place, Disk: file.Disk, Exists: file.Disk.Exists, Text: file.Disk.Text}, nil
 }
 
 // look returns files without taking a lock or changing a buffer. Each may have a problem.
@@ -76,11 +95,11 @@ func (e *Engine) buffers(ctx context.Context, places []policy.Place) ([]*Buffer,
 	return e.editor.Buffers(ctx, places)
 }
 
-// openElsewhere returns the paths of those places that another editor has open.
-func (e *Engine) openElsewhere(places []policy.Place) map[string]bool {
+// openElsewhere returns those of the paths that another editor has open.
+func (e *Engine) openElsewhere(paths []string) map[string]bool {
 	open := map[string]bool{}
 	if e.peers != nil {
-		for _, path := range e.peers.Open(pathsOf(places)) {
+		for _, path := range e.peers.Open(paths) {
 			open[path] = true
 		}
 	}
@@ -91,16 +110,17 @@ func (e *Engine) openElsewhere(places []policy.Place) map[string]bool {
 type diskNeed int
 
 const (
-	ofClosed diskNeed = iota // for edits that stay in their buffers
-	ofDirty                  // too; a clean buffer stands for its file
-	ofAll                    // for a call that may delete, move or chmod
+	ofClosed  diskNeed = iota // for edits that stay in their buffers
+	ofDirty                   // too; a clean buffer stands for its file
+	ofAll                     // for a call that may delete, move or chmod
+	ofEntries                 // and a link is a file of its own, and a folder is none
 )
 
 func (need diskNeed) holdsFor(place policy.Place, buffer *Buffer) bool {
 	switch {
-	case isUntitled(place.Path):
+	case changes.IsUntitled(place.Path):
 		return false
-	case need == ofAll || buffer == nil || buffer.Dirty == nil:
+	case need >= ofAll || buffer == nil || buffer.Dirty == nil:
 		return true
 	}
 	return *buffer.Dirty && (need == ofDirty || buffer.Saved == nil)
@@ -109,7 +129,7 @@ func (need diskNeed) holdsFor(place policy.Place, buffer *Buffer) bool {
 // isPlaceholder reports whether the buffer is only what an editor shows for a name that has no file,
 // as after a jump to a deleted file.
 func isPlaceholder(place policy.Place, buffer *Buffer) bool {
-	if buffer == nil || buffer.Text != "" || ofDirty.holdsFor(place, buffer) || isUntitled(place.Path) {
+	if buffer == nil || buffer.Text != "" || ofDirty.holdsFor(place, buffer) || changes.IsUntitled(place.Path) {
 		return false
 	}
 	_, err := os.Lstat(place.Path)
@@ -128,13 +148,17 @@ func (e *Engine) readOne(place policy.Place, buffer *Buffer, need diskNeed) *pla
 	if place.IsShadowed() {
 		return &plan.File{Place: place, Disk: &disk.File{Path: place.Path}}
 	}
-	if need == ofAll && isPlaceholder(place, buffer) {
+	if need >= ofAll && isPlaceholder(place, buffer) {
 		buffer = nil
 	}
 	s := &plan.File{Place: place, Buffer: buffer}
 	var unreadable error
+	read := disk.ReadAny
+	if need == ofEntries {
+		read = disk.ReadEntry
+	}
 	if need.holdsFor(place, buffer) {
-		s.Disk, unreadable = disk.ReadAny(place.Path, e.rules.Limits.FileBytes)
+		s.Disk, unreadable = read(place.Path, e.rules.Limits.FileBytes)
 	}
 	if buffer == nil {
 		if s.Problem = unreadable; s.Disk == nil {
@@ -144,7 +168,7 @@ func (e *Engine) readOne(place policy.Place, buffer *Buffer, need diskNeed) *pla
 		return s
 	}
 	s.Exists, s.Text, s.Problem = true, buffer.Text, buffer.Problem
-	if need == ofAll {
+	if need >= ofAll {
 		s.Problem = cmp.Or(s.Problem, unreadable)
 	}
 	if int64(len(s.Text)) > e.rules.Limits.FileBytes {

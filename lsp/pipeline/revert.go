@@ -1,238 +1,264 @@
 package pipeline
 
-// This file takes chosen changes back, as one transaction.
+// This file chooses what revert and rewind take back.
 
 import (
 	"context"
+	"fmt"
 	"slices"
+	"strings"
 
-	"emend/buffers/disk"
 	"emend/buffers/history"
-	"emend/edits"
-	"emend/edits/diff"
 	"emend/lsp/changes"
 	"emend/lsp/command"
-	"emend/lsp/plan"
-	"emend/lsp/policy"
 )
 
-// A reversal is what reverting a pick does to its file.
-type reversal struct {
-	changes.Pick
-	inverse  []edits.Edit // of the pick's text
-	removes  bool         // the file goes
-	original *disk.File   // the deleted or replaced file that comes back, if the history still has it
-
-	file, former int // indexes of its place, and of the one that it goes back to; the same unless it moves
-}
-
-func (c *call) revert(ctx context.Context) (*command.Result, error) {
-	j := job{ticket: c.queue.Barrier(c.caller.ID), title: "Revert: ", entry: history.Entry{Kept: true}}
-	defer j.ticket.Leave()
-	if err := c.wait(ctx, j.ticket); err != nil {
-		return nil, err
+func (c *call) revert(ctx context.Context, view *changes.View) (*command.Result, error) {
+	if c.Selection.Turn != "" {
+		return c.revertTurn(ctx, view)
 	}
-	list, err := c.pendingChanges(ctx)
+	all, now, err := c.undecided(ctx, view)
 	if err != nil {
 		return nil, err
 	}
-	picks, err := c.picks(list)
+	picks, err := c.decide(all, "")
 	if err != nil || len(picks) == 0 {
-		return &command.Result{Message: "There are no changes to revert.", Turn: list.turn}, err
+		return &command.Result{Message: "There are no changes to revert."}, err
 	}
-	past := c.newEntryCache()
-	defer past.close()
-	var places placeList
-	reversals := make([]reversal, len(picks))
-	for i, pick := range picks {
-		if reversals[i], err = c.reversal(past, pick, list, &places); err != nil {
-			return nil, err
-		}
-		j.readsDisk = j.readsDisk || pick.Operation || reversals[i].removes
-	}
-	j.places = places.places
-	j.plan = func(files []*plan.File) (plan.Plan, error) { return planRevert(reversals, files) }
-	result, err := c.write(ctx, j)
+	return c.takeBackForUser(ctx, takeBack{view: view, now: now, picks: picks, title: "Revert: "})
+}
+
+func (c *call) takeBackForUser(ctx context.Context, t takeBack) (*command.Result, error) {
+	t.entry.Author = history.ByUser
+	result, done, err := c.takeBack(ctx, t)
 	if err != nil {
 		return result, err
 	}
-	picks = revertedPicks(reversals, j.places, result)
-	if result.Hunks, result.Turn = countChanges(picks), list.turn; !c.DryRun {
-		c.noteRevertedPicks(result.TransactionID, picks)
-		c.removeFolders(picks)
+	result.Hunks = countChanges(done)
+	if !c.DryRun && len(done) > 0 {
+		c.noteRevertedPicks(result.TransactionID, done)
+		result.Message = sentences(result.Message, c.describeGitsCopies(ctx, done))
 	}
 	return result, nil
 }
 
-// removeFolders removes those that were made for reverted creations and moves, if they are empty again.
-func (e *Engine) removeFolders(picks []changes.Pick) {
-	var ids []string
-	for _, pick := range picks {
-		if pick.Operation {
-			ids = append(ids, pick.File.Operation.Transaction)
-		}
-	}
-	slices.Sort(ids)
-	for _, id := range slices.Backward(slices.Compact(ids)) { // a later one may have made a folder in an earlier one's
-		disk.RemoveMadeFolders(e.history.Files(id))
-	}
+// A chosenTurn is the turn that a request names, with what is still there of it.
+type chosenTurn struct {
+	changes.Turn
+	now        today
+	undecided  []changes.Change
+	isKept     bool     // it is there, and nothing of it is undecided
+	passedOver []string // later turns that wrote something, which something other than revert has taken away
 }
 
-// revertedPicks leaves out those of the files that the user dropped from a review.
-func revertedPicks(reversals []reversal, places []policy.Place, result *command.Result) (picks []changes.Pick) {
-	reported := map[string]bool{result.FilePath: true}
-	for _, row := range result.FileResults {
-		reported[row.FilePath] = true
+// mostTurnsTried bounds the search for the last turn that is still there.
+const mostTurnsTried = 200
+
+// chooseTurn finds the turn that was named, or else the last that wrote something and has not been taken back.
+func (c *call) chooseTurn(ctx context.Context, view *changes.View) (chosen chosenTurn, _ error) {
+	if id := c.Selection.Turn; id != command.LastTurn {
+		turns, err := view.TurnsFrom(c.caller.Roots, id)
+		if err != nil {
+			return chosen, err
+		}
+		return c.examineTurn(ctx, view, turns[len(turns)-1])
 	}
-	for _, r := range reversals {
-		if reported[places[r.file].Spelled] || reported[places[r.former].Spelled] {
-			picks = append(picks, r.Pick)
+	var passedOver []string
+	tried := 0
+	for turn, err := range view.Turns(c.caller.Roots) {
+		if err != nil {
+			return chosen, err
+		}
+		if turn.Damage != nil {
+			return chosen, withHint(damaged(turn.Damage), "Which turn was the last is not known. Name one of `emend turns`.")
+		}
+		if !turn.Wrote() {
+			continue
+		}
+		if chosen, err = c.examineTurn(ctx, view, turn); err != nil || len(chosen.undecided) > 0 || chosen.isKept {
+			chosen.passedOver = passedOver
+			return chosen, err
+		}
+		if !turn.TakenBack {
+			passedOver = append(passedOver, turn.ID)
+		}
+		tried++
+		if tried == mostTurnsTried {
+			break
+		}
+	}
+	return chosenTurn{passedOver: passedOver}, nil
+}
+
+func (c *call) examineTurn(ctx context.Context, view *changes.View, turn changes.Turn) (chosenTurn, error) {
+	written := view.Written(turn.Steps...)
+	now, err := c.today(ctx, written.Paths())
+	chosen := chosenTurn{Turn: turn, now: now}
+	// What a turn removed of an earlier turn's is absent both before that one and after this one.
+	isListed := func(change changes.Change) bool { return !change.PickTurn(turn.ID).IsEmpty() }
+	if err != nil || turn.TakenBack && !slices.ContainsFunc(view.Changes(now.states), isListed) {
+		return chosen, err
+	}
+	chosen.undecided = written.Changes(now.states, false)
+	chosen.isKept = len(chosen.undecided) == 0 && len(written.Changes(now.states, true)) > 0
+	return chosen, nil
+}
+
+func (c *call) revertTurn(ctx context.Context, view *changes.View) (*command.Result, error) {
+	turn, err := c.chooseTurn(ctx, view)
+	passed := ""
+	if len(turn.passedOver) > 0 {
+		passed = fmt.Sprintf("Passed over, since the files no longer have what they wrote: %.200s.",
+			"turn "+strings.Join(turn.passedOver, ", "))
+	}
+	switch {
+	case err != nil:
+		return nil, err
+	case turn.isKept && len(c.caller.Skip) == 0:
+		return &command.Result{Turn: turn.ID}, invalid("%s has been kept or committed by you, so nothing was reverted",
+			describeTurn(turn.Turn)).Hint("`emend rewind "+turn.ID+"` takes it back all the same.",
+			"To revert an earlier turn, name it; `emend turns` lists them.")
+	case len(turn.undecided) == 0 && c.Selection.Turn != command.LastTurn && len(c.caller.Skip) == 0:
+		return nil, invalid("turn %.60q has no changes", turn.ID).Hint("`emend changes` lists them.")
+	case len(turn.undecided) == 0:
+		return &command.Result{Message: sentences("There are no changes to revert.", passed)}, nil
+	}
+	t := takeBack{view: view, now: turn.now, picks: c.pickWhole(turn.undecided), steps: turn.Steps, title: "Revert: "}
+	t.entry = history.Entry{TakesBack: []string{turn.ID}, Explanation: turn.Prompt}
+	result, err := c.takeBackForUser(ctx, t)
+	if result != nil {
+		result.Turn, result.PassedOver = turn.ID, turn.passedOver
+	}
+	if err != nil {
+		return result, withHint(err, "That is "+describeTurn(turn.Turn)+".")
+	}
+	result.Message = sentences("That is "+describeTurn(turn.Turn)+".", passed, result.Message)
+	return result, nil
+}
+
+// pickWhole chooses all the changes of the files that are not another editor's.
+func (c *call) pickWhole(all []changes.Change) (picks []changes.Pick) {
+	for _, change := range all {
+		if !slices.Contains(c.caller.Skip, change.TodaysPath()) {
+			picks = append(picks, change.PickAll())
 		}
 	}
 	return picks
 }
 
-func (c *call) reversal(past *entryCache, pick changes.Pick, list changeList, places *placeList) (reversal, error) {
-	f, now := pick.File, list.current[pick.File.Path]
-	r := reversal{Pick: pick, inverse: changes.Inverse(pick.Hunks), file: places.add(now.Place)}
-	if r.former = r.file; pick.Operation && f.MovedFrom != "" {
-		former, err := c.locate(c.scope(), f.MovedFrom)
-		if err != nil {
-			return r, err
-		}
-		r.former = places.addSuccessor(former)
+func describeTurn(turn changes.Turn) string {
+	if turn.Prompt == "" {
+		return "turn " + turn.ID
 	}
-	var err error
-	// The turn has put a file where an earlier one had deleted another.
-	recreated := list.turn != "" && f.Recreation.Turn == list.turn && f.Operation.Turn != list.turn
-	isShared := func(h changes.Hunk) bool { return !h.IsOnlyOf(list.turn) }
-	if recreated || list.turn != "" && slices.ContainsFunc(pick.Hunks, isShared) {
-		if r.inverse, err = c.inverseOfTurn(past, pick, list.turn, *now); err != nil {
-			return r, err
-		}
-	}
-	text := edits.Apply(f.Text, r.inverse)
-	if r.removes = text == "" && (recreated || f.Created && pick.Operation); !r.removes {
-		r.original, err = c.original(past, pick, text, now)
-	}
-	return r, err
+	return fmt.Sprintf("turn %s (%.60q)", turn.ID, turn.Prompt)
 }
 
-// original returns the file whose encoding, mode and owner are to come back with a text, if that is
-// not today's file. It is an error if nothing else has its content, and the history no longer does.
-func (e *Engine) original(past *entryCache, pick changes.Pick, text string, now *plan.File) (*disk.File, error) {
-	f, isBinary := pick.File, changes.IsBinary(text)
-	var authors []changes.Author
-	if f.Deleted || f.IsRecreated() && len(pick.Hunks) == len(f.Hunks) && now.Buffer == nil {
-		authors = append(authors, f.Operation)
-	}
-	if len(pick.Hunks) > 0 && (isBinary || now.IsBinary()) {
-		for _, revision := range pick.Hunks[0].Revisions {
-			authors = append(authors, revision.Author)
-		}
-	}
-	var cause error
-	for _, by := range authors {
-		before, _, err := e.textsOf(past, by, now.Text)
-		if err != nil {
-			cause = err
-		} else if isBinary && changes.TextOf(before.Text) == text || !isBinary && before.Encoding != disk.Binary {
-			return before, nil
-		}
-	}
-	switch needsBytes := isBinary && len(pick.Hunks) > 0; {
-	case needsBytes && now.Buffer != nil:
-		return nil, plan.Conflict(now, "was a binary file, and is open in the editor").Hint("Close it first.")
-	case needsBytes || f.Deleted && len(f.Hunks) == 0 && cause != nil:
-		return nil, plan.Conflict(now, "cannot be brought back, since no backup was kept or it has been pruned").
-			Hint("Keep that change to take it off the list, and then revert the others.")
-	}
-	return nil, nil
-}
-
-// textsOf returns a file as it was before an author's transaction, under any name, and its text afterwards.
-func (e *Engine) textsOf(past *entryCache, by changes.Author, present string) (*disk.File, string, error) {
-	entry, err := past.entry(by.Transaction)
+func (c *call) rewind(ctx context.Context, view *changes.View) (*command.Result, error) {
+	turns, err := view.TurnsFrom(c.caller.Roots, c.Selection.Turn)
 	if err != nil {
-		return nil, "", err
+		return nil, err
 	}
-	before, after, err := e.disk.Texts(entry.Entry, by.Index, present)
-	if departure, moved := entry.departures[by.Index]; moved && err == nil {
-		before, _, err = e.disk.Texts(entry.Entry, departure, present)
+	first := turns[len(turns)-1]
+	t := takeBack{view: view, title: "Rewind: ", entry: history.Entry{Author: history.ByUser, Explanation: first.Prompt}}
+	for _, turn := range turns {
+		t.steps, t.entry.TakesBack = append(t.steps, turn.Steps...), append(t.entry.TakesBack, turn.ID)
 	}
-	if entry.Files[by.Index].Deleted {
-		after = ""
+	var result *command.Result
+	if c.Exact {
+		result, err = c.rewindExactly(ctx, t, first)
+	} else {
+		result, err = c.rewindTurns(ctx, t)
 	}
-	return before, after, err
+	if err != nil {
+		return result, err
+	}
+	view.Report(first.Damage)
+	if len(result.EachFile()) == 0 {
+		result.Message = sentences("The files have nothing to take back since "+describeTurn(first)+".", result.Message)
+	}
+	result.Turn = first.ID
+	return result, nil
 }
 
-// inverseOfTurn takes a turn's transactions out of hunks in which earlier turns have a part too,
-// and leaves that part.
-func (e *Engine) inverseOfTurn(past *entryCache, pick changes.Pick, turn string, now plan.File) ([]edits.Edit, error) {
-	now.Text = pick.File.Text
-	for _, by := range pick.Authors(turn) {
-		before, after, err := e.textsOf(past, by, now.Text)
-		if err != nil {
-			return nil, err
-		}
-		from, to := changes.TextOf(after), changes.TextOf(before.Text)
-		// A move may be listed as a deletion and a creation, of which this file has one.
-		switch f := pick.File; {
-		case f.Deleted && by.Transaction == f.Operation.Transaction:
-			from = ""
-		case f.Created && by.Transaction == f.Operation.Transaction || by.Transaction == f.Recreation.Transaction:
-			to = ""
-		}
-		hunks, ok := unwound(&now, from, to)
-		if !ok {
-			return nil, plan.Conflict(&now, "has been changed since, on lines of that turn; nothing was reverted").
-				Hint("Revert those changes one by one.")
-		}
-		now.Text = edits.Apply(now.Text, hunks)
+func (c *call) rewindTurns(ctx context.Context, t takeBack) (_ *command.Result, err error) {
+	written := t.view.Written(t.steps...)
+	if t.now, err = c.today(ctx, written.Paths()); err != nil {
+		return nil, err
 	}
-	if now.Text == "" && pick.File.IsRecreated() {
-		return diff.Lines(pick.File.Text, ""), nil
+	t.picks = c.pickWhole(written.Changes(t.now.states, true))
+	result, err := c.takeBackForUser(ctx, t)
+	if err == nil {
+		c.nameUnreached(result, written.Paths(), t.now)
 	}
-	picked := plan.SpansOf(changes.Inverse(pick.Hunks))
-	return slices.DeleteFunc(diff.Lines(pick.File.Text, now.Text), func(hunk edits.Edit) bool {
-		return !plan.MeetsAny(plan.SpanOf(hunk), picked) // it has been kept
-	}), nil
+	return result, err
 }
 
-// planRevert does no I/O.
-func planRevert(reversals []reversal, files []*plan.File) (plan.Plan, error) {
-	p := plan.Unchanged(files)
-	for _, r := range reversals {
-		file, former := p[r.file], p[r.former]
-		present := changes.TextOf(file.File.Text)
-		hunks, ok := diff.Merge3(r.File.Text, r.inverse, present)
-		if !ok || file.File.Exists == r.File.Deleted || r.removes && present != r.File.Text {
-			return nil, file.Blame(plan.Overlapped(file.File))
+// nameUnreached adds to a result the files that could not be looked at, and so are as they were.
+func (c *call) nameUnreached(result *command.Result, paths []string, now today) {
+	var names []string
+	for _, path := range paths {
+		if _, isKnown := now.states[path]; !isKnown {
+			names, result.Left = append(names, path), append(result.Left, path)
 		}
-		if former != file && former.File.Exists {
-			if changes.TextOf(former.File.Text) == edits.Apply(present, hunks) {
-				file.Present, file.Count = false, 1 // `git checkout` has brought the former name back
-				file.DropsTyping = slices.ContainsFunc(r.Hunks, r.File.IsEdited)
-				continue
-			}
-			return nil, former.Blame(plan.Conflict(former.File, "has been created again; nothing was reverted").
-				Hint("Move it away, or revert the hunks one by one."))
-		}
-		if former != file && !r.File.Deleted {
-			former.MoveFrom(file)
-		}
-		switch {
-		case r.removes:
-			file.Present = false
-		case r.original != nil && r.original.Encoding == disk.Binary:
-			former.Propose(r.original.Text)
-		case r.File.Deleted || len(hunks) > 0 && file.File.IsBinary():
-			former.Propose(edits.Apply(present, hunks))
-		default:
-			former.Hunks = hunks
-		}
-		former.Like, former.Count = r.original, max(1, len(r.Hunks))
-		former.DropsTyping = slices.ContainsFunc(r.Hunks, r.File.IsEdited)
 	}
-	return p, nil
+	if len(names) > 0 {
+		result.Message = sentences(result.Message,
+			"Left, since they are outside the roots, protected or unreadable: "+someOf(names)+".")
+	}
+}
+
+// rewindExactly needs no weave: each file gets the state that it had at the prompt.
+func (c *call) rewindExactly(ctx context.Context, t takeBack, first changes.Turn) (*command.Result, error) {
+	then, err := t.view.FilesAt(first, t.view.Covers)
+	if err != nil {
+		return nil, err
+	}
+	paths := make([]string, len(then))
+	for i, file := range then {
+		paths[i] = file.Path
+	}
+	if t.now, err = c.today(ctx, paths); err != nil {
+		return nil, err
+	}
+	var reversals []changes.Reversal
+	for _, file := range then {
+		now, isKnown := t.now.states[file.Path]
+		reversal := changes.Reversal{Now: now.SeenAs(file.FromBuffer), Then: changes.StateOf(file), Original: file, Count: 1}
+		if isKnown && !reversal.Now.Equal(reversal.Then) && !slices.Contains(c.caller.Skip, file.Path) {
+			reversals = append(reversals, reversal)
+		}
+	}
+	result := new(command.Result)
+	if len(reversals) > 0 {
+		if result, err = c.restore(ctx, t, reversals); err != nil {
+			return result, err
+		}
+	}
+	if !c.DryRun {
+		for _, row := range result.EachFile() {
+			c.noteReverted(result.TransactionID, first.Agent, row.FilePath)
+		}
+	}
+	c.nameUnreached(result, paths, t.now)
+	return result, nil
+}
+
+// rewoundPaths returns the files that a rewind may write.
+func (c *call) rewoundPaths(view *changes.View) (paths []string) {
+	turns, err := view.TurnsFrom(c.caller.Roots, c.Selection.Turn)
+	if err != nil {
+		return nil // running it gives the refusal
+	}
+	var steps []history.Entry
+	for _, turn := range turns {
+		steps = append(steps, turn.Steps...)
+	}
+	paths = view.Written(steps...).Paths()
+	if c.Exact {
+		_, _ = view.FilesAt(turns[len(turns)-1], func(path string) bool {
+			paths = append(paths, path)
+			return false // its bytes are not needed
+		})
+	}
+	return paths
 }

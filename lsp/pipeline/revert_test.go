@@ -216,11 +216,11 @@ func TestTakingAChangeBackLeavesTheLayoutOfOtherLines(t *testing.T) {
 			w.equal("the file", w.bytes("f"), "a\r\nb\r\nc\r\n")
 		})
 	}
-	w := newWorld(t, "f", "a b c")
-	w.edit("f", "b", "B").ok()
-	w.write("f", "a B; (c)")
+	w := newWorld(t, "f.js", "a b c")
+	w.edit("f.js", "b", "B").ok()
+	w.write("f.js", "a B; c;")
 	w.call("undo", nil).ok()
-	w.wantDisk("f", "a b (c)")
+	w.wantDisk("f.js", "a b c;")
 }
 
 func TestTheDiskStaysTheBufferWithoutTypingThroughEditsUndosAndReverts(t *testing.T) {

@@ -29,15 +29,14 @@ func revertedKey(agent, path string) string { return agent + "\n" + path }
 func (e *Engine) noteRevertedPicks(transaction string, picks []changes.Pick) {
 	for _, pick := range picks {
 		explanations := map[string][]string{} // by agent
-		if by := pick.File.Operation; pick.Operation {
+		if by := pick.Change.Operation; pick.Operation {
 			explanations[by.Agent] = []string{by.Explanation}
 		}
-		for _, h := range pick.Hunks {
-			by := h.Latest()
-			explanations[by.Agent] = append(explanations[by.Agent], by.Explanation)
+		for _, hunk := range pick.Hunks {
+			explanations[hunk.Agent] = append(explanations[hunk.Agent], hunk.Explanation)
 		}
 		for agent, given := range explanations {
-			e.noteReverted(transaction, agent, pick.File.Path, given...)
+			e.noteReverted(transaction, agent, pick.Change.Path, given...)
 		}
 	}
 }

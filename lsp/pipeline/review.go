@@ -28,6 +28,9 @@ type approval struct {
 
 func (c *call) needsReview(p plan.Plan) (needed bool, warnings []string) {
 	ask := c.Command.Ask
+	if c.Exact {
+		ask = policy.ByDefault
+	}
 	var writes []policy.Write
 	for _, file := range p {
 		if !file.Changes() {
@@ -43,7 +46,7 @@ func (c *call) needsReview(p plan.Plan) (needed bool, warnings []string) {
 			write.Text, write.Hunks = file.Base(), file.Hunks
 		}
 		replacesFile := file.File.Exists && (!file.Present || file.Sent != nil || file.Blind)
-		if replacesFile && !isRestoring || file.DropsTyping {
+		if replacesFile && !isRestoring || len(file.Cautions) > 0 {
 			ask = max(ask, policy.ByDefault)
 		}
 		writes = append(writes, write)

@@ -31,6 +31,9 @@ func (c *call) describeReview(files plan.Plan) *command.Review {
 		shown.Before, shown.After = text, edits.Apply(text, hunks)
 		review.Files, review.Warnings = append(review.Files, shown), append(review.Warnings, remarks(p, shown.Label)...)
 	}
+	if c.Exact {
+		review.Warnings = append(review.Warnings, "This puts back all that has changed since that prompt, your own work too.")
+	}
 	switch first := review.Files[0]; {
 	case len(files) > 1:
 		review.Title = fmt.Sprintf("Change %d files", len(files))
@@ -54,8 +57,8 @@ func remarks(p *plan.Proposal, label string) (warnings []string) {
 	if p.IsBinary() {
 		warnings = append(warnings, label+" is a binary file, so its content is not shown.")
 	}
-	if p.DropsTyping {
-		warnings = append(warnings, "You have edited a change in "+label+", and reverting it takes your edits too.")
+	for _, caution := range p.Cautions {
+		warnings = append(warnings, fmt.Sprintf(caution, label))
 	}
 	return warnings
 }

@@ -37,7 +37,7 @@ func (c *call) rollBack(ctx context.Context, t transaction, cause error) (transa
 		case o.change.Outcome == Unknown:
 			o.state = stateUnknown
 		case answering:
-			o.state = c.takeBack(ctx, o.buffer, o.change)
+			o.state = c.rollBackBuffer(ctx, o.buffer, o.change)
 			answering = o.state != stateUnknown
 			if o.state == stateRolledBack && c.wasSavedSince(ctx, o.buffer) {
 				o.state = stateUnknown // the file may have the edit
@@ -62,8 +62,8 @@ func (c *call) rollBack(ctx context.Context, t transaction, cause error) (transa
 	return t, failure
 }
 
-// takeBack applies the inverse of a change, wherever typing has moved it to, and returns the file's state.
-func (c *call) takeBack(ctx context.Context, file *plan.File, applied *BufferChange) string {
+// rollBackBuffer applies the inverse of a change, wherever typing has moved it to, and returns the file's state.
+func (c *call) rollBackBuffer(ctx context.Context, file *plan.File, applied *BufferChange) string {
 	inverse := diff.Align(applied.After, edits.Invert(file.Text, applied.Edits))
 	for range mostAttempts {
 		buffers, err := c.editor.Buffers(ctx, []policy.Place{file.Place})

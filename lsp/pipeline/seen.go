@@ -4,6 +4,7 @@ package pipeline
 
 import (
 	"log/slog"
+	"slices"
 	"strings"
 
 	"emend/buffers/history"
@@ -12,12 +13,14 @@ import (
 	"emend/lsp/plan"
 )
 
-const viewRecords = "seen"
+const (
+	viewRecords = "seen"
+	// mostEarlierSteps bounds the search for the text of an earlier result.
+	mostEarlierSteps = 500
+)
 
 func (c *call) knowledge(targets []plan.Target, files []*plan.File) plan.Knowledge {
 	known := plan.Knowledge{Views: map[*plan.File]plan.View{}, Versions: map[string]string{}, Shared: c.caller.Shared}
-	past := c.newEntryCache()
-	defer past.close()
 	for i, step := range c.Steps {
 		file, named := files[targets[i].Source], []string{step.BaseVersion}
 		if _, loaded := known.Views[file]; !loaded && (step.Content != nil || step.Ops != nil) && file.Exists {
@@ -27,7 +30,7 @@ func (c *call) knowledge(targets []plan.Target, files []*plan.File) plan.Knowled
 		}
 		for _, version := range named {
 			if _, loaded := known.Versions[version]; !loaded && version != "" {
-				if text, ok := c.baseText(past, version, file); ok {
+				if text, ok := c.baseText(version, file); ok {
 					known.Versions[version] = text
 				}
 			}
@@ -38,14 +41,22 @@ func (c *call) knowledge(targets []plan.Target, files []*plan.File) plan.Knowled
 
 // baseText returns the text of a version of a file. That of an earlier result is only looked for
 // when it is named, so that no write has to store it.
-func (e *Engine) baseText(past *entryCache, version string, file *plan.File) (string, bool) {
+func (e *Engine) baseText(version string, file *plan.File) (string, bool) {
 	if text, err := e.textOf(version, file.Text); err == nil {
 		return text, true
 	}
-	for earlier, index := range past.earlierFiles("", file.Place.Path) {
-		_, after, err := e.disk.Texts(earlier, index, file.Text)
-		if err == nil && history.VersionOf(after) == version {
-			return after, true
+	searched := 0
+	for step, err := range e.history.Entries() {
+		searched++
+		if err != nil || searched > mostEarlierSteps {
+			break
+		}
+		index := slices.IndexFunc(step.Files, func(written history.File) bool { return written.Path == file.Place.Path })
+		if index < 0 {
+			continue
+		}
+		if _, after, err := e.disk.Contents(step, index, file.Text); err == nil && history.VersionOf(after.Text) == version {
+			return after.Text, true
 		}
 	}
 	return "", false

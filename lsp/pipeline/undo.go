@@ -1,6 +1,6 @@
 package pipeline
 
-// This file picks the transaction to undo, and fetches what its inverse needs from the history.
+// This file chooses the transaction to undo.
 
 import (
 	"cmp"
@@ -11,115 +11,75 @@ import (
 	"slices"
 	"strings"
 
-	"emend/buffers/disk"
 	"emend/buffers/history"
 	"emend/edits"
+	"emend/lsp/changes"
 	"emend/lsp/command"
-	"emend/lsp/plan"
 	"emend/lsp/policy"
-	"emend/lsp/queue"
 )
 
 // errGone reports that something other than undo has taken a transaction back.
 var errGone = errors.New("is gone already: the files no longer hold its changes")
 
-// A pastEntry is an entry of the history, with the names that its files have today.
-type pastEntry struct {
-	history.Entry
-	paths []string // one for each of Files
-}
-
-// pastEntries yields the entries, the newest first, following emend's later moves of their files.
-func (e *Engine) pastEntries() iter.Seq2[pastEntry, error] {
-	return func(yield func(pastEntry, error) bool) {
-		today := map[string]string{} // a name as of the entry at hand → its name today
-		for entry, err := range e.history.Entries() {
-			past := pastEntry{Entry: entry}
-			for _, file := range entry.Files {
-				path := file.Path
-				if moved, ok := today[path]; ok && !file.Deleted && disk.Exists(moved) {
-					path = moved
-				}
-				past.paths = append(past.paths, path)
-			}
-			if !yield(past, err) {
-				return
-			}
-			for _, file := range entry.Files {
-				if file.Created {
-					delete(today, file.Path)
-				}
-			}
-			for _, file := range entry.Files {
-				if file.MovedTo > 0 {
-					today[file.Path] = past.paths[file.MovedTo-1]
-				}
-			}
+// isUnderRoots reports whether any of a step's files is, or whether damage leaves that open.
+func (c *call) isUnderRoots(scope policy.Scope, step history.Entry) bool {
+	return step.Damage != nil || slices.ContainsFunc(changes.PathsOf(step), func(path string) bool {
+		if !mayReach(c.caller, path) {
+			return false
 		}
-	}
-}
-
-// inRoots reports whether any of an entry's files lies under the caller's roots.
-func (c *call) inRoots(scope policy.Scope, entry pastEntry) bool {
-	return slices.ContainsFunc(entry.paths, func(path string) bool {
-		_, err := c.locate(scope, path)
+		_, err := c.locateEntry(scope, path)
 		return err == nil || edits.AsFailure(err, "").Code == edits.ProtectedPath
 	})
 }
 
 // undoCandidates yields the transactions that the request may mean, the likeliest first. A damaged
-// entry is among them unless it is known to be another's, so that undo never goes past it unasked.
-func (c *call) undoCandidates() iter.Seq2[pastEntry, error] {
+// one is among them, so that undo never goes past it unasked.
+func (c *call) undoCandidates() iter.Seq2[history.Entry, error] {
 	scope := c.scope()
-	isCandidate := func(entry pastEntry) bool {
+	isCandidate := func(step history.Entry) bool {
 		switch {
+		case !changes.IsTransaction(step):
+			return false
 		case c.TransactionID != "":
-			return entry.ID == c.TransactionID
-		case entry.Undone || entry.Undoes != "":
+			return step.ID == c.TransactionID
+		case step.Undone || step.Undoes != "":
 			return false
 		case c.caller.Person:
-			return c.inRoots(scope, entry) || entry.Damage != nil && len(entry.Files) == 0
+			return c.isUnderRoots(scope, step)
 		}
-		return entry.Caller == c.caller.ID || entry.Damage != nil && entry.Caller == ""
+		return step.Caller == c.caller.ID || step.Damage != nil
 	}
-	return func(yield func(pastEntry, error) bool) {
-		for entry, err := range c.pastEntries() {
-			if (err != nil || isCandidate(entry)) && !yield(entry, err) {
+	return func(yield func(history.Entry, error) bool) {
+		for step, err := range c.timeline.Steps() {
+			if (err != nil || isCandidate(step)) && !yield(step, err) {
 				return
 			}
 		}
 	}
 }
 
-// undo takes back the transaction that was named or else the latest that still stands. It picks
-// that only after the caller's earlier calls have ended.
-func (c *call) undo(ctx context.Context) (*command.Result, error) {
-	ticket := c.queue.Barrier(c.caller.ID)
-	defer ticket.Leave()
-	if err := c.wait(ctx, ticket); err != nil {
-		return nil, err
-	}
+// undo takes back the transaction that was named or else the latest that still stands.
+func (c *call) undo(ctx context.Context, view *changes.View) (*command.Result, error) {
 	next, stop := iter.Pull2(c.undoCandidates())
 	defer stop()
-	past := c.newEntryCache()
-	defer past.close()
 	var passedOver []string
 	for {
-		entry, err, ok := next()
+		step, err, ok := next()
 		if err != nil {
 			return nil, err
 		}
 		if !ok {
 			return &command.Result{PassedOver: passedOver}, c.nothingToUndo(passedOver)
 		}
-		result, err := c.undoEntry(ctx, past, entry, ticket)
+		result, err := c.undoStep(ctx, view, step)
 		if errors.Is(err, errGone) && c.TransactionID == "" {
-			passedOver = append(passedOver, entry.ID)
+			passedOver = append(passedOver, step.ID)
 			continue
 		}
 		result = cmp.Or(result, new(command.Result))
-		if result.PassedOver = passedOver; err == nil {
-			result.Undone, result.Message = entry.ID, sentences(describeGone(passedOver), result.Message)
+		result.PassedOver = passedOver
+		if err == nil {
+			result.Undone, result.Message = step.ID, sentences(describeGone(passedOver), result.Message)
 		} else if c.TransactionID == "" {
 			earlier, _, _ := next()
 			c.nameWayPast(err, earlier.ID)
@@ -162,76 +122,109 @@ func (c *call) nameWayPast(err error, earlierID string) {
 	_ = failure.Hint("To leave this transaction and undo the one before it, " + way + ".")
 }
 
-func (c *call) undoEntry(
-	ctx context.Context, past *entryCache, entry pastEntry, ticket *queue.Ticket,
-) (*command.Result, error) {
+func damaged(cause error) error {
+	return edits.Fail(edits.Conflict, "the history is damaged, so it is not trusted: %v", cause).
+		Hint("Take the change back by editing the files.")
+}
+
+func (c *call) undoStep(ctx context.Context, view *changes.View, step history.Entry) (*command.Result, error) {
 	switch {
-	case entry.Damage != nil:
-		return nil, damaged(entry.Entry)
-	case entry.Undone:
-		return nil, invalid("transaction %s is already undone", entry.ID).
+	case step.Damage != nil:
+		return nil, damaged(step.Damage)
+	case step.Undone:
+		return nil, invalid("transaction %s is already undone", step.ID).
 			Hint("To bring the change back, undo the undo.")
+	case len(step.Files) == 0:
+		return c.undoKeep(step)
 	}
-	list, indexes, err := c.locateEntry(entry)
+	now, all, err := c.standing(ctx, view, step)
 	if err != nil {
 		return nil, err
 	}
-	if c.peers != nil { // the edit may stand unsaved in another window, and only seem gone here
-		if err := c.peers.Check(ctx, entry.paths); err != nil {
-			return nil, err
-		}
+	if len(all) == 0 {
+		return nil, invalid("transaction %s %w", step.ID, errGone)
 	}
-	// When a person undoes an undo or a revert, the agent's changes come back as changes.
-	bringsBack := entry.Undoes != "" || entry.Command == command.Revert
-	j := job{places: list.places, ticket: ticket, title: "Undo: "}
-	j.readsDisk = slices.ContainsFunc(entry.Files, needsFile)
-	j.entry = history.Entry{Undoes: entry.ID, Kept: c.caller.Person && !bringsBack}
-	j.plan = func(files []*plan.File) (plan.Plan, error) {
-		records, err := c.records(past, entry, indexes, files)
-		if err != nil {
-			return nil, err
+	t := takeBack{view: view, now: now, steps: []history.Entry{step}, title: "Undo: "}
+	for _, change := range all {
+		pick := change.PickAll()
+		if change.Covered || change.Outgrown || pick.Flags().Edited {
+			failure := edits.Fail(edits.Conflict, "%s has been changed since, on lines that the undo would change too; "+
+				"nothing was undone", change.Path).Hint("Read the file and take the change back with multi_edit.")
+			return nil, command.StepError{Err: failure, Path: change.Path}
 		}
-		if !slices.ContainsFunc(records, func(r record) bool { return !r.gone }) {
-			return nil, invalid("transaction %s %w", entry.ID, errGone)
-		}
-		return planInverse(records, files)
+		t.picks = append(t.picks, pick)
 	}
-	request := *c.Request
-	request.Several = len(entry.Files) > 1
-	result, err := c.newCall(c.caller, &request).write(ctx, j)
+	t.entry.Undoes = step.ID
+	if c.caller.Person {
+		t.entry.Author = history.ByUser
+	}
+	c.Several = len(step.Files) > 1
+	result, err := c.restorePicks(ctx, t, t.picks)
 	switch {
 	case err != nil || !c.caller.Person || c.DryRun:
-	case bringsBack:
-		c.forgetReverted(entry.ID)
+	case step.Author == history.ByUser: // the agent's changes are back
+		c.forgetReverted(step.ID)
 	default:
-		for _, path := range entry.paths {
-			c.noteReverted(result.TransactionID, entry.Agent, path, entry.Explanation)
-		}
+		c.noteRevertedPicks(result.TransactionID, t.picks)
 	}
 	return result, err
 }
 
-func needsFile(file history.File) bool {
-	return file.Created || file.Deleted || file.Mode != file.NewMode
-}
-
-func damaged(entry history.Entry) error {
-	return edits.Fail(edits.Conflict, "the history of transaction %s is damaged, so it is not trusted: %v",
-		entry.ID, entry.Damage).Hint("Take the change back by editing the files.")
-}
-
-// locateEntry returns the places of an entry's files, and the index of each file among them.
-func (c *call) locateEntry(entry pastEntry) (list placeList, indexes []int, err error) {
-	scope := c.scope()
-	for _, path := range entry.paths {
-		place, err := c.locate(scope, path)
-		if err != nil {
-			return list, nil, command.StepError{Err: err, Path: path}
+// standing returns what is still there of a transaction. It refuses unless that is known of every file.
+func (c *call) standing(ctx context.Context, view *changes.View, step history.Entry) (today, []changes.Change, error) {
+	written, scope := view.Written(step), c.scope()
+	paths := written.Paths()
+	for i, file := range step.Files {
+		if written.Has(file.Path) {
+			continue
 		}
-		if place.Path != path && slices.Contains(entry.paths, place.Path) {
-			place, _ = place.AsSpelled() // the entry changed only the case of the name
+		_, err := c.locateEntry(scope, file.Path)
+		if err == nil {
+			_, _, err = c.disk.Contents(step, i, "")
+			err = withHint(cmp.Or(err, damaged(errors.New("its cache lacks "+file.Path))),
+				"Read the file and take the change back with multi_edit.")
 		}
-		indexes = append(indexes, list.add(place))
+		return today{}, nil, command.StepError{Err: err, Path: file.Path}
 	}
-	return list, indexes, nil
+	if c.peers != nil { // the edit may stand unsaved in another window, and only seem gone here
+		if err := c.peers.Check(ctx, paths); err != nil {
+			return today{}, nil, err
+		}
+	}
+	now, err := c.today(ctx, paths)
+	if err != nil {
+		return now, nil, err
+	}
+	for _, path := range paths {
+		_, err := c.locateEntry(scope, path)
+		if file := now.files[path]; file != nil {
+			err = file.Problem
+		}
+		if err != nil && !changes.IsUntitled(path) {
+			return now, nil, command.StepError{Err: err, Path: path}
+		}
+	}
+	return now, written.Changes(now.states, true), nil
+}
+
+// undoKeep makes what was kept a change again, or the reverse.
+func (c *call) undoKeep(step history.Entry) (*command.Result, error) {
+	if !c.caller.Person {
+		return nil, invalid("transaction %s is the user's decision to keep changes, which only they can undo", step.ID)
+	}
+	files := counted(len(changes.PathsOf(step)), "file")
+	result := &command.Result{Message: "What was kept in " + files + " is listed again.", DryRun: &c.DryRun}
+	if len(step.Keeps) == 0 {
+		result.Message = "The changes in " + files + " are kept again."
+	}
+	if c.DryRun {
+		result.Message = "That would undo a keep in " + files + ". No file would change."
+		return result, nil
+	}
+	entry := history.Entry{
+		Author: history.ByUser, Project: step.Project, Undoes: step.ID, Keeps: step.Releases, Releases: step.Keeps,
+	}
+	var err error
+	result.TransactionID, err = c.disk.Record(c.entry(entry, nil), nil)
+	return result, err
 }

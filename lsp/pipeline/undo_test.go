@@ -84,18 +84,18 @@ func TestUndoFollowsAMoveButNotAName(t *testing.T) {
 	w.wantDisk("g", "one two three")
 
 	w.write("g", "something unrelated")
-	w.call("undo", args{"transaction_id": moved}).refused(edits.Conflict, "no longer the file")
+	w.call("undo", args{"transaction_id": moved}).refused(edits.Conflict, "changed since")
 }
 
 func TestUndoTakesBackAFormatterThatRanLaterButNoTyping(t *testing.T) {
-	w := newWorld(t, "f", "a old c")
-	w.edit("f", "old", "f('x',y)").ok()
-	w.typeIn("f", "a f('x',y); c")
+	w := newWorld(t, "f.js", "a old c")
+	w.edit("f.js", "old", "f('x',y)").ok()
+	w.typeIn("f.js", "a f('x',y); c")
 	w.call("undo", nil).refused(edits.Conflict)
 	clear(w.buffers)
-	w.writeBytes("f", "a\nf(\n  \"x\",\n  y,\n);\nc\n")
+	w.writeBytes("f.js", "a\nf(\n  \"x\",\n  y,\n);\nc\n")
 	w.call("undo", nil).ok()
-	w.wantDisk("f", "a old c")
+	w.wantDisk("f.js", "a old c")
 }
 
 func TestUndoOfAMoveOfManyFiles(t *testing.T) {

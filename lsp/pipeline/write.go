@@ -22,9 +22,11 @@ type job struct {
 	plan   func(files []*plan.File) (plan.Plan, error) // given the file at each place
 	ticket *queue.Ticket                               // whose turn has come
 
-	readsDisk bool          // it may delete, move or chmod a file, and so needs even a clean buffer's
-	entry     history.Entry // what it adds to the history's entry
-	title     string        // leads the review's title
+	restores  bool            // it takes changes back, so its files may be links, or have folders in their place
+	onDisk    map[string]bool // the files that get bytes which no buffer could hold
+	readsDisk bool            // it may delete, move or chmod a file, and so needs even a clean buffer's
+	entry     history.Entry   // what it adds to the history's entry
+	title     string          // leads the review's title
 }
 
 // write is the pipeline: read, plan, review, commit, report. A ticket orders it among this process's
@@ -86,7 +88,6 @@ func (c *call) write(ctx context.Context, j job) (result *command.Result, err er
 
 	landed = c.save(ctx, c.notifyEditor(ctx, landed))
 	c.noteWritten(landed)
-	c.noteSavedTexts(landed)
 	c.noteUnbacked(ctx, landed)
 	j.ticket.Release()
 	return c.report(landed, c.newDiagnostics(ctx, p, oldDiagnostics)), nil

@@ -47,7 +47,9 @@ type origin struct {
 	Blind         bool    // it replaces a text that the caller is not known to have seen
 	RemovesUnseen bool    // it removes lines that a partial read never showed
 	MadeByMove    bool    // it is created to hold lines from another file
-	DropsTyping   bool    // a revert takes edits of the user's own with it
+
+	// Cautions say what of the user's own a restoration may take with it. They make it ask.
+	Cautions []string
 }
 
 // Unchanged returns the plan that leaves each file as it is.
@@ -195,7 +197,6 @@ func (p Plan) MayBeSoughtAgain() bool {
 	})
 }
 
-// DiffersFromSent reports whether more than the caller's content went into the file.
 // DiffersFromSent reports whether others' changes have a part in the proposal.
 func (p *Proposal) DiffersFromSent() bool { return p.Merged || p.Overtaken || p.retyped }
 

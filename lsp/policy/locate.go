@@ -2,10 +2,12 @@ package policy
 
 import (
 	"cmp"
+	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 
 	"emend/edits"
 )
@@ -98,6 +100,34 @@ func (p *Policy) Locate(scope Scope, filePath string) (Place, error) {
 		return Place{}, edits.Fail(edits.ValidationFailed, "%s names a folder, not a file", filePath).In(filePath)
 	}
 	return viable[0].Place, nil
+}
+
+// LocateEntry is Locate for a canonical path that was recorded earlier. If it names a link, the place is that link.
+// It may also lie below what has become a file.
+func (p *Policy) LocateEntry(scope Scope, path string) (Place, error) {
+	info, err := os.Lstat(path)
+	isLink := err == nil && info.Mode()&os.ModeSymlink != 0
+	if !isLink && !errors.Is(err, syscall.ENOTDIR) {
+		return p.Locate(scope, path)
+	}
+	folder := filepath.Dir(path)
+	relative, inside := scope.relative(path)
+	if !inside || resolve(folder).path != folder {
+		return Place{}, scope.outside(path).In(path)
+	}
+	guarded, failure := p.protection(scope, route{path: path}, path)
+	if failure != nil {
+		return Place{}, failure.In(path)
+	}
+	return Place{Path: path, Spelled: path, Relative: filepath.ToSlash(relative), Guarded: guarded}, nil
+}
+
+// CanonicalEntry returns a path with only its folder resolved, so that a link keeps its own name.
+func CanonicalEntry(scope Scope, name string) string {
+	if !filepath.IsAbs(name) && len(scope.Roots) > 0 {
+		name = filepath.Join(scope.Roots[0], name)
+	}
+	return filepath.Join(CanonicalOrSame(filepath.Dir(name)), filepath.Base(name))
 }
 
 // A candidate is one thing that a path may mean.

@@ -33,6 +33,8 @@ export interface Result {
   retryable?: boolean;
   recovery_hints?: string[];
   undone?: string;
+  /** The files in which a revert has left changes. */
+  left?: string[];
   page?: string;
   files?: { base?: string }[];
   transactions?: Transaction[];
@@ -168,6 +170,8 @@ export interface Hunk {
   new: string;
   caller?: string;
   explanation?: string;
+  /** The user may have written it. */
+  unsure?: boolean;
 }
 
 export interface ChangedFile {

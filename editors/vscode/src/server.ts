@@ -107,7 +107,7 @@ export class Server {
   async callAsUser(name: string, args: object): Promise<Result> {
     const result = await this.call(`emend.${name}`, [args, { caller: "user" }]);
     const declined = result.error_code === "USER_REJECTED" || result.error_code === "USER_CORRECTED";
-    if (!result.success && !declined) {
+    if ((!result.success && !declined) || result.left) {
       void vscode.window.showWarningMessage(withoutLinks(`Emend: ${result.message ?? `${name} failed`}`));
     }
     return result;

@@ -24,7 +24,7 @@ var claude = &Host{
 			".claude-plugin/plugin.json": Encode(object{"name": "emend", "description": description}),
 			".mcp.json":                  Encode(object{"mcpServers": object{"emend": mcpServer(binary)}}),
 			"hooks/hooks.json": Encode(object{"hooks": hookGroups(hook, map[string]string{
-				"UserPromptSubmit": "", "Stop": "", "StopFailure": "",
+				"UserPromptSubmit": "", "Stop": "", "StopFailure": "", "SessionEnd": "",
 				"PreToolUse": tools, "PostToolUse": tools, "PostToolUseFailure": tools,
 			})}),
 		}}}

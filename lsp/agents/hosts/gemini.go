@@ -33,10 +33,11 @@ var gemini = &Host{
 			"policies/plan.toml": geminiPlanPolicy(),
 		}}}
 	},
-	problems:    geminiProblems,
-	EditTools:   []string{"replace", "write_file"},
-	OwnTools:    []string{"mcp_emend_"},
-	permissions: geminiPermissions,
+	problems:      geminiProblems,
+	CorrectsPaths: true,
+	EditTools:     []string{"replace", "write_file"},
+	OwnTools:      []string{"mcp_emend_"},
+	permissions:   geminiPermissions,
 }
 
 // geminiPlanPolicy leaves plan mode to Gemini CLI's own policy engine, since no event tells the mode.

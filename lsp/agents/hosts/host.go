@@ -17,6 +17,10 @@ type Host struct {
 	OwnTools  []string // the prefixes of emend's MCP tools
 	// AddsContext is set where a hook can tell the model something after a tool, apart from the tool's result.
 	AddsContext bool
+	// MuteAtStop is set where the user is not shown what a hook says as the agent stops.
+	MuteAtStop bool
+	// CorrectsPaths is set where an edit tool may write another file than the one that it names.
+	CorrectsPaths bool
 
 	folder func() string // of the user's settings
 	parts  func(folder, binary string) []part

@@ -24,6 +24,7 @@ var opencode = &Host{
 		return []part{ownFile{filepath.Join(folder, "plugins", "emend.js"), plugin}}
 	},
 	problems:    opencodeProblems,
+	MuteAtStop:  true,
 	EditTools:   []string{"edit", "multiedit", "write", "apply_patch", "patch"},
 	OwnTools:    []string{"emend_"},
 	permissions: opencodePermissions,

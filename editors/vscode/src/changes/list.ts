@@ -41,6 +41,6 @@ export function linesOf(hunk: Hunk): { first: number; last: number } {
 }
 
 /** Who made a hunk, and why. */
-export function authorOf({ caller, explanation }: Hunk): string {
-  return oneLine([caller, explanation].filter(Boolean).join(": "));
+export function authorOf({ caller, explanation, unsure }: Hunk): string {
+  return oneLine([unsure ? `${caller ?? "An agent"} or you` : caller, explanation].filter(Boolean).join(": "));
 }

@@ -76,7 +76,8 @@ function M.run(command, invocation)
   if args then
     client.execute_as_user(command, args, function(result)
       local done = command == 'keep' and 'kept ' or 'reverted '
-      message.show(done .. message.count(result.hunks or 0, 'change'))
+      local more = (result.hunks or 0) > 0 and result.message and '. ' .. result.message or ''
+      message.show(done .. message.count(result.hunks or 0, 'change') .. more)
     end)
   end
 end

@@ -12,6 +12,7 @@ local M = {}
 ---@field caller? string
 ---@field explanation? string
 ---@field edited? boolean whether it includes the user's own typing
+---@field unsure? boolean whether the user may have written it
 
 ---@class emend.ChangedFile
 ---@field file_path string

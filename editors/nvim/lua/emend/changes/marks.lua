@@ -31,6 +31,7 @@ function M.origin(hunk)
   local why = message.one_line(hunk.explanation)
   return message.one_line(hunk.caller)
     .. (hunk.edited and ' and you' or '')
+    .. (hunk.unsure and ' or you' or '')
     .. (why ~= '' and ': ' .. why or '')
 end
 

@@ -1,0 +1,198 @@
+package authors
+
+// This file keeps track of the tools that have begun and not ended.
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"emend/buffers/history"
+	"emend/buffers/snapshot"
+	"emend/lsp/policy"
+)
+
+// The kinds of record.
+const (
+	toolKind       = "tool"       // by session and call
+	unrecordedKind = "unrecorded" // by session and time
+)
+
+// openFor is how long a tool may take. After that its agent is taken to have died.
+const openFor = time.Hour
+
+// A Tool is one call of an agent's own tool.
+type Tool struct {
+	Agent
+	Call        string // pairs its two events
+	Explanation string
+	Roots       []string // the projects that a command may write anywhere in; none for an edit tool
+	UsesStash   bool     // a command's text mentions git's
+
+	// The rest is the recorder's.
+	Began  time.Time
+	Cursor history.Cursor       // of an edit tool: the end of the history as it began
+	Named  map[string]namedFile // of an edit tool
+	Unsure []unsureStep         // of a command: the steps that its end would confirm
+}
+
+// An unsureStep is one that a scan found while a command was open.
+type unsureStep struct {
+	ID       string
+	Earliest time.Time // of its files' change times
+}
+
+func (t *Tool) key() string { return t.Session + " " + t.Call }
+
+func (t *Tool) isEdit() bool { return len(t.Roots) == 0 }
+
+func (t *Tool) mayWrite(path string) bool {
+	_, isNamed := t.Named[path]
+	return isNamed || policy.Within(path, t.Roots...)
+}
+
+// openTools returns those of all conversations, the latest first.
+func openTools(store *history.Store) (tools []*Tool) {
+	for record, err := range store.List(toolKind, "") {
+		open := new(Tool)
+		switch {
+		case err != nil || record.Decode(open) != nil: // what it writes is then the user's, which loses nothing
+		case time.Since(open.Began) > openFor:
+			_ = store.Delete(toolKind, record.Key) // pruning removes it otherwise
+		default:
+			tools = append(tools, open)
+		}
+	}
+	slices.SortFunc(tools, func(a, b *Tool) int { return b.Began.Compare(a.Began) })
+	return tools
+}
+
+func (r *Recorder) openTools() []*Tool { return openTools(r.history) }
+
+func (r *Recorder) putTool(tool *Tool) error {
+	var versions []string
+	for _, named := range tool.Named {
+		versions = append(versions, named.Version)
+	}
+	return r.history.Put(toolKind, tool.key(), tool, versions...)
+}
+
+// CommandOpenSince returns when the earliest command began that may still be at work in a folder.
+func CommandOpenSince(store *history.Store, folder string) (began time.Time, isOpen bool) {
+	for _, open := range openTools(store) {
+		if policy.Within(folder, open.Roots...) {
+			began, isOpen = open.Began, true
+		}
+	}
+	return began, isOpen
+}
+
+// BeginCommand records all that has been written so far, so that it is not taken for the command's.
+func (r *Recorder) BeginCommand(ctx context.Context, tool Tool) (Report, error) {
+	report, err := r.scanAll(ctx, tool.Roots, nil)
+	if err != nil {
+		return report, err // the command's writes could not be told from earlier ones
+	}
+	tool.Began = time.Now()
+	return report, r.putTool(&tool)
+}
+
+// An Ending is what a host says as a tool ends.
+type Ending struct {
+	Session, Call string
+	Duration      time.Duration // without the wait for the user's permission; 0 if it is not known
+	Background    bool          // a command goes on running
+	Input         Input         // of an edit tool
+	Roots         []string      // the conversation's projects
+}
+
+// End records what a tool has written, as its agent's.
+func (r *Recorder) End(ctx context.Context, end Ending) (Report, error) {
+	tool := &Tool{Agent: Agent{Session: end.Session}, Call: end.Call}
+	if found, err := r.history.Get(toolKind, tool.key(), tool); !found || time.Since(tool.Began) > openFor {
+		return Report{}, err
+	}
+	if tool.isEdit() {
+		return r.endEdit(ctx, tool, end)
+	}
+	ended := &endedTool{Tool: tool}
+	if end.Duration > 0 {
+		ended.notBefore = time.Now().Add(-end.Duration - spanTolerance)
+	}
+	report, err := r.scanAll(ctx, tool.Roots, ended)
+	if err != nil {
+		return report, err // it stays open, so that the next scan finds its writes unsure
+	}
+	// Scans in other processes may have added to its record meanwhile.
+	_, _ = r.history.Get(toolKind, tool.key(), tool)
+	err = r.confirm(ended)
+	if end.Background {
+		tool.Unsure = nil
+		return report, errors.Join(err, r.putTool(tool))
+	}
+	return report, errors.Join(err, r.history.Delete(toolKind, tool.key()))
+}
+
+// spanTolerance allows for the time between a command's end and its hook.
+const spanTolerance = time.Second
+
+// An endedTool is one that has just reported its end.
+type endedTool struct {
+	*Tool
+	notBefore time.Time // what was written earlier is not its work
+	input     *Input    // of an edit tool that wrote elsewhere than it said: only what this explains is its work
+}
+
+// confirm makes the steps that were found while a command ran its agent's, and no other command's.
+func (r *Recorder) confirm(ended *endedTool) error {
+	entry := ended.entry(ended.Roots[0], ended.Explanation)
+	for _, step := range ended.Unsure {
+		if !step.Earliest.Before(ended.notBefore) {
+			entry.Confirms = append(entry.Confirms, step.ID)
+		}
+	}
+	if len(entry.Confirms) == 0 {
+		return nil
+	}
+	_, err := r.disk.Record(entry, nil)
+	for _, other := range r.openTools() {
+		count := len(other.Unsure)
+		other.Unsure = slices.DeleteFunc(other.Unsure, func(step unsureStep) bool {
+			return slices.Contains(entry.Confirms, step.ID)
+		})
+		if len(other.Unsure) < count {
+			err = errors.Join(err, r.putTool(other))
+		}
+	}
+	return err
+}
+
+// An Omission is a write that is not recorded.
+type Omission = snapshot.Unrecorded
+
+// NoteOmissions keeps what a conversation's turn wrote and is not recorded, until the user is told.
+func (r *Recorder) NoteOmissions(session string, omissions ...Omission) error {
+	if len(omissions) == 0 {
+		return nil
+	}
+	return r.history.Put(unrecordedKind, fmt.Sprint(session, " ", time.Now().UnixNano()), omissions)
+}
+
+// TakeOmissions returns each of those once.
+func (r *Recorder) TakeOmissions(session string) (omissions []Omission) {
+	for record, err := range r.history.List(unrecordedKind, session+" ") {
+		var noted []Omission
+		if err != nil || record.Decode(&noted) != nil || r.history.Delete(unrecordedKind, record.Key) != nil {
+			continue
+		}
+		omissions = append(omissions, noted...)
+	}
+	seen := map[Omission]bool{}
+	return slices.DeleteFunc(omissions, func(omission Omission) bool {
+		isRepeat := seen[omission]
+		seen[omission] = true
+		return isRepeat
+	})
+}
