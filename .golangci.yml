@@ -38,9 +38,21 @@ linters:
           allow: [emend/edits, emend/buffers]
           deny: *later
         command:
-          files: ["**/lsp/command/*.go", "**/lsp/changes/*.go", "!$test"]
+          files: ["**/lsp/command/*.go", "!$test"]
           list-mode: lax
           allow: [emend/edits, emend/buffers, emend/lsp/policy]
+          deny: *later
+        weave:
+          files: ["**/lsp/changes/weave/*.go", "!$test"]
+          list-mode: lax
+          allow: [emend/edits]
+          deny:
+            - { pkg: emend/, desc: a later layer }
+            - { pkg: os, desc: a weave does no I/O }
+        changes:
+          files: ["**/lsp/changes/*.go", "**/lsp/changes/authors/*.go", "!$test"]
+          list-mode: lax
+          allow: [emend/edits, emend/buffers, emend/lsp/policy, emend/lsp/changes]
           deny: *later
         plan:
           files: ["**/lsp/plan/*.go", "!$test"]

@@ -7,14 +7,13 @@ import (
 	"errors"
 	"io/fs"
 	"math"
-	"os"
-	"reflect"
 	"sync"
 	"syscall"
 	"time"
 
 	"emend/buffers"
 	"emend/buffers/disk"
+	"emend/buffers/snapshot"
 )
 
 // A standing is how a file stands to its clean buffer.
@@ -26,37 +25,19 @@ const (
 	fileGone
 )
 
-// A stamp is all that the system tells of a file without reading it: identity, size and times.
-type stamp struct{ fs.FileInfo }
-
-func (s stamp) equal(other stamp) bool { return reflect.DeepEqual(s.Sys(), other.Sys()) }
-
-// proves reports whether any write after the given time must change the stamp. Two writes within
-// one tick of the file system's clock share a time, and a clock without fractions ticks in seconds.
-func (s stamp) proves(since time.Time) bool {
-	tick := 20 * time.Millisecond
-	if s.ModTime().Nanosecond() == 0 {
-		tick = 2 * time.Second
-	}
-	return since.Sub(s.ModTime()).Abs() > tick
-}
-
 // A reload is the state of things when the editor was asked to load a file again.
 type reload struct {
-	stamp stamp
+	stamp snapshot.Stamp
 	saved *string
 }
 
-// mayHelp reports whether a file with this stamp has not been reloaded yet. The whole stamp would
-// not do, since the reload may have changed the file's access time.
-func (r *reload) mayHelp(now stamp) bool {
-	return r == nil || r.stamp.Size() != now.Size() || !r.stamp.ModTime().Equal(now.ModTime())
-}
+// mayHelp reports whether a file with this stamp has not been reloaded yet.
+func (r *reload) mayHelp(now snapshot.Stamp) bool { return r == nil || r.stamp != now }
 
 // loaded reports whether the editor has since loaded the file that has this stamp. Its text then
 // counts as the file's even if it differs, as when the editor decompresses or decodes in its own way.
-func (r *reload) loaded(snapshot buffers.Snapshot, now stamp) bool {
-	return !r.mayHelp(now) && snapshot.Saved != r.saved
+func (r *reload) loaded(buffer buffers.Snapshot, now snapshot.Stamp) bool {
+	return !r.mayHelp(now) && buffer.Saved != r.saved
 }
 
 // A fileCache remembers which text was last found to be which file, so that the sync of a large
@@ -67,36 +48,35 @@ type fileCache struct {
 }
 
 type agreement struct {
-	stamp stamp
+	stamp snapshot.Stamp
 	text  string // shares its bytes with the mirror, which makes comparing them free
 }
 
 // compare tells how the file of a clean buffer stands to it.
-func (c *fileCache) compare(snapshot buffers.Snapshot, asked *reload) (standing, stamp) {
+func (c *fileCache) compare(buffer buffers.Snapshot, asked *reload) (standing, snapshot.Stamp) {
 	began := time.Now()
-	info, err := os.Stat(snapshot.Path)
-	if isMissing(err) && !snapshot.New {
-		return fileGone, stamp{}
+	now, err := snapshot.StampOfTarget(buffer.Path)
+	if isMissing(err) && !buffer.New {
+		return fileGone, now
 	}
 	if err != nil {
-		return fileSame, stamp{} // the buffer is all that there is to go by
+		return fileSame, now // the buffer is all that there is to go by
 	}
-	now := stamp{info}
-	if known, found := c.get(snapshot.URI); found && known.stamp.equal(now) && known.text == snapshot.Text {
+	if known, found := c.get(buffer.URI); found && known.stamp == now && known.text == buffer.Text {
 		return fileSame, now
 	}
-	if !asked.loaded(snapshot, now) && !holdsFile(snapshot) {
+	if !asked.loaded(buffer, now) && !holdsFile(buffer) {
 		return fileNewer, now
 	}
-	if now.proves(began) {
-		c.put(snapshot.URI, agreement{now, snapshot.Text})
+	if now.Trusted(began) {
+		c.put(buffer.URI, agreement{now, buffer.Text})
 	}
 	return fileSame, now
 }
 
-func holdsFile(snapshot buffers.Snapshot) bool {
-	file, err := readFile(snapshot.Path)
-	return err == nil && file.Holds(snapshot.Text)
+func holdsFile(buffer buffers.Snapshot) bool {
+	file, err := readFile(buffer.Path)
+	return err == nil && file.Holds(buffer.Text)
 }
 
 // readFile has no limit of its own, since the editor has the file in memory already.

@@ -128,9 +128,8 @@ func (f *fixture) commit(changes []Change, buffers ...BufferChange) history.Entr
 
 func (f *fixture) entry(id string) history.Entry {
 	f.t.Helper()
-	entry, err := f.History().Entry(id)
-	must(f.t, err)
-	return entry
+	entries := f.entries()
+	return entries[slices.IndexFunc(entries, func(entry history.Entry) bool { return entry.ID == id })]
 }
 
 func (f *fixture) entries() (entries []history.Entry) {

@@ -62,8 +62,8 @@ func madeFolders(file history.File) []string {
 	return folders[1:]
 }
 
-// RemoveMadeFolders removes the folders that were made for the files, if they are empty again.
-func RemoveMadeFolders(files []history.File) {
+// removeMadeFolders removes the folders that were made for the files, if they are empty again.
+func removeMadeFolders(files []history.File) {
 	for _, file := range files {
 		for _, folder := range madeFolders(file) {
 			if isFolder(folder) && fileAbove(folder) == "" {
@@ -105,7 +105,7 @@ func removeEmptyTree(folder string) {
 // restoreFolders takes back what the transaction did to folders, so that its deleted files can return.
 func (j *journal) restoreFolders() error {
 	files := j.written()
-	RemoveMadeFolders(files)
+	removeMadeFolders(files)
 	for _, file := range files {
 		if file.Disk.Displaces && Exists(j.displaced(file)) && !Exists(file.Path) {
 			if err := os.Rename(j.displaced(file), file.Path); err != nil {

@@ -78,7 +78,7 @@ func (j *journal) discard() (err error) {
 	for _, file := range files {
 		err = errors.Join(err, remove(j.temporary(file)), remove(j.rollbackTemporary(file)))
 	}
-	RemoveMadeFolders(files)
+	removeMadeFolders(files)
 	j.removeDisplacedFolders()
 	if err == nil {
 		err = j.Remove()

@@ -304,7 +304,8 @@ func TestExcludes(t *testing.T) {
 	f := newFixture(t, "")
 	f.sh(`echo own >.git/info/exclude; cd; mkdir -p .config/git; echo default >.config/git/ignore
 		echo included >'x #y'; echo conditional >z
-		printf '[Core] ExcludesFile = "~/x #y" ; why\n\tignorecase\n' >more; printf '[core]\nexcludesfile=~/z\n' >maybe`)
+		printf '[Core] ExcludesFile = "~/x #y" ; why\n\tignorecase\n' >more
+		printf '[core]\nexcludesfile=~/z\n' >maybe`)
 	for _, step := range []struct {
 		script string
 		want   Excludes

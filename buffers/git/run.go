@@ -32,8 +32,9 @@ func (r *Repository) command(ctx context.Context, arguments ...string) *exec.Cmd
 	})
 	cmd.Env = append(cmd.Env,
 		"GIT_NO_LAZY_FETCH=1",
-		"GIT_ALLOW_PROTOCOL=",                           // for a git that does not know the above; no setting overrides it
-		"GIT_CEILING_DIRECTORIES="+filepath.Dir(r.Root), // a broken repository must not give way to an outer one
+		"GIT_ALLOW_PROTOCOL=", // for a git that does not know the above; no setting overrides it
+		// A broken repository must not give way to an outer one.
+		"GIT_CEILING_DIRECTORIES="+filepath.Dir(r.Root),
 	)
 	return cmd
 }

@@ -87,10 +87,15 @@ func TestReadingLeavesNoTrace(t *testing.T) {
 		_, err = s.Text(version)
 		equal(t, "a text is not found", errors.Is(err, ErrNotFound), true)
 	}
-	_, err = s.Entry("../format")
-	equal(t, "the code", edits.AsFailure(err, "").Code, edits.ValidationFailed)
 	_, err = os.Stat(s.root)
 	equal(t, "the folder is missing", os.IsNotExist(err), true)
+}
+
+func newest(s *Store) (Entry, error) {
+	for entry, err := range s.Entries() {
+		return entry, err
+	}
+	return Entry{}, ErrNotFound
 }
 
 func TestAnEntryComesBackAsItWasWritten(t *testing.T) {
@@ -101,7 +106,7 @@ func TestAnEntryComesBackAsItWasWritten(t *testing.T) {
 	beside := File{Path: "/p/a.bak", Disk: Disk{Beside: true}}
 	id := add(t, s, Entry{Caller: "c", Explanation: "why\n", Turn: "t", Kept: true, Files: []File{file, beside}})
 	must(t, s.Amend(id, []File{{Path: "/p/open", Buffer: true}}))
-	entry, err := reopen(s).Entry(id)
+	entry, err := newest(reopen(s))
 	must(t, err)
 	stored, err := entry.Files[0].Delta.Edits(3)
 	must(t, err)
@@ -219,7 +224,7 @@ func TestAnUnknownFormatIsRefused(t *testing.T) {
 	s := Open(t.TempDir())
 	add(t, s, Entry{})
 	must(t, os.WriteFile(s.Path(formatFile), []byte("4\n"), 0o600))
-	_, listing := s.Entry("any")
+	_, listing := newest(s)
 	_, putting := reopen(s).PutText("text")
 	for _, err := range []error{s.Prepare(), listing, putting, reopen(s).Put("kind", "key", 1)} {
 		if err == nil || !strings.Contains(err.Error(), `has format "4"`) {

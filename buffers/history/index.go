@@ -159,4 +159,3 @@ func (s *Store) isListed(id string) bool {
 	lines, _ := readFile(s.Path(indexFile)) // if it cannot be read, appending gives the cause
 	return strings.Contains(lines, indexLine(id))
 }
-

@@ -74,21 +74,6 @@ func (s *Store) soundEnd(yield func(Cursor) bool) {
 	}
 }
 
-// Entry returns one entry. It reads the newer ones too, which tell whether it is undone.
-func (s *Store) Entry(id string) (Entry, error) {
-	for entry, err := range s.Entries() {
-		if err != nil || entry.ID == id {
-			return entry, err
-		}
-		if !IsID(id) {
-			break
-		}
-	}
-	return Entry{}, edits.Fail(edits.ValidationFailed,
-		"the history has no transaction %.40q; it may have been pruned", id).
-		Hint("`emend history` lists the transactions.")
-}
-
 // An undoneSet holds the ids of the entries that have been undone, by an undo that still stands.
 type undoneSet map[string]bool
 

@@ -17,7 +17,7 @@ type writeFlags struct{ dryRun, review, yes bool }
 func (f *writeFlags) addTo(cmd *cobra.Command) {
 	cmd.Flags().BoolVarP(&f.dryRun, "dry-run", "n", false, "show the diff and change nothing")
 	cmd.Flags().BoolVar(&f.review, "review", false, "ask before anything is changed")
-	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask, as before a deletion or a revert of what may be your own work")
+	cmd.Flags().BoolVarP(&f.yes, "yes", "y", false, "do not ask before deleting, or reverting what may be yours")
 	cmd.MarkFlagsMutuallyExclusive("review", "yes")
 }
 

@@ -106,7 +106,8 @@ func completeTransactions(
 	cmd *cobra.Command, _ []string, _ string,
 ) (ids []cobra.Completion, _ cobra.ShellCompDirective) {
 	for _, transaction := range recall(cmd, command.History).History.Transactions {
-		ids = append(ids, completion(transaction.ID, transaction.Agent, cmp.Or(transaction.Explanation, transaction.Command)))
+		what := cmp.Or(transaction.Explanation, transaction.Command)
+		ids = append(ids, completion(transaction.ID, transaction.Agent, what))
 	}
 	return ids, inTheirOrder
 }

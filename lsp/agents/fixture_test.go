@@ -188,7 +188,8 @@ func (f *fixture) wantChanges(want ...string) {
 	for _, file := range f.user("changes", object{}).Changes.Files {
 		line, _ := filepath.Rel(f.root, file.FilePath)
 		for word, holds := range map[string]bool{
-			" created": file.Created, " deleted": file.Deleted, " from " + filepath.Base(file.MovedFrom): file.MovedFrom != "",
+			" created": file.Created, " deleted": file.Deleted,
+			" from " + filepath.Base(file.MovedFrom): file.MovedFrom != "",
 		} {
 			if holds {
 				line += word

@@ -40,13 +40,15 @@ func TestACommandIsListedAndRevertedToTheByte(t *testing.T) {
 			"mkdir out", "mkdir -p out/gen/empty; echo g >'out/gen/a b'; : >é",
 			[]string{"out/gen/a b created [>g]", "é created"},
 		},
-		"a deletion":                 {"echo u >u", "rm b u", []string{"b deleted [b>]", "u deleted [u>]"}},
-		"mv":                         {"", "mv b c", []string{"c from b"}},
-		"git mv and an edit":         {"", "git mv a c; echo 6 >>c", []string{"c from a [>6]"}},
-		"a folder's new name":        {"mkdir d; mv a b d", "mv d e", []string{"e/a from a", "e/b from b"}},
-		"two names swapped":          {"", "mv a t; mv b a; mv t b", []string{"a [1 2 3 4 5>b]", "b [b>1 2 3 4 5]"}},
-		"a file becomes a folder":    {"", "mv b t; mkdir b; mv t b/init", []string{"b/init from b"}},
-		"a folder becomes a file":    {"mkdir d; mv b d", "rm -r d; echo x >d", []string{"d created [>x]", "d/b deleted [b>]"}},
+		"a deletion":              {"echo u >u", "rm b u", []string{"b deleted [b>]", "u deleted [u>]"}},
+		"mv":                      {"", "mv b c", []string{"c from b"}},
+		"git mv and an edit":      {"", "git mv a c; echo 6 >>c", []string{"c from a [>6]"}},
+		"a folder's new name":     {"mkdir d; mv a b d", "mv d e", []string{"e/a from a", "e/b from b"}},
+		"two names swapped":       {"", "mv a t; mv b a; mv t b", []string{"a [1 2 3 4 5>b]", "b [b>1 2 3 4 5]"}},
+		"a file becomes a folder": {"", "mv b t; mkdir b; mv t b/init", []string{"b/init from b"}},
+		"a folder becomes a file": {
+			"mkdir d; mv b d", "rm -r d; echo x >d", []string{"d created [>x]", "d/b deleted [b>]"},
+		},
 		"discarding the user's work": {"sed -i s/5/user/ a", "git reset -q --hard", []string{"a [user>5]"}},
 		"a mode that git lacks":      {"chmod 600 a", "chmod 640 a; chmod 400 b", []string{"a 100640", "b 100400"}},
 		"a read-only file":           {"", "echo r >r; chmod 444 r", []string{"r created [>r]"}},
@@ -58,7 +60,9 @@ func TestACommandIsListedAndRevertedToTheByte(t *testing.T) {
 			`printf '\357\273\277x\n' >a; printf 'caf\351\nx\n' >b`, `echo x >a; printf 'caf\303\251\nx\n' >b`,
 			[]string{"a", "b [caf\xe9>café]"},
 		},
-		"a commit":                {"sed -i s/5/user/ a", "sed -i s/3/x/ a; git commit -qam more", []string{"a [3>x] committed"}},
+		"a commit": {
+			"sed -i s/5/user/ a", "sed -i s/3/x/ a; git commit -qam more", []string{"a [3>x] committed"},
+		},
 		"converted line endings":  {crlf, "sed -i s/3/x/ a", []string{"a [3\r>x\r]"}},
 		"a filter":                {stripped, "sed -i s/3/x/ a", []string{"a [3>x]"}},
 		"an orphan branch":        {"", "git checkout -q --orphan fresh", nil},
@@ -100,22 +104,32 @@ func TestWhatGitBringsIsNoChange(t *testing.T) {
 		commands []string
 		want     []string
 	}{
-		"a checkout":                   {onSide, []string{"git checkout -q side"}, nil},
-		"a checkout through a filter":  {upper + onSide, []string{"git checkout -q side"}, nil},
-		"a checkout and an edit":       {onSide, []string{"git checkout -q side; sed -i s/5/x/ a"}, []string{"a [5>x]"}},
-		"an edit of what that brought": {onSide, []string{"git checkout -q side; sed -i s/side/x/ a"}, []string{"a [side>x]"}},
-		"a pull under the user's work": {onSide + "; sed -i s/5/user/ a", []string{"git merge -q --autostash side"}, nil},
-		"a rebase":                     {onSide + "; echo m >b; git commit -qam m", []string{"git rebase -q side"}, nil},
-		"a merge that is given up":     {diverged, []string{"! git merge -q side", "git merge --abort"}, nil},
+		"a checkout":                  {onSide, []string{"git checkout -q side"}, nil},
+		"a checkout through a filter": {upper + onSide, []string{"git checkout -q side"}, nil},
+		"a checkout and an edit": {
+			onSide, []string{"git checkout -q side; sed -i s/5/x/ a"}, []string{"a [5>x]"},
+		},
+		"an edit of what that brought": {
+			onSide, []string{"git checkout -q side; sed -i s/side/x/ a"}, []string{"a [side>x]"},
+		},
+		"a pull under the user's work": {
+			onSide + "; sed -i s/5/user/ a", []string{"git merge -q --autostash side"}, nil,
+		},
+		"a rebase": {
+			onSide + "; echo m >b; git commit -qam m", []string{"git rebase -q side"}, nil,
+		},
+		"a merge that is given up": {diverged, []string{"! git merge -q side", "git merge --abort"}, nil},
 		"a stash, step by step": {
 			onSide + "; sed -i s/5/user/ a", []string{"git stash -q", "git checkout -q side", "git stash pop -q"}, nil,
 		},
 		"a stash that is applied": {"sed -i s/5/user/ a; git stash -q", []string{"git stash apply -q"}, nil},
 		"work that was stashed": {
-			"", []string{"sed -i s/3/x/ a; echo n >n; git stash -qu", "git stash pop -q"}, []string{"a [3>x]", "n created [>n]"},
+			"", []string{"sed -i s/3/x/ a; echo n >n; git stash -qu", "git stash pop -q"},
+			[]string{"a [3>x]", "n created [>n]"},
 		},
 		"work on a branch that was left": {
-			"", []string{"git checkout -qb fix; sed -i s/3/x/ a; git commit -qam x; git checkout -q main", "git merge -q fix"},
+			"", []string{"git checkout -qb fix; sed -i s/3/x/ a; git commit -qam x; git checkout -q main",
+				"git merge -q fix"},
 			[]string{"a [3>x] committed"},
 		},
 	} {

@@ -27,7 +27,8 @@ func (h *hook) beforeTool(ctx context.Context) error {
 		return h.announce(callKey(name, h.event.Input), permissionsOf(h.Host, h.event.Situation))
 	}
 	input := h.event.input()
-	tool := authors.Tool{Agent: h.agent(), Call: h.event.toolKey(), Explanation: headline(input.text("description", "instruction"))}
+	explanation := headline(input.text("description", "instruction"))
+	tool := authors.Tool{Agent: h.agent(), Call: h.event.toolKey(), Explanation: explanation}
 	if slices.Contains(h.Host.EditTools, h.event.Tool) {
 		tool.Explanation = cmp.Or(tool.Explanation, h.turn.Prompt)
 		paths, _ := input.files(h.event.Cwd)

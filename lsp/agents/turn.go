@@ -52,7 +52,8 @@ func (h *hook) openTurn(ctx context.Context) error {
 	root := authors.ProjectOf(h.event.Cwd)
 	if authors.IsTooWide(root) {
 		if isFirst {
-			h.forUser = append(h.forUser, "This folder is too wide to be a project, so shell commands are not recorded.")
+			h.forUser = append(h.forUser,
+				"This folder is too wide to be a project, so shell commands are not recorded.")
 		}
 		return unfinished
 	}

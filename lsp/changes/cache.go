@@ -139,7 +139,7 @@ func (v *View) update(ctx context.Context, change func() error) error {
 	switch {
 	case err == nil:
 		defer unlock()
-	case !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS): // in a sandbox, the history can still be read
+	case !errors.Is(err, fs.ErrPermission) && !errors.Is(err, syscall.EROFS): // a sandbox may only read
 		return err
 	}
 	maySave := err == nil

@@ -228,7 +228,7 @@ func (d *difference) describeOperation(base State) (o Operation) {
 	}
 	if !o.IsEmpty() && len(hunks) > 0 {
 		o.Origin, o.Flags, o.Turns = d.summarize(hunks...)
-		// The user's new name is no reason to spare a file that an agent made, but one that they have rewritten may well
+		// A new name is no reason to spare a file that an agent made, but one that they have rewritten may well
 		// be another file by now.
 		o.Edited = o.Kind == Moved && (o.Edited || d.Parts[history.TextPart].IsRewritten(hunks[0].Revisions[0]))
 	}

@@ -64,7 +64,7 @@ func (p *project) read(name string) *disk.File {
 const deleted = "(deleted)"
 
 // write records one step, of pairs of a name and its words.
-func (p *project) write(by history.Author, files ...string) string {
+func (p *project) write(by history.Author, files ...string) {
 	var writes []disk.Write
 	for pair := range slices.Chunk(files, 2) {
 		before := p.read(pair[0])
@@ -74,10 +74,10 @@ func (p *project) write(by history.Author, files ...string) string {
 		}
 		writes = append(writes, disk.Write{Path: before.Path, Before: before, After: p.read(pair[0])})
 	}
-	return p.record(history.Entry{Command: history.Scan, Author: by, Turn: p.turn}, writes...)
+	p.record(history.Entry{Command: history.Scan, Author: by, Turn: p.turn}, writes...)
 }
 
-func (p *project) agent(files ...string) string { return p.write(history.ByAgent, files...) }
+func (p *project) agent(files ...string) { p.write(history.ByAgent, files...) }
 
 func (p *project) record(entry history.Entry, writes ...disk.Write) string {
 	entry.Project = p.root
@@ -86,9 +86,8 @@ func (p *project) record(entry history.Entry, writes ...disk.Write) string {
 	return id
 }
 
-func (p *project) prompt(words string) string {
+func (p *project) prompt(words string) {
 	p.turn = p.record(history.Entry{Command: history.Prompt, Explanation: words})
-	return p.turn
 }
 
 // list opens a new view each time, as a new process would.
@@ -121,14 +120,14 @@ func (p *project) want(want ...string) {
 	p.equal("the changes", spell(all), want)
 }
 
-// keep keeps the hunk with that number in a file, and what goes with it.
-func (p *project) keep(name string, number int) string {
+// keep keeps the first hunk of a file, and what goes with it.
+func (p *project) keep(name string) string {
 	view, all := p.list()
 	picks := make([]changes.Pick, len(all))
 	for i, change := range all {
 		picks[i] = change.PickHunk("")
 		if filepath.Base(change.Path) == name {
-			picks[i] = change.PickHunk(change.Hunks[number].ID)
+			picks[i] = change.PickHunk(change.Hunks[0].ID)
 		}
 	}
 	lines, err := view.Lines(slices.DeleteFunc(changes.WithPartners(picks), changes.Pick.IsEmpty))
@@ -158,7 +157,7 @@ func TestTheHalvesOfAMoveAreKeptTogether(t *testing.T) {
 	p.agent("from", "a b")
 	p.agent("to", "package import "+code, "from", "A b")
 	p.want("from: a>A", "from: "+code+"> moved", "to: >import "+code+" moved")
-	p.keep("to", 0)
+	p.keep("to")
 	p.want("from: a>A")
 }
 
@@ -192,7 +191,7 @@ func TestTheCacheChangesNoAnswer(t *testing.T) {
 				p.write(history.ByUser, name, strings.Join(lines, " "))
 			case 1:
 				if len(all) > 0 && len(all[0].Hunks) > 0 {
-					p.keep(filepath.Base(all[0].Path), 0)
+					p.keep(filepath.Base(all[0].Path))
 				}
 			case 2:
 				if p.files[name] != "" {
@@ -224,7 +223,7 @@ func (p *project) storedFiles() map[string][]byte {
 func TestNoDamageBringsAKeptChangeBack(t *testing.T) {
 	p := newProject(t, "f", "a b c")
 	p.agent("f", "A b C")
-	p.keep("f", 0)
+	p.keep("f")
 	p.agent("g", "new")
 	p.want("f: c>C", "g: >new")
 	stored := p.storedFiles()
@@ -260,7 +259,7 @@ func TestNoDamageBringsAKeptChangeBack(t *testing.T) {
 func TestAKeepThatIsLostKeepsAllBeforeIt(t *testing.T) {
 	p := newProject(t, "f", "a b c")
 	p.agent("f", "A b C")
-	keep := p.keep("f", 0)
+	keep := p.keep("f")
 	p.agent("g", "new")
 	for _, folder := range []string{"entries", "keeps"} {
 		p.must(os.Truncate(filepath.Join(p.home, "history", folder, keep), 0))

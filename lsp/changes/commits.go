@@ -96,7 +96,9 @@ func (v *View) settle(ctx context.Context, repository *git.Repository) error {
 		case v.catalogue().Commits[move.New]:
 			v.mark(lines, weave.Committed)
 		case len(lines) > 0:
-			keep := history.Entry{Command: history.Commit, Author: history.ByUser, Project: repository.Root, Keeps: lines}
+			keep := history.Entry{
+				Command: history.Commit, Author: history.ByUser, Project: repository.Root, Keeps: lines,
+			}
 			if _, err := v.disk.Record(keep, nil); err != nil {
 				return err
 			}
@@ -141,7 +143,7 @@ func (v *View) committedLines(
 		if err != nil {
 			continue // it is too large, or git has pruned it
 		}
-		// Any commit lacks the uncommitted lines that an agent destroyed. Only one that changes their file decides that.
+		// Any commit lacks the uncommitted lines that an agent destroyed. Only one that changes their file keeps that.
 		d := f.unwind(state, false, func(r revision, kind weave.Kind, mark weave.Mark) bool {
 			return isUndecided(r, kind, mark) && isEarlier(r) && (isChanged || mark == weave.Committed)
 		})

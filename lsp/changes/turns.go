@@ -126,7 +126,8 @@ func (t *Timeline) Turns(roots []string) iter.Seq2[Turn, error] {
 			}
 		}
 		// The prompts of the rest have been pruned.
-		for _, turn := range slices.SortedFunc(maps.Values(open), func(a, b *Turn) int { return b.Time.Compare(a.Time) }) {
+		newestFirst := func(a, b *Turn) int { return b.Time.Compare(a.Time) }
+		for _, turn := range slices.SortedFunc(maps.Values(open), newestFirst) {
 			if !finish(turn) {
 				return
 			}
@@ -145,6 +146,6 @@ func (t *Timeline) TurnsFrom(roots []string, id string) (turns []Turn, _ error) 
 			return turns, nil
 		}
 	}
-	return nil, edits.Fail(edits.ValidationFailed, "there is no turn %.40q under the roots; it may have been pruned", id).
+	return nil, edits.Fail(edits.ValidationFailed, "there is no turn %.40q here; it may have been pruned", id).
 		Hint("`emend turns` lists them.")
 }

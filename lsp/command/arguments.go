@@ -72,13 +72,13 @@ type fileArgument struct {
 	FilePath string `json:"file_path" jsonschema:"Absolute, or relative to the root"`
 }
 
-// add appends a step for this file. where is the path of the argument that holds it.
-func (f fileArgument) add(request *Request, where string, step Step) error {
+// add appends a part for this file. where is the path of the argument that holds it.
+func (f fileArgument) add(request *Request, where string, part Part) error {
 	if f.FilePath == "" {
 		return invalid("%sfile_path is missing or empty", where)
 	}
-	step.Path = f.FilePath
-	request.Steps = append(request.Steps, step)
+	part.Path = f.FilePath
+	request.Parts = append(request.Parts, part)
 	return nil
 }
 
@@ -95,7 +95,7 @@ func (a *readArguments) fill(request *Request) error {
 		return invalid("offset, limit and column must not be negative")
 	}
 	request.Offset, request.Limit, request.Column = a.Offset, a.Limit, a.Column
-	return a.add(request, "", Step{})
+	return a.add(request, "", Part{})
 }
 
 type editFileArguments struct {
@@ -105,8 +105,8 @@ type editFileArguments struct {
 }
 
 func (a *editFileArguments) fill(request *Request) error {
-	step, err := editStep(a.FilePath, []editArgument{a.editArgument}, func(int) string { return "" })
-	return cmp.Or(a.add(request, "", step), err, a.Options.fill(request))
+	part, err := editPart(a.FilePath, []editArgument{a.editArgument}, func(int) string { return "" })
+	return cmp.Or(a.add(request, "", part), err, a.Options.fill(request))
 }
 
 type multiEditArguments struct {
@@ -116,8 +116,8 @@ type multiEditArguments struct {
 }
 
 func (a *multiEditArguments) fill(request *Request) error {
-	step, err := batch(a.FilePath, a.Edits, "")
-	return cmp.Or(a.add(request, "", step), err, a.Options.fill(request))
+	part, err := batch(a.FilePath, a.Edits, "")
+	return cmp.Or(a.add(request, "", part), err, a.Options.fill(request))
 }
 
 type filesEntry struct {
@@ -127,13 +127,13 @@ type filesEntry struct {
 	BaseVersion string             `json:"base_version,omitempty"`
 }
 
-// step takes an empty new_content beside edits for a field that was not used.
-func (entry filesEntry) step(where string) (Step, error) {
+// part takes an empty new_content beside edits for a field that was not used.
+func (entry filesEntry) part(where string) (Part, error) {
 	switch {
 	case entry.NewContent != nil && len(entry.Edits) == 0:
-		return Step{Content: entry.NewContent, Count: 1}, nil
+		return Part{Content: entry.NewContent, Count: 1}, nil
 	case entry.NewContent != nil && *entry.NewContent != "":
-		return Step{}, invalid("%s has both edits and new_content; send one", where[:len(where)-1])
+		return Part{}, invalid("%s has both edits and new_content; send one", where[:len(where)-1])
 	}
 	return batch(entry.FilePath, entry.Edits, where)
 }
@@ -150,10 +150,10 @@ func (a *multiEditFilesArguments) fill(request *Request) error {
 	request.Several = true
 	for i, entry := range a.Files {
 		where := fmt.Sprintf("files[%d].", i)
-		step, err := entry.step(where)
-		step.BaseVersion = entry.BaseVersion
-		if err := cmp.Or(entry.add(request, where, step), err); err != nil {
-			return StepError{err, i, entry.FilePath}
+		part, err := entry.part(where)
+		part.BaseVersion = entry.BaseVersion
+		if err := cmp.Or(entry.add(request, where, part), err); err != nil {
+			return PartError{err, i, entry.FilePath}
 		}
 	}
 	return a.Options.fill(request)
@@ -171,7 +171,7 @@ func (a *replaceArguments) fill(request *Request) error {
 		err = invalid(`new_content is missing; send "" to empty the file`)
 	}
 	request.OpensFile = true
-	return cmp.Or(a.add(request, "", Step{Content: a.NewContent, Count: 1}), err, a.Options.fill(request))
+	return cmp.Or(a.add(request, "", Part{Content: a.NewContent, Count: 1}), err, a.Options.fill(request))
 }
 
 type patchArguments struct {
@@ -188,24 +188,24 @@ func (a *patchArguments) fill(request *Request) error {
 		return err
 	}
 	for _, file := range files {
-		step := Step{Path: file.Path, Count: max(1, file.Count()), Executable: file.Executable}
+		part := Part{Path: file.Path, Count: max(1, file.Count()), Executable: file.Executable}
 		switch {
 		case file.Kind == patch.Add:
-			step.Content, step.Creates = &file.Content, true
+			part.Content, part.Creates = &file.Content, true
 		case file.CopyFrom != "":
-			step.Find, step.Source = file.Edits, file.CopyFrom
+			part.Find, part.Source = file.Edits, file.CopyFrom
 		case file.MoveTo != "":
-			step.Find, step.Source, step.Path, step.Deletes = file.Edits, file.Path, file.MoveTo, true
+			part.Find, part.Source, part.Path, part.Deletes = file.Edits, file.Path, file.MoveTo, true
 		default:
-			step.Find, step.Deletes, step.MayCreate = file.Edits, file.Kind == patch.Delete, file.FromNothing
+			part.Find, part.Deletes, part.MayCreate = file.Edits, file.Kind == patch.Delete, file.FromNothing
 		}
 		if file.Padding != "" {
-			step.Padded = file.Path + file.Padding
+			part.Padded = file.Path + file.Padding
 		}
 		if file.Opaque() {
-			step.Find = nil
+			part.Find = nil
 		}
-		request.Steps = append(request.Steps, step)
+		request.Parts = append(request.Parts, part)
 	}
 	request.Several = len(files) > 1
 	return a.Options.fill(request)

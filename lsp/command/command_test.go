@@ -43,7 +43,7 @@ func TestEditsAreTakenAsHostsSendThem(t *testing.T) {
 		 "backup": null, "match": "", "dry_run": "", "base_version": null`,
 	} {
 		request := parse(t, "multi_edit", `{"file_path": "f", `+spelling+`}`)
-		equal(t, spelling, request.Steps[0].Specs, []match.Spec{{Old: "a", New: "b", All: true}})
+		equal(t, spelling, request.Parts[0].Specs, []match.Spec{{Old: "a", New: "b", All: true}})
 		equal(t, "unset options", []any{request.RequireConfirmation, request.Backup, request.DryRun},
 			[]any{(*bool)(nil), (*bool)(nil), false})
 	}
@@ -63,8 +63,8 @@ func TestAnEmptyFieldIsUnusedOnlyBesideAnother(t *testing.T) {
 		{"file_path": "emptied", "edits": [], "new_content": ""},
 		{"file_path": "written", "edits": "", "new_content": "x"}]}`)
 	var contents []*string
-	for _, step := range request.Steps {
-		contents = append(contents, step.Content)
+	for _, part := range request.Parts {
+		contents = append(contents, part.Content)
 	}
 	equal(t, "the contents", contents, []*string{nil, new(""), new("x")})
 	equal(t, "the paths", request.Paths(), []string{"edited", "emptied", "written"})
@@ -110,14 +110,14 @@ func TestBadArgumentsAreRefusedByName(t *testing.T) {
 	}
 }
 
-func TestAPatchBecomesSteps(t *testing.T) {
+func TestAPatchBecomesParts(t *testing.T) {
 	request := parse(t, "apply_patch", `{"patch": "*** Begin Patch\n*** Add File: new\n+x\n`+
 		`*** Update File: a\n*** Move to: b\n*** Delete File: old\n*** End Patch\n"}`)
 	var got [][]any
-	for _, step := range request.Steps {
-		got = append(got, []any{step.Path, step.Source, step.Creates, step.Deletes})
+	for _, part := range request.Parts {
+		got = append(got, []any{part.Path, part.Source, part.Creates, part.Deletes})
 	}
-	equal(t, "the steps", got, [][]any{{"new", "", true, false}, {"b", "a", false, true}, {"old", "", false, true}})
+	equal(t, "the parts", got, [][]any{{"new", "", true, false}, {"b", "a", false, true}, {"old", "", false, true}})
 }
 
 func TestChangesAreChosenInOneWay(t *testing.T) {
@@ -150,8 +150,8 @@ func TestAPageNumbersItsLinesAndMarksACut(t *testing.T) {
 func TestARefusalSaysWhatToDo(t *testing.T) {
 	failure := edits.Fail(edits.EditorRefused, "at a prompt")
 	failure.Retryable = true
-	equal(t, "a step's",
-		string(command.Refusal(command.StepError{Err: failure.Hint("Wait."), Index: 2, Path: "f"}).JSON()),
+	equal(t, "a part's",
+		string(command.Refusal(command.PartError{Err: failure.Hint("Wait."), Index: 2, Path: "f"}).JSON()),
 		`{"success":false,"error_code":"EDITOR_REFUSED","message":"at a prompt","retryable":true,`+
 			`"recovery_hints":["Wait."],"failed_file_index":2,"file_path":"f"}`)
 	plain := command.Refusal(errors.New("full"))

@@ -1,6 +1,6 @@
 package command
 
-// This file holds the arguments of one edit, and turns a file's edits into a step.
+// This file holds the arguments of one edit, and turns a file's edits into a part.
 
 import (
 	"fmt"
@@ -89,37 +89,37 @@ func (e editArgument) action() block.Action {
 	return block.Match
 }
 
-// editStep makes a step of the edits of a file. where gives the path of the argument that holds each.
-func editStep(path string, items []editArgument, where func(index int) string) (Step, error) {
-	step := Step{Count: len(items)}
+// editPart makes a part of the edits of a file. where gives the path of the argument that holds each.
+func editPart(path string, items []editArgument, where func(index int) string) (Part, error) {
+	part := Part{Count: len(items)}
 	isPlain := !slices.ContainsFunc(items, func(edit editArgument) bool { return edit.action() != block.Match })
 	for i, edit := range items {
 		if failure := edit.check(where(i)); failure != nil {
 			failure.EditIndex = new(i)
-			return Step{}, failure
+			return Part{}, failure
 		}
 		if isPlain {
-			step.Specs = append(step.Specs, edit.spec())
+			part.Specs = append(part.Specs, edit.spec())
 			continue
 		}
 		leaves := edit.moves() && edit.MoveTo.FilePath != "" && edit.MoveTo.FilePath != path
-		step.Ops = append(step.Ops, block.Op{Action: edit.action(), Spec: edit.spec(), Index: i, Exported: leaves})
+		part.Ops = append(part.Ops, block.Op{Action: edit.action(), Spec: edit.spec(), Index: i, Exported: leaves})
 		if !edit.moves() {
 			continue
 		}
 		paste := block.Op{Action: block.Paste, Spec: match.Spec{Old: edit.MoveTo.After}, Index: i}
 		if leaves {
-			step.Pastes = append(step.Pastes, Paste{edit.MoveTo.FilePath, paste})
+			part.Pastes = append(part.Pastes, Paste{edit.MoveTo.FilePath, paste})
 		} else {
-			step.Ops = append(step.Ops, paste)
+			part.Ops = append(part.Ops, paste)
 		}
 	}
-	return step, nil
+	return part, nil
 }
 
-func batch(path string, items []editArgument, where string) (Step, error) {
+func batch(path string, items []editArgument, where string) (Part, error) {
 	if len(items) == 0 {
-		return Step{}, invalid("%sedits is missing or empty", where)
+		return Part{}, invalid("%sedits is missing or empty", where)
 	}
-	return editStep(path, items, func(index int) string { return fmt.Sprintf("%sedits[%d].", where, index) })
+	return editPart(path, items, func(index int) string { return fmt.Sprintf("%sedits[%d].", where, index) })
 }

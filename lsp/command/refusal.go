@@ -23,10 +23,10 @@ func (r *Result) Refuse(err error) {
 	if len(r.RecoveryHints) == 0 {
 		r.RecoveryHints = []string{advice.hint}
 	}
-	if atStep, ok := errors.AsType[StepError](err); ok {
-		r.FailedFileIndex = &atStep.Index
-		if r.FilePath == "" && len(atStep.Path) < longestEchoedPath {
-			r.FilePath = atStep.Path
+	if atPart, ok := errors.AsType[PartError](err); ok {
+		r.FailedFileIndex = &atPart.Index
+		if r.FilePath == "" && len(atPart.Path) < longestEchoedPath {
+			r.FilePath = atPart.Path
 		}
 	}
 }

@@ -15,7 +15,7 @@ import (
 // A Request is a command with checked arguments.
 type Request struct {
 	Command *Command
-	Steps   []Step
+	Parts   []Part
 	Options
 
 	Several   bool // the result lists its files
@@ -36,8 +36,8 @@ type Request struct {
 	limits policy.Limits
 }
 
-// A Step is what a call asks of one file. Steps apply in order.
-type Step struct {
+// A Part is what a call asks of one file. The parts apply in order.
+type Part struct {
 	Path        string
 	Source      string // the file that Path is copied from or, with Deletes, moved from
 	Padded      string // the first of those names with the spaces that followed it in a patch, if any did
@@ -61,19 +61,19 @@ type Paste struct {
 	Op   block.Op
 }
 
-// A Finder works out a step's edits of a text.
+// A Finder works out a part's edits of a text.
 type Finder func(text string, options match.Options) ([]edits.Edit, []match.Outcome, error)
 
-// A StepError is the failure of one step.
-type StepError struct {
+// A PartError is the failure of one part.
+type PartError struct {
 	Err   error
 	Index int
 	Path  string
 }
 
-func (e StepError) Error() string { return e.Err.Error() }
+func (e PartError) Error() string { return e.Err.Error() }
 
-func (e StepError) Unwrap() error { return e.Err }
+func (e PartError) Unwrap() error { return e.Err }
 
 // Parse checks the arguments of a command, and its size against the limits. It does not keep the bytes.
 func Parse(name string, data []byte, limits policy.Limits) (*Request, error) {
@@ -94,12 +94,12 @@ func Parse(name string, data []byte, limits policy.Limits) (*Request, error) {
 	if err := request.checkLimits(); err != nil {
 		return nil, err
 	}
-	if request.BaseVersion != "" && len(request.Steps) > 0 {
-		if slices.ContainsFunc(request.Steps, func(s Step) bool { return s.Path != request.Steps[0].Path }) {
+	if request.BaseVersion != "" && len(request.Parts) > 0 {
+		if slices.ContainsFunc(request.Parts, func(s Part) bool { return s.Path != request.Parts[0].Path }) {
 			return nil, invalid("base_version is the version of one file, but the call has several").
 				Hint("Give each entry of multi_edit_files its own base_version.")
 		}
-		request.Steps[0].BaseVersion = request.BaseVersion
+		request.Parts[0].BaseVersion = request.BaseVersion
 	}
 	return request, nil
 }
@@ -115,16 +115,16 @@ func Unknown(name string) error {
 
 func (r *Request) checkLimits() error {
 	count, destinations := 0, map[string]bool{}
-	for _, step := range r.Steps {
-		count += step.Count
-		for _, paste := range step.Pastes {
+	for _, part := range r.Parts {
+		count += part.Count
+		for _, paste := range part.Pastes {
 			destinations[paste.Path] = true
 		}
 	}
 	if count > r.limits.Edits {
 		return edits.Fail(edits.LimitExceeded, "the call has %d edits; the limit is %d", count, r.limits.Edits)
 	}
-	if files := len(r.Steps) + len(destinations); files > r.limits.Files {
+	if files := len(r.Parts) + len(destinations); files > r.limits.Files {
 		return edits.Fail(edits.LimitExceeded, "the call has %d files; the limit is %d", files, r.limits.Files)
 	}
 	return nil
@@ -133,9 +133,9 @@ func (r *Request) checkLimits() error {
 // Paths returns the files that the request names, as the caller spelled them.
 func (r *Request) Paths() []string {
 	var paths []string
-	for _, step := range r.Steps {
-		paths = append(paths, step.Path, step.Source)
-		for _, paste := range step.Pastes {
+	for _, part := range r.Parts {
+		paths = append(paths, part.Path, part.Source)
+		for _, paste := range part.Pastes {
 			paths = append(paths, paste.Path)
 		}
 	}

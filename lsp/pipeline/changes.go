@@ -148,7 +148,8 @@ func (c *call) listChanges(ctx context.Context, view *changes.View) (*command.Re
 	}
 	for _, path := range view.Paths() {
 		if file := now.files[path]; file != nil && file.Problem != nil && c.names(path) && file.Buffer == nil {
-			result.Message = sentences(result.Message, fmt.Sprintf("A file's changes are not listed: %v.", file.Problem))
+			problem := fmt.Sprintf("A file's changes are not listed: %v.", file.Problem)
+			result.Message = sentences(result.Message, problem)
 		}
 	}
 	return result, err

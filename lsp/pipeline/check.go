@@ -35,7 +35,7 @@ func (c *call) checkFile(p *plan.Proposal, change *disk.Change) error {
 	if p.File.Buffer != nil && p.File.Buffer.ReadOnly {
 		return edits.Fail(edits.PermissionDenied, "%s is read-only", name)
 	}
-	if !p.Present && len(c.Steps) > 0 {
+	if !p.Present && len(c.Parts) > 0 {
 		if link, err := os.Lstat(name); err == nil && link.Mode()&os.ModeSymlink != 0 {
 			return invalid("%s is a symbolic link, which emend neither deletes nor moves", name).
 				Hint("Name the file that it points to, or ask the user to remove the link.")
@@ -46,7 +46,7 @@ func (c *call) checkFile(p *plan.Proposal, change *disk.Change) error {
 		return edits.Fail(edits.Conflict, "%s has both unsaved changes and changes on disk", p.From.Name()).
 			Hint("The user must first save or reload the file in the editor.")
 	}
-	if len(c.Steps) > 0 { // an undo may bring back any text
+	if len(c.Parts) > 0 { // an undo may bring back any text
 		if err := p.CheckNotebook(); err != nil {
 			return err
 		}

@@ -166,7 +166,8 @@ func (o fileOutcome) isWritten() bool {
 func (c *call) entry(entry history.Entry, p plan.Plan) history.Entry {
 	entry.Command, entry.Caller, entry.Agent = c.Command.Name, c.caller.ID, c.caller.Agent
 	entry.Explanation, entry.Turn = cmp.Or(c.Explanation, entry.Explanation), c.caller.Turn
-	entry.Kept = entry.Author == history.ByAgent && slices.ContainsFunc(p, func(p *plan.Proposal) bool { return p.Reviewed })
+	wasReviewed := slices.ContainsFunc(p, func(p *plan.Proposal) bool { return p.Reviewed })
+	entry.Kept = entry.Author == history.ByAgent && wasReviewed
 	if len(p) > 0 {
 		entry.Project = c.projectOf(p[0].File.Place.Path)
 	}

@@ -200,7 +200,8 @@ func (c *call) show(ctx context.Context, view *changes.View) (*command.Result, e
 	turn := turns[len(turns)-1]
 	view.Report(turn.Damage)
 	patch, err := c.patchOf(turn.Steps...)
-	result := &command.Result{DiffPreview: patch, Turns: command.TurnsResult{Turns: []command.Turn{c.describeTurn(turn)}}}
+	result := &command.Result{DiffPreview: patch}
+	result.Turns.Turns = []command.Turn{c.describeTurn(turn)}
 	return result, err
 }
 
@@ -211,7 +212,7 @@ func (c *call) showTransaction(ctx context.Context, view *changes.View, step his
 	scope := c.scope()
 	for _, file := range step.Files {
 		if _, err := c.locateEntry(scope, file.Path); err != nil {
-			return nil, command.StepError{Err: err, Path: file.Path}
+			return nil, command.PartError{Err: err, Path: file.Path}
 		}
 	}
 	patch, err := c.patchOf(step)

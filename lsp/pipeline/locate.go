@@ -73,28 +73,28 @@ func (l *placeList) addSuccessor(place policy.Place) int {
 	return l.add(place)
 }
 
-// locateSteps returns the places that the steps name, and each step's among them.
-func (c *call) locateSteps() ([]policy.Place, []plan.Target, error) {
-	scope, targets := c.scope(), make([]plan.Target, len(c.Steps))
+// locateParts returns the places that the parts name, and each part's among them.
+func (c *call) locateParts() ([]policy.Place, []plan.Target, error) {
+	scope, targets := c.scope(), make([]plan.Target, len(c.Parts))
 	var list placeList
-	leaving := map[string]bool{} // the paths that the steps so far delete or move away
-	for i, step := range c.Steps {
-		t, name, err := c.locateStep(scope, step, &list, leaving)
+	leaving := map[string]bool{} // the paths that the parts so far delete or move away
+	for i, part := range c.Parts {
+		t, name, err := c.locatePart(scope, part, &list, leaving)
 		if err != nil {
-			return nil, nil, command.StepError{Err: err, Index: i, Path: name}
+			return nil, nil, command.PartError{Err: err, Index: i, Path: name}
 		}
 		targets[i] = t
 	}
 	return list.places, targets, nil
 }
 
-// locateStep adds a step's places to the list. With an error it returns the name at fault.
-func (c *call) locateStep(
-	scope policy.Scope, step command.Step, list *placeList, leaving map[string]bool,
+// locatePart adds a part's places to the list. With an error it returns the name at fault.
+func (c *call) locatePart(
+	scope policy.Scope, part command.Part, list *placeList, leaving map[string]bool,
 ) (t plan.Target, name string, err error) {
-	name = cmp.Or(step.Source, step.Path)
-	if err := c.checkPadded(scope, step.Padded); err != nil {
-		return t, step.Padded, err
+	name = cmp.Or(part.Source, part.Path)
+	if err := c.checkPadded(scope, part.Padded); err != nil {
+		return t, part.Padded, err
 	}
 	source, err := c.locate(scope, name)
 	if err != nil {
@@ -106,23 +106,23 @@ func (c *call) locateStep(
 		}
 		return list.add(place)
 	}
-	if step.Creates && step.Source == "" {
+	if part.Creates && part.Source == "" {
 		t.Source = addNew(source)
 	} else {
 		t.Source = list.add(source)
 	}
-	leaving[source.Path] = leaving[source.Path] || step.Deletes
-	if t.File = t.Source; step.Source != "" {
-		place, err := c.locate(scope, step.Path)
+	leaving[source.Path] = leaving[source.Path] || part.Deletes
+	if t.File = t.Source; part.Source != "" {
+		place, err := c.locate(scope, part.Path)
 		if err != nil {
-			return t, step.Path, err
+			return t, part.Path, err
 		}
 		if leaving[place.Path] && changesFolderCase(list.places[t.Source], place) {
-			return t, step.Path, folderCase(place)
+			return t, part.Path, folderCase(place)
 		}
 		t.File = addNew(place)
 	}
-	for _, paste := range step.Pastes {
+	for _, paste := range part.Pastes {
 		place, err := c.locate(scope, paste.Path)
 		if err != nil {
 			return t, paste.Path, err

@@ -14,20 +14,20 @@ import (
 	"emend/lsp/policy"
 )
 
-// checkNames refuses a step's name that has no file, but looks like a slip for one that has.
+// checkNames refuses a part's name that has no file, but looks like a slip for one that has.
 func (c *call) checkNames(files []*plan.File) error {
 	missing := slices.DeleteFunc(slices.Clone(files), func(file *plan.File) bool { return file.Exists })
-	if len(missing) == 0 || len(c.Steps) == 0 {
+	if len(missing) == 0 || len(c.Parts) == 0 {
 		return nil
 	}
 	var leaving []string
 	scope, code := c.scope(), edits.FileNotFound
-	for _, step := range c.Steps {
-		if step.Deletes {
-			place, _ := c.locate(scope, cmp.Or(step.Source, step.Path)) // it has been judged already
+	for _, part := range c.Parts {
+		if part.Deletes {
+			place, _ := c.locate(scope, cmp.Or(part.Source, part.Path)) // it has been judged already
 			leaving = append(leaving, place.Path)
 		}
-		if step.Content != nil || step.Creates || step.Source != "" {
+		if part.Content != nil || part.Creates || part.Source != "" {
 			code = edits.ValidationFailed
 		}
 	}

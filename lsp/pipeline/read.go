@@ -186,16 +186,16 @@ func (e *Engine) readOne(place policy.Place, buffer *Buffer, need diskNeed) *pla
 	return s
 }
 
-// atFile ties a failure to the first step that names the file, if the call has steps.
+// atFile ties a failure to the first part that names the file, if the call has parts.
 func (c *call) atFile(file *plan.File, err error) error {
 	scope := c.scope()
-	index := slices.IndexFunc(c.Steps, func(step command.Step) bool {
-		return slices.ContainsFunc([]string{step.Path, step.Source}, func(name string) bool {
+	index := slices.IndexFunc(c.Parts, func(part command.Part) bool {
+		return slices.ContainsFunc([]string{part.Path, part.Source}, func(name string) bool {
 			place, err := c.locate(scope, name)
 			return err == nil && place.Path == file.Place.Path
 		})
 	})
-	return command.StepError{Err: err, Index: max(0, index), Path: file.Name()}
+	return command.PartError{Err: err, Index: max(0, index), Path: file.Name()}
 }
 
 // Unsaved returns those of the open files that have unsaved changes. It waits for no other call.

@@ -22,10 +22,10 @@ import (
 const fieldBytes = 1024
 
 func (c *call) readFile(ctx context.Context) (*command.Result, error) {
-	places, _, err := c.locateSteps()
+	places, _, err := c.locateParts()
 	if err != nil {
 		// A folder's name may end in a slash, which a file's may not.
-		bare := strings.TrimRight(strings.TrimSuffix(filepath.ToSlash(c.Steps[0].Path), "/."), "/")
+		bare := strings.TrimRight(strings.TrimSuffix(filepath.ToSlash(c.Parts[0].Path), "/."), "/")
 		if folder, refusal := c.locate(c.scope(), bare); refusal == nil && isFolder(folder) {
 			return c.listFolder(folder)
 		}

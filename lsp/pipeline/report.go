@@ -192,7 +192,7 @@ func (c *call) outcomeNotes(o fileOutcome, row command.FileResult) (notes []stri
 	case o.waitsForUser() && o.Changes():
 		notes = append(notes, fmt.Sprintf("%s is not saved, so the disk still holds the older text: %v. "+
 			"Ask the user to save it before you build or test.", name, o.notOnDisk))
-	case len(c.Steps) > 1:
+	case len(c.Parts) > 1:
 		notes = append(notes, fmt.Sprintf(
 			"A buffer in unsaved_files is not saved, so the disk still holds the older text: %v.", o.notOnDisk))
 	default:
@@ -216,11 +216,11 @@ func (c *call) outcomeNotes(o fileOutcome, row command.FileResult) (notes []stri
 // describeRefusal returns the details of a plan's refusal: the version of the file at fault, and
 // what the caller needs to see of it.
 func (c *call) describeRefusal(files []*plan.File, err error) *command.Result {
-	atStep, ok := errors.AsType[command.StepError](err)
+	atPart, ok := errors.AsType[command.PartError](err)
 	if !ok {
 		return nil
 	}
-	place, _ := c.locate(c.scope(), atStep.Path)
+	place, _ := c.locate(c.scope(), atPart.Path)
 	i := slices.IndexFunc(files, func(file *plan.File) bool { return file.Place.Path == place.Path })
 	if i < 0 {
 		return nil

@@ -70,7 +70,7 @@ func (c *call) chooseTurn(ctx context.Context, view *changes.View) (chosen chose
 			return chosen, err
 		}
 		if turn.Damage != nil {
-			return chosen, withHint(damaged(turn.Damage), "Which turn was the last is not known. Name one of `emend turns`.")
+			return chosen, withHint(damaged(turn.Damage), "The last turn is not known. Name one of `emend turns`.")
 		}
 		if !turn.Wrote() {
 			continue
@@ -159,7 +159,8 @@ func (c *call) rewind(ctx context.Context, view *changes.View) (*command.Result,
 		return nil, err
 	}
 	first := turns[len(turns)-1]
-	t := takeBack{view: view, title: "Rewind: ", entry: history.Entry{Author: history.ByUser, Explanation: first.Prompt}}
+	entry := history.Entry{Author: history.ByUser, Explanation: first.Prompt}
+	t := takeBack{view: view, title: "Rewind: ", entry: entry}
 	for _, turn := range turns {
 		t.steps, t.entry.TakesBack = append(t.steps, turn.Steps...), append(t.entry.TakesBack, turn.ID)
 	}
@@ -223,7 +224,9 @@ func (c *call) rewindExactly(ctx context.Context, t takeBack, first changes.Turn
 	var reversals []changes.Reversal
 	for _, file := range then {
 		now, isKnown := t.now.states[file.Path]
-		reversal := changes.Reversal{Now: now.SeenAs(file.FromBuffer), Then: changes.StateOf(file), Original: file, Count: 1}
+		reversal := changes.Reversal{
+			Now: now.SeenAs(file.FromBuffer), Then: changes.StateOf(file), Original: file, Count: 1,
+		}
 		if isKnown && !reversal.Now.Equal(reversal.Then) && !slices.Contains(c.caller.Skip, file.Path) {
 			reversals = append(reversals, reversal)
 		}

@@ -41,7 +41,7 @@ func (c *call) needsReview(p plan.Plan) (needed bool, warnings []string) {
 			Deletes: !file.Present && !file.MovedAway, Moves: file.MovedAway,
 			LosesTyping: file.File.Typed && (!file.Present || file.Blind && discardsTyping(file)),
 		}
-		isRestoring := len(c.Steps) == 0 // an undo or a revert, which brings back a text that was there
+		isRestoring := len(c.Parts) == 0 // an undo or a revert, which brings back a text that was there
 		if !isRestoring {
 			write.Text, write.Hunks = file.Base(), file.Hunks
 		}

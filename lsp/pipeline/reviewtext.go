@@ -32,7 +32,8 @@ func (c *call) describeReview(files plan.Plan) *command.Review {
 		review.Files, review.Warnings = append(review.Files, shown), append(review.Warnings, remarks(p, shown.Label)...)
 	}
 	if c.Exact {
-		review.Warnings = append(review.Warnings, "This puts back all that has changed since that prompt, your own work too.")
+		review.Warnings = append(review.Warnings,
+			"This puts back all that has changed since that prompt, your own work too.")
 	}
 	switch first := review.Files[0]; {
 	case len(files) > 1:

@@ -55,9 +55,9 @@ func (c *call) rollBack(ctx context.Context, t transaction, cause error) (transa
 	}
 	failure := edits.Fail(edits.OutcomeUnknown, "%v; the edit may stand in %.2000s",
 		cause, strings.Join(standing, ", "))
-	if atStep, ok := errors.AsType[command.StepError](cause); ok {
-		atStep.Err = failure
-		return t, atStep
+	if atPart, ok := errors.AsType[command.PartError](cause); ok {
+		atPart.Err = failure
+		return t, atPart
 	}
 	return t, failure
 }

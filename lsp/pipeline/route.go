@@ -41,7 +41,7 @@ func (c *call) route(p *plan.Proposal) route {
 	case !p.Changes():
 	case !p.Present:
 		r.disk = deletion(p.File)
-		if r.disk != nil && len(c.Steps) == 0 && p.File.Disk.Mode&0o222 == 0 {
+		if r.disk != nil && len(c.Parts) == 0 && p.File.Disk.Mode&0o222 == 0 {
 			r.disk.From = p.File.Disk // a read-only file that an agent made can be taken back too
 		}
 	case p.Moved && c.can().Follow && c.canWriteBesideTyping(p.From):

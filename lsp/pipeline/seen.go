@@ -21,9 +21,9 @@ const (
 
 func (c *call) knowledge(targets []plan.Target, files []*plan.File) plan.Knowledge {
 	known := plan.Knowledge{Views: map[*plan.File]plan.View{}, Versions: map[string]string{}, Shared: c.caller.Shared}
-	for i, step := range c.Steps {
-		file, named := files[targets[i].Source], []string{step.BaseVersion}
-		if _, loaded := known.Views[file]; !loaded && (step.Content != nil || step.Ops != nil) && file.Exists {
+	for i, part := range c.Parts {
+		file, named := files[targets[i].Source], []string{part.BaseVersion}
+		if _, loaded := known.Views[file]; !loaded && (part.Content != nil || part.Ops != nil) && file.Exists {
 			if seen, ok := c.view(file.Place.Path, file.Text); ok {
 				known.Views[file], named = seen, append(named, seen.Shown)
 			}
@@ -51,11 +51,14 @@ func (e *Engine) baseText(version string, file *plan.File) (string, bool) {
 		if err != nil || searched > mostEarlierSteps {
 			break
 		}
-		index := slices.IndexFunc(step.Files, func(written history.File) bool { return written.Path == file.Place.Path })
+		index := slices.IndexFunc(step.Files, func(written history.File) bool {
+			return written.Path == file.Place.Path
+		})
 		if index < 0 {
 			continue
 		}
-		if _, after, err := e.disk.Contents(step, index, file.Text); err == nil && history.VersionOf(after.Text) == version {
+		_, after, err := e.disk.Contents(step, index, file.Text)
+		if err == nil && history.VersionOf(after.Text) == version {
 			return after.Text, true
 		}
 	}

@@ -91,7 +91,8 @@ func (c *call) nameLeft(result *command.Result, chosen, done []changes.Pick) {
 		result.Message = sentences(result.Message, fmt.Sprintf("Left in %s: %s.", someOf(byReason[reason]), reason))
 	}
 	mayBeAsked := func(pick changes.Pick) bool { return pick.Flags().NeedsConsent() }
-	if len(result.Left) > 0 && result.UserApproved == nil && slices.ContainsFunc(chosen, mayBeAsked) && !c.waivesReview() {
+	leftUnasked := len(result.Left) > 0 && result.UserApproved == nil
+	if leftUnasked && slices.ContainsFunc(chosen, mayBeAsked) && !c.waivesReview() {
 		way := "require_confirmation:false"
 		if c.caller.Terminal {
 			way = "--yes"
@@ -160,7 +161,7 @@ func (c *call) restore(ctx context.Context, t takeBack, reversals []changes.Reve
 		if reversal.Then.Exists && reversal.Then.Path != reversal.Now.Path {
 			former, err := c.locateEntry(c.scope(), reversal.Then.Path)
 			if err != nil {
-				return nil, command.StepError{Err: err, Path: reversal.Then.Path}
+				return nil, command.PartError{Err: err, Path: reversal.Then.Path}
 			}
 			r.To = places.addSuccessor(former)
 		}

@@ -45,7 +45,7 @@ func (c *call) openTimeline(ctx context.Context) (*changes.View, error) {
 	return view, nil
 }
 
-// scan returns the damage that it meets. Without a scan, what is not recorded counts as the user's, which loses nothing.
+// scan returns the damage that it meets. Without a scan, what is not recorded is the user's, which loses nothing.
 func (c *call) scan(ctx context.Context) []error {
 	if c.caller.ReadOnly != "" {
 		return nil

@@ -148,9 +148,10 @@ func (c *call) undoStep(ctx context.Context, view *changes.View, step history.En
 	for _, change := range all {
 		pick := change.PickAll()
 		if change.Covered || change.Outgrown || pick.Flags().Edited {
-			failure := edits.Fail(edits.Conflict, "%s has been changed since, on lines that the undo would change too; "+
-				"nothing was undone", change.Path).Hint("Read the file and take the change back with multi_edit.")
-			return nil, command.StepError{Err: failure, Path: change.Path}
+			failure := edits.Fail(edits.Conflict,
+				"%s has been changed since, on lines that the undo would change too; "+
+					"nothing was undone", change.Path).Hint("Read the file and take the change back with multi_edit.")
+			return nil, command.PartError{Err: failure, Path: change.Path}
 		}
 		t.picks = append(t.picks, pick)
 	}
@@ -184,7 +185,7 @@ func (c *call) standing(ctx context.Context, view *changes.View, step history.En
 			err = withHint(cmp.Or(err, damaged(errors.New("its cache lacks "+file.Path))),
 				"Read the file and take the change back with multi_edit.")
 		}
-		return today{}, nil, command.StepError{Err: err, Path: file.Path}
+		return today{}, nil, command.PartError{Err: err, Path: file.Path}
 	}
 	if c.peers != nil { // the edit may stand unsaved in another window, and only seem gone here
 		if err := c.peers.Check(ctx, paths); err != nil {
@@ -201,7 +202,7 @@ func (c *call) standing(ctx context.Context, view *changes.View, step history.En
 			err = file.Problem
 		}
 		if err != nil && !changes.IsUntitled(path) {
-			return now, nil, command.StepError{Err: err, Path: path}
+			return now, nil, command.PartError{Err: err, Path: path}
 		}
 	}
 	return now, written.Changes(now.states, true), nil

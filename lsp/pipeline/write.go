@@ -16,7 +16,7 @@ import (
 // mostAttempts bounds how often a plan is moved over changes that keep coming.
 const mostAttempts = 25
 
-// A job is what one transaction is to do: a call's steps, an undo or a revert.
+// A job is what one transaction is to do: a call's parts, an undo or a revert.
 type job struct {
 	places []policy.Place
 	plan   func(files []*plan.File) (plan.Plan, error) // given the file at each place
@@ -125,18 +125,18 @@ func isOvertaken(err error) bool { return errors.Is(err, ErrStale) || errors.Is(
 
 // staleAsConflict words the refusal of a commit that typing has overtaken at every attempt.
 func staleAsConflict(err error) error {
-	atStep, ok := errors.AsType[command.StepError](err)
+	atPart, ok := errors.AsType[command.PartError](err)
 	if !ok || !errors.Is(err, ErrStale) {
 		return err
 	}
-	atStep.Err = edits.Fail(edits.Conflict, "%s kept changing while the edit was on its way", atStep.Path).
+	atPart.Err = edits.Fail(edits.Conflict, "%s kept changing while the edit was on its way", atPart.Path).
 		Hint("Call again in a moment.")
-	return atStep
+	return atPart
 }
 
-// writeSteps runs the commands that are made of steps: edits, whole content and patches.
-func (c *call) writeSteps(ctx context.Context) (*command.Result, error) {
-	places, targets, err := c.locateSteps()
+// writeParts runs the commands that are made of parts: edits, whole content and patches.
+func (c *call) writeParts(ctx context.Context) (*command.Result, error) {
+	places, targets, err := c.locateParts()
 	if err != nil {
 		return nil, err
 	}
@@ -145,11 +145,11 @@ func (c *call) writeSteps(ctx context.Context) (*command.Result, error) {
 	if err := c.wait(ctx, j.ticket); err != nil {
 		return nil, err
 	}
-	for _, step := range c.Steps {
-		j.readsDisk = j.readsDisk || step.Deletes || step.Source != "" || step.Executable != nil
+	for _, part := range c.Parts {
+		j.readsDisk = j.readsDisk || part.Deletes || part.Source != "" || part.Executable != nil
 	}
 	j.plan = func(files []*plan.File) (plan.Plan, error) {
-		return plan.Steps(c.Request, targets, files, c.knowledge(targets, files), c.rules.Limits)
+		return plan.Parts(c.Request, targets, files, c.knowledge(targets, files), c.rules.Limits)
 	}
 	return c.write(ctx, j)
 }

@@ -24,33 +24,33 @@ type UnseenError struct {
 
 func (e UnseenError) Unwrap() error { return e.error }
 
-// planPastes puts the clips that a step has cut into the other files that it names.
+// planPastes puts the clips that a part has cut into the other files that it names.
 func (p *planner) planPastes(index int, t Target) error {
 	clips := p.clips
-	for i, paste := range p.request.Steps[index].Pastes {
+	for i, paste := range p.request.Parts[index].Pastes {
 		file := p.plan[t.Pastes[i]]
 		p.clips = clips[i : i+1]
 		file.MadeByMove = file.MadeByMove || !file.Present
-		step := command.Step{Ops: []block.Op{paste.Op}, Count: 1, MayCreate: paste.Op.Old == ""}
-		if err := p.planStep(step, file, file); err != nil {
-			return command.StepError{Err: err, Index: index, Path: paste.Path}
+		part := command.Part{Ops: []block.Op{paste.Op}, Count: 1, MayCreate: paste.Op.Old == ""}
+		if err := p.planPart(part, file, file); err != nil {
+			return command.PartError{Err: err, Index: index, Path: paste.Path}
 		}
 	}
 	return nil
 }
 
-// findBlocks works out a step's ops, and keeps the clips that they cut for other files.
-func (p *planner) findBlocks(step command.Step, file *Proposal, in Document) (found, error) {
+// findBlocks works out a part's ops, and keeps the clips that they cut for other files.
+func (p *planner) findBlocks(part command.Part, file *Proposal, in Document) (found, error) {
 	var clip block.Clip
-	if step.Ops[0].Action == block.Paste {
+	if part.Ops[0].Action == block.Paste {
 		clip = p.clips[0]
 	}
-	result, err := block.Apply(in.Text, step.Ops, clip, in.options)
+	result, err := block.Apply(in.Text, part.Ops, clip, in.options)
 	if err != nil {
 		return found{}, err
 	}
 	for _, unquoted := range result.Unquoted {
-		if !p.hasSeen(step, file, in, Span(unquoted)) {
+		if !p.hasSeen(part, file, in, Span(unquoted)) {
 			return found{}, p.unseen(file, in, Span(unquoted))
 		}
 	}
@@ -59,9 +59,9 @@ func (p *planner) findBlocks(step command.Step, file *Proposal, in Document) (fo
 }
 
 // hasSeen reports whether the caller knows some lines of a document as they are there.
-func (p *planner) hasSeen(step command.Step, file *Proposal, in Document, lines Span) bool {
+func (p *planner) hasSeen(part command.Part, file *Proposal, in Document, lines Span) bool {
 	seen, hasView := p.known.Views[file.Source()]
-	if step.BaseVersion != "" && (!hasView || p.known.Shared) {
+	if part.BaseVersion != "" && (!hasView || p.known.Shared) {
 		return true
 	}
 	// What some other script has read is no reason to discard the user's typing.
@@ -76,7 +76,7 @@ func (p *planner) hasSeen(step command.Step, file *Proposal, in Document, lines 
 	return true
 }
 
-// inFile returns where a file held some lines of a document before the call's earlier steps.
+// inFile returns where a file held some lines of a document before the call's earlier parts.
 func inFile(file *Proposal, in Document, lines Span) []Span {
 	spans := in.rawSpans(lines.meets)
 	if in.Notebook == nil {

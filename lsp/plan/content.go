@@ -23,15 +23,15 @@ type OverwriteError struct {
 
 func (e OverwriteError) Unwrap() error { return e.error }
 
-func (p *planner) planContent(step command.Step, file *Proposal) error {
-	content := *step.Content
+func (p *planner) planContent(part command.Part, file *Proposal) error {
+	content := *part.Content
 	if int64(len(content)) > p.limits.FileBytes {
 		return TooLarge(file.File, len(content), p.limits)
 	}
 	if !file.File.Exists && !file.Present {
-		if step.BaseVersion != "" {
+		if part.BaseVersion != "" {
 			return edits.Fail(edits.Conflict, "%s has been deleted since version %.40s",
-				file.File.Name(), step.BaseVersion).
+				file.File.Name(), part.BaseVersion).
 				Hint("To create it again, leave out base_version.")
 		}
 		file.Propose(content)
@@ -43,7 +43,7 @@ func (p *planner) planContent(step command.Step, file *Proposal) error {
 	if err != nil {
 		return err
 	}
-	base, isSeen, err := p.contentBase(step, file, text, content)
+	base, isSeen, err := p.contentBase(part, file, text, content)
 	if err != nil {
 		return err
 	}
@@ -71,16 +71,16 @@ func (p *planner) planContent(step command.Step, file *Proposal) error {
 
 // contentBase returns the text that the caller's content was made from, as far as that is known,
 // and whether this very caller has seen it.
-func (p *planner) contentBase(step command.Step, file *Proposal, text, content string) (View, bool, error) {
+func (p *planner) contentBase(part command.Part, file *Proposal, text, content string) (View, bool, error) {
 	seen, hasSeen := p.known.Views[file.File]
 	hasSeen = hasSeen && file.Count == 0
 	isRetry := hasSeen && seen.Text == text && seen.Refused == history.VersionOf(content)
 	switch {
-	case isRetry || hasSeen && step.BaseVersion == "":
+	case isRetry || hasSeen && part.BaseVersion == "":
 		return seen, !p.known.Shared, nil
-	case hasSeen && step.BaseVersion == seen.Version:
+	case hasSeen && part.BaseVersion == seen.Version:
 		return seen, true, nil
 	}
-	base, err := p.baseText(step.BaseVersion, file, text)
-	return View{Text: base}, step.BaseVersion != "", err
+	base, err := p.baseText(part.BaseVersion, file, text)
+	return View{Text: base}, part.BaseVersion != "", err
 }

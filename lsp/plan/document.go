@@ -1,6 +1,6 @@
 package plan
 
-// This file finds a step's edits in a text or, for a notebook, in its cells.
+// This file finds a part's edits in a text or, for a notebook, in its cells.
 
 import (
 	"slices"
@@ -49,58 +49,58 @@ func (d Document) ShownBy(page Span) []Span {
 	return d.rawSpans(func(lines Span) bool { return page.Start <= lines.Start && lines.End <= page.End })
 }
 
-// found is what a step comes to in one text.
+// found is what a part comes to in one text.
 type found struct {
 	changes  []edits.Edit
 	outcomes []match.Outcome
 }
 
-func (p *planner) find(step command.Step, file *Proposal, text string) (found, error) {
+func (p *planner) find(part command.Part, file *Proposal, text string) (found, error) {
 	options := match.Options{
 		Path: file.File.Name(), Exact: p.request.Match == command.Exact, MaxSize: int(p.limits.FileBytes),
 	}
 	in := DocumentOf(text, options)
-	result, err := p.findIn(step, file, in)
+	result, err := p.findIn(part, file, in)
 	switch {
 	case in.Notebook == nil:
 	case err == nil:
 		result.changes, err = in.Notebook.Carry(result.changes)
-	case mayQuoteJSON(step):
-		raw, err := p.findIn(step, file, Document{raw: text, Text: text, options: options})
-		if err == nil && (mayQuoteOutputs(step) || !in.Notebook.ChangesOutputs(raw.changes)) {
+	case mayQuoteJSON(part):
+		raw, err := p.findIn(part, file, Document{raw: text, Text: text, options: options})
+		if err == nil && (mayQuoteOutputs(part) || !in.Notebook.ChangesOutputs(raw.changes)) {
 			return raw, nil
 		}
 	}
 	return result, err
 }
 
-func (p *planner) findIn(step command.Step, file *Proposal, in Document) (result found, err error) {
+func (p *planner) findIn(part command.Part, file *Proposal, in Document) (result found, err error) {
 	switch {
-	case step.Ops != nil:
-		return p.findBlocks(step, file, in)
-	case step.Find != nil:
-		result.changes, result.outcomes, err = step.Find(in.Text, in.options)
+	case part.Ops != nil:
+		return p.findBlocks(part, file, in)
+	case part.Find != nil:
+		result.changes, result.outcomes, err = part.Find(in.Text, in.options)
 	default:
-		result.changes, result.outcomes, err = match.Batch(in.Text, step.Specs, in.options)
+		result.changes, result.outcomes, err = match.Batch(in.Text, part.Specs, in.options)
 	}
 	return result, err
 }
 
-// mayQuoteJSON reports whether a step may be meant for a notebook's JSON, such as its metadata: it
+// mayQuoteJSON reports whether a part may be meant for a notebook's JSON, such as its metadata: it
 // is a patch, whose lines must match whole, or each edit quotes a key or a line of a source. Any
 // other text that is missing from the cells might be found in an output.
-func mayQuoteJSON(step command.Step) bool {
-	return quotesAll(step, `":`, `\n",`)
+func mayQuoteJSON(part command.Part) bool {
+	return quotesAll(part, `":`, `\n",`)
 }
 
 // mayQuoteOutputs is false for text that was meant for a source, and that an output happens to hold.
-func mayQuoteOutputs(step command.Step) bool { return quotesAll(step, `"outputs":`, `"output_type":`) }
+func mayQuoteOutputs(part command.Part) bool { return quotesAll(part, `"outputs":`, `"output_type":`) }
 
-// quotesAll reports whether each old_string of a step holds one of two texts.
-func quotesAll(step command.Step, either, or string) bool {
+// quotesAll reports whether each old_string of a part holds one of two texts.
+func quotesAll(part command.Part, either, or string) bool {
 	lacks := func(spec match.Spec) bool {
 		return !strings.Contains(spec.Old, either) && !strings.Contains(spec.Old, or)
 	}
-	return !slices.ContainsFunc(step.Specs, lacks) &&
-		!slices.ContainsFunc(step.Ops, func(op block.Op) bool { return lacks(op.Spec) })
+	return !slices.ContainsFunc(part.Specs, lacks) &&
+		!slices.ContainsFunc(part.Ops, func(op block.Op) bool { return lacks(op.Spec) })
 }

@@ -2,7 +2,7 @@
 // It does no I/O. Package pipeline reads the files before it, and carries out the proposals after it.
 package plan
 
-// This file works through a request's steps: edits, whole content and patches.
+// This file works through a request's parts: edits, whole content and patches.
 
 import (
 	"cmp"
@@ -23,21 +23,21 @@ import (
 // which must be sought in the result of the one before.
 const mostRereadBytes = 1 << 30
 
-// A Target gives the files of one step, as indexes of the call's files.
+// A Target gives the files of one part, as indexes of the call's files.
 type Target struct {
 	File   int
-	Source int   // the same as File, unless the step copies or moves
+	Source int   // the same as File, unless the part copies or moves
 	Pastes []int // where it moves text to
 }
 
 // Knowledge is what a plan needs to know of its caller.
 type Knowledge struct {
-	Views    map[*File]View    // of the files that it has seen, and whose steps depend on that
-	Versions map[string]string // the texts that the steps and the views name, where they are still known
+	Views    map[*File]View    // of the files that it has seen, and whose parts depend on that
+	Versions map[string]string // the texts that the parts and the views name, where they are still known
 	Shared   bool              // the views may be another caller's
 }
 
-// A planner works through the steps of one call.
+// A planner works through the parts of one call.
 type planner struct {
 	request *command.Request
 	known   Knowledge
@@ -46,24 +46,24 @@ type planner struct {
 	plan   Plan
 	drafts map[*Proposal]string // the text so far, of a file whose hunks are worked out at the end
 	reread int
-	clips  []block.Clip // that the present step has cut for other files
+	clips  []block.Clip // that the present part has cut for other files
 }
 
-// Steps works out what each file is to become.
-func Steps(
+// Parts works out what each file is to become.
+func Parts(
 	request *command.Request, targets []Target, files []*File, known Knowledge, limits policy.Limits,
 ) (Plan, error) {
 	p := planner{request: request, known: known, limits: limits, plan: Unchanged(files), drafts: map[*Proposal]string{}}
 	for i, t := range slices.Backward(targets) {
-		p.plan[t.Source].step, p.plan[t.File].step = i, i
+		p.plan[t.Source].part, p.plan[t.File].part = i, i
 		for _, destination := range t.Pastes {
-			p.plan[destination].step = i
+			p.plan[destination].part = i
 		}
 	}
-	for _, group := range groupSteps(request.Steps, targets) {
-		step, t := joinSteps(request.Steps, group), targets[group[0]]
-		if err := p.planStep(step, p.plan[t.Source], p.plan[t.File]); err != nil {
-			return nil, blameStep(request.Steps, group, err)
+	for _, group := range groupParts(request.Parts, targets) {
+		part, t := joinParts(request.Parts, group), targets[group[0]]
+		if err := p.planPart(part, p.plan[t.Source], p.plan[t.File]); err != nil {
+			return nil, blamePart(request.Parts, group, err)
 		}
 		if err := p.planPastes(group[0], t); err != nil {
 			return nil, err
@@ -75,14 +75,14 @@ func Steps(
 	return p.plan, nil
 }
 
-// groupSteps returns the indexes of the steps, each in a group of its own, except that the plain
+// groupParts returns the indexes of the parts, each in a group of its own, except that the plain
 // batches of one file form one group. That file is then searched once, however often it is named.
-func groupSteps(steps []command.Step, targets []Target) [][]int {
+func groupParts(parts []command.Part, targets []Target) [][]int {
 	var groups [][]int
 	open := map[int]int{} // file → the group that its next plain batch may join
 	for i, t := range targets {
 		group, joins := open[t.File]
-		if isPlain := steps[i].Specs != nil && steps[i].BaseVersion == ""; !isPlain {
+		if isPlain := parts[i].Specs != nil && parts[i].BaseVersion == ""; !isPlain {
 			delete(open, t.File)
 			delete(open, t.Source)
 			for _, destination := range t.Pastes {
@@ -99,54 +99,54 @@ func groupSteps(steps []command.Step, targets []Target) [][]int {
 	return groups
 }
 
-func joinSteps(steps []command.Step, group []int) command.Step {
-	joined := steps[group[0]]
+func joinParts(parts []command.Part, group []int) command.Part {
+	joined := parts[group[0]]
 	joined.Specs = slices.Clip(joined.Specs)
 	for _, i := range group[1:] {
-		joined.Specs, joined.Count = append(joined.Specs, steps[i].Specs...), joined.Count+steps[i].Count
+		joined.Specs, joined.Count = append(joined.Specs, parts[i].Specs...), joined.Count+parts[i].Count
 	}
 	return joined
 }
 
-// blameStep finds the step of a group that holds the edit at fault.
-func blameStep(steps []command.Step, group []int, err error) error {
+// blamePart finds the part of a group that holds the edit at fault.
+func blamePart(parts []command.Part, group []int, err error) error {
 	if failure, ok := errors.AsType[*edits.Failure](err); ok && failure.EditIndex != nil {
-		for len(group) > 1 && *failure.EditIndex >= steps[group[0]].Count {
-			*failure.EditIndex, group = *failure.EditIndex-steps[group[0]].Count, group[1:]
+		for len(group) > 1 && *failure.EditIndex >= parts[group[0]].Count {
+			*failure.EditIndex, group = *failure.EditIndex-parts[group[0]].Count, group[1:]
 		}
 	}
-	return command.StepError{Err: err, Index: group[0], Path: cmp.Or(steps[group[0]].Source, steps[group[0]].Path)}
+	return command.PartError{Err: err, Index: group[0], Path: cmp.Or(parts[group[0]].Source, parts[group[0]].Path)}
 }
 
-func (p *planner) planStep(step command.Step, source, file *Proposal) error {
+func (p *planner) planPart(part command.Part, source, file *Proposal) error {
 	var err error
 	switch transfers := source != file; {
-	case file.Present && (step.Creates || transfers):
+	case file.Present && (part.Creates || transfers):
 		err = edits.Fail(edits.FileExists, "%s already exists", file.File.Name())
-	case step.Content != nil:
-		err = p.planContent(step, file)
+	case part.Content != nil:
+		err = p.planContent(part, file)
 	case transfers:
-		if err = p.planTransfer(step, source, file); err == nil {
-			err = p.planEdits(step, file)
+		if err = p.planTransfer(part, source, file); err == nil {
+			err = p.planEdits(part, file)
 		}
-	case !file.Present && !step.MayCreate:
+	case !file.Present && !part.MayCreate:
 		err = NotFound(file.File)
 	default:
 		if !file.Present {
 			file.Propose("")
 		}
-		if err = p.planEdits(step, file); err == nil && step.Deletes && step.Source == "" {
+		if err = p.planEdits(part, file); err == nil && part.Deletes && part.Source == "" {
 			p.planDeletion(file)
 		}
 	}
-	if err == nil && step.Executable != nil {
-		planMode(file, *step.Executable)
+	if err == nil && part.Executable != nil {
+		planMode(file, *part.Executable)
 	}
-	file.Count += step.Count
+	file.Count += part.Count
 	return err
 }
 
-// textSoFar returns what the earlier steps have made of a file.
+// textSoFar returns what the earlier parts have made of a file.
 func (p *planner) textSoFar(file *Proposal) (string, error) {
 	text, isDraft := p.drafts[file]
 	if !isDraft {
@@ -179,23 +179,23 @@ func (p *planner) finishDraft(file *Proposal) {
 	}
 }
 
-// planEdits finds the step's edits in the text that the caller saw, and moves them to the present.
-func (p *planner) planEdits(step command.Step, file *Proposal) error {
-	if step.Specs == nil && step.Ops == nil && step.Find == nil {
+// planEdits finds the part's edits in the text that the caller saw, and moves them to the present.
+func (p *planner) planEdits(part command.Part, file *Proposal) error {
+	if part.Specs == nil && part.Ops == nil && part.Find == nil {
 		return nil
 	}
 	text, err := p.textSoFar(file)
 	if err != nil {
 		return err
 	}
-	base, err := p.baseText(step.BaseVersion, file, text)
+	base, err := p.baseText(part.BaseVersion, file, text)
 	if err != nil {
 		return err
 	}
-	result, err := p.find(step, file, base)
+	result, err := p.find(part, file, base)
 	if err != nil && base != text { // the caller may have seen more than it says
-		base, step.BaseVersion = text, ""
-		result, err = p.find(step, file, text)
+		base, part.BaseVersion = text, ""
+		result, err = p.find(part, file, text)
 	}
 	if err != nil {
 		return err
@@ -231,7 +231,7 @@ func (p *planner) planDeletion(file *Proposal) {
 		p.proposalFor(file.From).MovedAway = false
 	}
 	delete(p.drafts, file)
-	*file = Proposal{File: file.File, origin: origin{step: file.step, Count: file.Count}}
+	*file = Proposal{File: file.File, origin: origin{part: file.part, Count: file.Count}}
 }
 
 func (p *planner) proposalFor(file *File) *Proposal {
@@ -239,16 +239,16 @@ func (p *planner) proposalFor(file *File) *Proposal {
 }
 
 // planTransfer plans a move or a copy. As in git, a copy is of the text before the patch.
-func (p *planner) planTransfer(step command.Step, source, file *Proposal) error {
-	if step.Deletes && !source.Present || !step.Deletes && !source.File.Exists {
+func (p *planner) planTransfer(part command.Part, source, file *Proposal) error {
+	if part.Deletes && !source.Present || !part.Deletes && !source.File.Exists {
 		return NotFound(source.File)
 	}
 	carried := Proposal{From: source.File}
-	if step.Deletes {
+	if part.Deletes {
 		p.finishDraft(source)
 		carried, carried.From = *source, source.Source()
 		carried.Moved = source.Moved || source.From == nil
-		*source = Proposal{File: source.File, origin: origin{step: source.step, Count: max(1, source.Count)}}
+		*source = Proposal{File: source.File, origin: origin{part: source.part, Count: max(1, source.Count)}}
 	}
 	if file.File.Exists || !carried.From.Exists {
 		// With a file already at one end or none at the other, no editor can follow it as a move.
@@ -262,7 +262,7 @@ func (p *planner) planTransfer(step command.Step, source, file *Proposal) error 
 		}
 		return nil
 	}
-	carried.File, carried.step, carried.Present = file.File, file.step, true
+	carried.File, carried.part, carried.Present = file.File, file.part, true
 	*file = carried
 	source.MovedAway = carried.Moved && carried.From == source.File
 	return nil

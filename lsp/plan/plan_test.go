@@ -30,12 +30,12 @@ func absent(name string) *plan.File {
 	return file
 }
 
-// planOf plans a command whose steps all name one file.
+// planOf plans a command whose parts all name one file.
 func planOf(t *testing.T, name, arguments string, file *plan.File, known plan.Knowledge) (plan.Plan, error) {
 	t.Helper()
 	request, err := command.Parse(name, []byte(arguments), limits)
 	must(t, err)
-	return plan.Steps(request, make([]plan.Target, len(request.Steps)), []*plan.File{file}, known, limits)
+	return plan.Parts(request, make([]plan.Target, len(request.Parts)), []*plan.File{file}, known, limits)
 }
 
 func hasSeen(file *plan.File, text string) plan.Knowledge {
@@ -56,7 +56,7 @@ func wantText(t *testing.T, p plan.Plan, want string) {
 	}
 }
 
-func TestAFailureNamesItsStepAndItsEdit(t *testing.T) {
+func TestAFailureNamesItsPartAndItsEdit(t *testing.T) {
 	_, err := planOf(t, "multi_edit_files", `{"files": [
 		{"file_path": "f", "edits": [{"old_string": "a", "new_string": "A"}]},
 		{"file_path": "f", "edits": [{"old_string": "b", "new_string": "B"}, {"old_string": "z", "new_string": "Z"}]}

@@ -36,9 +36,9 @@ type Proposal struct {
 	retyped   bool // the user changed the proposal in the review
 }
 
-// An origin holds what a review and a result say about the steps behind a proposal.
+// An origin holds what a review and a result say about the parts behind a proposal.
 type origin struct {
-	step     int // the first that names the file
+	part     int // the first that names the file
 	Count    int // of edits; 0 if the file is only read
 	Outcomes []match.Outcome
 	Merged   bool // the caller's base was not the present text
@@ -149,9 +149,9 @@ func (p *Proposal) Difference() (string, []edits.Edit) {
 	return p.Base(), p.Hunks
 }
 
-// Blame names the file and its step in a failure.
+// Blame names the file and its part in a failure.
 func (p *Proposal) Blame(err error) error {
-	return command.StepError{Err: err, Index: p.step, Path: p.File.Name()}
+	return command.PartError{Err: err, Index: p.part, Path: p.File.Name()}
 }
 
 // ErrOverlap reports that a plan cannot be moved over a later change.

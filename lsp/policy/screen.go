@@ -75,7 +75,8 @@ func isOftenSecret(name string) bool {
 	return slices.ContainsFunc(oftenSecret, func(glob string) bool {
 		// Most names are ruled out by the glob's plain start or end, which the first scan of a large project feels.
 		start, _, hasStar := strings.Cut(glob, "*")
-		if !hasStar || !strings.HasPrefix(name, start) || !strings.HasSuffix(name, glob[strings.LastIndex(glob, "*")+1:]) {
+		end := glob[strings.LastIndex(glob, "*")+1:]
+		if !hasStar || !strings.HasPrefix(name, start) || !strings.HasSuffix(name, end) {
 			return name == glob
 		}
 		matches, _ := path.Match(glob, name) // the globs are valid

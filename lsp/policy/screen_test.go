@@ -19,10 +19,11 @@ func TestWhatAScanLeavesOut(t *testing.T) {
 		t.Fatal(err)
 	}
 	for want, names := range map[policy.Secrecy]string{
-		policy.Public:              "main.go .env.example secrets.go dev.tfvars .env/ credentials/ Makefile",
-		policy.SecretUnlessTracked: "credentials.json Service-Account-1.json app/secrets.yml prod.tfvars .envrc kubeconfig",
-		policy.Secret:              ".env a/id_rsa .ssh/ vault/a notes.private",
-		policy.Sealed:              ".git/ sub/.git .hg/",
+		policy.Public: "main.go .env.example secrets.go dev.tfvars .env/ credentials/ Makefile",
+		policy.SecretUnlessTracked: "credentials.json Service-Account-1.json app/secrets.yml " +
+			"prod.tfvars .envrc kubeconfig",
+		policy.Secret: ".env a/id_rsa .ssh/ vault/a notes.private",
+		policy.Sealed: ".git/ sub/.git .hg/",
 	} {
 		for name := range strings.FieldsSeq(names) {
 			if got := screen.Judge(root + filepath.FromSlash("/"+name)); got != want {

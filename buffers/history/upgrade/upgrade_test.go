@@ -115,7 +115,10 @@ func TestAnUnconvertedHistoryIsRefused(t *testing.T) {
 	for format := 1; format <= 2; format++ {
 		f := load(t, format)
 		stored, h := f.stored(), f.History()
-		_, listing := h.Entry("any")
+		var listing error
+		for _, err := range h.Entries() {
+			listing = err
+		}
 		_, ending := h.End()
 		_, getting := h.Get("seen", "key", new(int))
 		for _, err := range []error{listing, ending, getting, h.Put("seen", "key", 1), h.Prepare(), f.Recover()} {

@@ -37,7 +37,8 @@ func TestWhichNewFileIsWhichMissingOne(t *testing.T) {
 		return write{trail: &trail{path: path, formerName: former}, after: file(text)}
 	}
 	got := pairMoves([]write{
-		gone("a", "one\ntwo\nthree\n"), gone("b", "same\n"), gone("c", "known\n"), gone("d", ""), gone("e", "this\nthat\n"),
+		gone("a", "one\ntwo\nthree\n"), gone("b", "same\n"), gone("c", "known\n"), gone("d", ""),
+		gone("e", "this\nthat\n"),
 		made("alike", "one\ntwo\nthree\nfour\n", ""), made("copy", "same\n", ""), made("rewritten", "x\n", "c"),
 		made("empty", "", ""), made("unlike", "this\nand much else\n", ""),
 	})

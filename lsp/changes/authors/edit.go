@@ -178,7 +178,8 @@ func (r *Recorder) NoteSave(ctx context.Context, path string, before *string, af
 		saved.Before = *before
 	}
 	saved.Edits = diff.Lines(saved.Before, after)
-	transaction, err := r.disk.Stage(history.Entry{Command: history.Save, Author: history.ByUser, Project: project}, nil)
+	entry := history.Entry{Command: history.Save, Author: history.ByUser, Project: project}
+	transaction, err := r.disk.Stage(entry, nil)
 	if err != nil {
 		return err
 	}

@@ -256,7 +256,8 @@ func (s *scan) followEvent(event gitEvent, reader gitReader) {
 			takenAway[path] = o.before
 		case event.kind == leftBehind:
 			t.moveTo(t.accept(o, true), t.author, &s.steps)
-		case event.kind == checkedOut && !sameText(t.found, o.after) && reader.isCheckoutOf(path, event.changes[path].After):
+		case event.kind == checkedOut && !sameText(t.found, o.after) &&
+			reader.isCheckoutOf(path, event.changes[path].After):
 			t.moveTo(t.found, byGit, &s.steps)
 		default:
 			t.moveTo(t.accept(o, false), byGit, &s.steps)

@@ -134,7 +134,8 @@ func (r *Recorder) FindMoved(
 	for _, path := range recent {
 		stamp, _ := snapshot.StampOf(path) // one that is gone again matches nothing
 		for file, seen := range missing {
-			wasWrittenThen := time.Unix(0, stamp.Modified).Sub(seen).Abs() < writeLag && time.Unix(0, stamp.Changed).After(seen)
+			wasWrittenThen := time.Unix(0, stamp.Modified).Sub(seen).Abs() < writeLag &&
+				time.Unix(0, stamp.Changed).After(seen)
 			if !wasWrittenThen || isKnown(path) {
 				continue
 			}

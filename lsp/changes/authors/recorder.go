@@ -1,8 +1,8 @@
 // Package authors appends to the timeline what other programs write, and decides whose work that is.
 //
-// An agent's hooks say when each of its tools begins and ends. What a scan finds while none is open is the user's. While
-// one is, it is unsure, since a tool that was denied or interrupted reports no end. A tool's end makes it the agent's.
-// Before that, each difference loses the parts that are known to be others': steps that are recorded already, and git's.
+// An agent's hooks say when each of its tools begins and ends. What a scan finds while none is open is the user's.
+// While one is, it is unsure, since a tool that was denied or interrupted reports no end. A tool's end makes it the
+// agent's. Before that, each difference loses the parts that are known to be others': recorded steps, and git's.
 package authors
 
 import (
@@ -78,7 +78,8 @@ type Agent struct {
 
 func (a Agent) entry(project, explanation string) history.Entry {
 	return history.Entry{
-		Command: history.Scan, Project: project, Caller: a.Session, Agent: a.Name, Turn: a.Turn, Explanation: explanation,
+		Command: history.Scan, Project: project, Explanation: explanation,
+		Caller: a.Session, Agent: a.Name, Turn: a.Turn,
 	}
 }
 

@@ -63,7 +63,9 @@ func (r *Recorder) scan(ctx context.Context, project string, ended *endedTool) (
 	var last bookmark
 	_ = json.Unmarshal(files.Note, &last) // the first scan has none
 	s := &scan{Recorder: r, project: project, since: files.Scanned(), ended: ended, trails: map[string]*trail{}}
-	s.open = slices.DeleteFunc(r.openTools(), func(open *Tool) bool { return ended != nil && open.key() == ended.key() })
+	s.open = slices.DeleteFunc(r.openTools(), func(open *Tool) bool {
+		return ended != nil && open.key() == ended.key()
+	})
 
 	recorded := &recordedSteps{cursor: last.Cursor, own: last.Own}
 	if s.since.IsZero() {

@@ -98,7 +98,8 @@ func sameText(file, other snapshot.State) bool {
 func (t *trail) withModeOf(o offer, state snapshot.State) snapshot.State {
 	state.Mode = t.state.Mode
 	isRewritten := state.Bytes == t.found.Bytes || o.before.Mode&gitBits != o.after.Mode&gitBits
-	if !t.state.Exists || t.found.Exists && isRewritten && o.after.Mode != 0 && o.after.Mode&gitBits == t.found.Mode&gitBits {
+	explainsMode := o.after.Mode != 0 && o.after.Mode&gitBits == t.found.Mode&gitBits
+	if !t.state.Exists || t.found.Exists && isRewritten && explainsMode {
 		state.Mode = t.found.Mode
 	}
 	return state

@@ -93,7 +93,7 @@ func (u *unwinder) split(c cluster, present []bool) (hunks []Hunk) {
 	rest := c.touches
 	for first := c.first; first <= c.last; {
 		end := first
-		for end <= c.last && !(present[end] && u.live[end]) {
+		for end <= c.last && (!present[end] || !u.live[end]) {
 			end++
 		}
 		for len(rest) > 0 && rest[0].run < first {
