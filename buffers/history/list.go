@@ -3,8 +3,6 @@ package history
 import (
 	"iter"
 	"slices"
-
-	"emend/edits"
 )
 
 // Entries yields the entries, the newest first. It reads each one only when it is asked for.

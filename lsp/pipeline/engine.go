@@ -135,7 +135,7 @@ func (c *call) run(ctx context.Context) (*command.Result, error) {
 	if run := handlers[c.Command.Name]; run != nil {
 		return run(c, ctx)
 	}
-	return c.writeSteps(ctx)
+	return c.writeParts(ctx)
 }
 
 func (c *call) refuse(result *command.Result, err error) {
