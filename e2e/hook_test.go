@@ -98,6 +98,36 @@ func TestAReloadDuringACommandIsNotTheUsersSave(t *testing.T) {
 	f.Want("a", "saved\n2\n3\n4\n")
 }
 
+func TestWhatNeovimWritesUnderAnotherNameIsTheUsers(t *testing.T) {
+	t.Parallel()
+	f := NewPlain(t, "a", "1\n2\n", "log", "0\n")
+	n := f.Neovim(NeovimOptions{Plugin: true})
+	Must(t, n.Open("a"))
+	sendEvent(t, f, "PreToolUse", "Bash", Args{"command": "make"})
+	Must(t, n.Lua(nil, "vim.cmd('write copy | 1write part | write >> log | saveas other')"))
+	n.Call("status", Args{}).OK(t)
+	f.Write("copy", "1\n2\nagent\n")
+	sendEvent(t, f, "PostToolUse", "Bash", nil)
+	Equal(t, "the exit code", f.Run("revert", "--turn").Code, 0)
+	for name, text := range map[string]string{"copy": "1\n2\n", "part": "1\n", "log": "0\n1\n2\n", "other": "1\n2\n"} {
+		f.Want(name, text)
+	}
+}
+
+func TestAnExactRewindRefusesUnsavedTyping(t *testing.T) {
+	t.Parallel()
+	f := NewPlain(t, "a", "1\n2\n3\n")
+	n := f.Neovim(NeovimOptions{Plugin: true})
+	Must(t, n.Open("a"))
+	Must(t, n.Lua(nil, "vim.fn.setline(1, 'typed')"))
+	sendEvent(t, f, "PreToolUse", "Bash", Args{"command": "make"})
+	f.Write("a", "1\n2\nagent\n")
+	sendEvent(t, f, "PostToolUse", "Bash", nil)
+	turn := strings.Fields(f.Run("turns").Stdout)[0]
+	Contains(t, f.Run("rewind", "--exact", "--yes", turn).Stderr, "has unsaved changes")
+	f.Want("a", "1\n2\nagent\n")
+}
+
 func TestSaveOnPrompt(t *testing.T) {
 	t.Parallel()
 	f := NewPlain(t, "a", "1\n")

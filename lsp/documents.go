@@ -41,6 +41,7 @@ type documentParams struct {
 		Dirty         bool `json:"dirty"`
 		ChangedOnDisk bool `json:"changedOnDisk"`
 		Loaded        bool `json:"loaded"`
+		Copy          bool `json:"copy"`
 	} `json:"emend"`
 }
 
@@ -132,6 +133,10 @@ func (s *server) didChange(params *documentParams) error {
 
 func (s *server) didSave(params *documentParams) {
 	store, uri := s.editor.store, params.TextDocument.URI
+	if params.Emend.Copy {
+		s.didSaveCopy(uri)
+		return
+	}
 	before, _ := store.Snapshot(uri)
 	if s.editor.hasPlugin {
 		store.DidSave(uri, params.Text)
@@ -140,11 +145,22 @@ func (s *server) didSave(params *documentParams) {
 	}
 	now, open := store.Snapshot(uri)
 	if open && !params.Emend.Loaded {
-		if err := s.engine.NoteSave(s.alive, now.Path, before.Saved, now.Text); err != nil {
+		if err := s.engine.NoteSave(s.alive, now.Path, before.Saved, &now.Text); err != nil {
 			slog.Warn("a save may be taken for an agent's change", "cause", err)
 		}
 	}
 	s.feed.touched(now.Path)
+}
+
+// didSaveCopy is for a file that the editor has written from another document, as with "Save As".
+func (s *server) didSaveCopy(uri string) {
+	path, err := pathOf(uri)
+	if err == nil {
+		err = s.engine.NoteSave(s.alive, path, nil, nil)
+	}
+	if err != nil {
+		slog.Warn("a save may be taken for an agent's change", "cause", err)
+	}
 }
 
 // pathOf returns the name by which callers know a document.

@@ -17,7 +17,7 @@ func isLink(mode fs.FileMode) bool { return mode&fs.ModeSymlink != 0 }
 // target. A folder, and a path below a file or a link, are a File that does not exist. A transaction can create that
 // one if its deletions clear the way.
 func ReadEntry(path string, limit int64) (*File, error) {
-	if above := fileAbove(path); above != "" {
+	if above := FileAbove(path); above != "" {
 		return &File{Path: path, obstacle: above}, nil
 	}
 	info, err := os.Lstat(path)
@@ -36,8 +36,8 @@ func ReadEntry(path string, limit int64) (*File, error) {
 	return link, nil
 }
 
-// fileAbove returns the highest ancestor of path that is a file or a link, or "".
-func fileAbove(path string) (highest string) {
+// FileAbove returns the highest ancestor of path that is a file or a link, or "".
+func FileAbove(path string) (highest string) {
 	for above := filepath.Dir(path); above != filepath.Dir(above); above = filepath.Dir(above) {
 		// Windows calls a mounted folder irregular.
 		info, err := os.Lstat(above)

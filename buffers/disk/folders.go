@@ -66,7 +66,7 @@ func madeFolders(file history.File) []string {
 func removeMadeFolders(files []history.File) {
 	for _, file := range files {
 		for _, folder := range madeFolders(file) {
-			if isFolder(folder) && fileAbove(folder) == "" {
+			if isFolder(folder) && FileAbove(folder) == "" {
 				_ = syscall.Rmdir(folder)
 			}
 		}

@@ -37,7 +37,7 @@ func (c *staged) place() error {
 // its name. After an error a rollback puts the folders right.
 func (c *staged) clearWay() error {
 	switch {
-	case c.File.isBelowFile() && fileAbove(c.File.Path) != "":
+	case c.File.isBelowFile() && FileAbove(c.File.Path) != "":
 		return ErrChanged
 	case c.File.isBelowFile():
 		return os.MkdirAll(filepath.Dir(c.File.Path), 0o777)

@@ -86,6 +86,9 @@ func markAt(head string, entries []logEntry) logMark {
 	return logMark{head, entries[len(entries)-1].position}
 }
 
+// IsReset reports whether `git reset` has taken HEAD to another commit.
+func (m Move) IsReset() bool { return m.Old != m.New && strings.HasPrefix(m.Message, "reset:") }
+
 // Reflog returns the moves of HEAD since a mark, the oldest first, and the mark that follows them. Without a
 // mark it returns those of the last 30 days. If HEAD is not where the reflog leaves it, as when reflogs are
 // off or after `git checkout --orphan`, a last move leads there.

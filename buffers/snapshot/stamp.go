@@ -30,11 +30,16 @@ func (s Stamp) Trusted(at time.Time) bool {
 
 func withinTick(nanoseconds int64, at time.Time) bool {
 	fileTime := time.Unix(0, nanoseconds)
+	return at.Sub(fileTime).Abs() <= Tick(fileTime)
+}
+
+// Tick returns how far a file's time may lag behind its write.
+func Tick(fileTime time.Time) time.Duration {
 	tick := 20 * time.Millisecond
 	if fileTime.Nanosecond() == 0 { // a clock without fractions ticks in seconds, and FAT's in two
 		tick += 2 * time.Second
 	}
-	return at.Sub(fileTime).Abs() <= tick
+	return tick
 }
 
 func (s Stamp) isLink() bool { return s.Mode&fs.ModeSymlink != 0 }

@@ -1,6 +1,7 @@
 package agents
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -49,6 +50,10 @@ func TestACommandIsListedAndRevertedToTheByte(t *testing.T) {
 		"a folder becomes a file": {
 			"mkdir d; mv b d", "rm -r d; echo x >d", []string{"d created [>x]", "d/b deleted [b>]"},
 		},
+		"a link becomes a folder": {
+			"mkdir d; mv b d; ln -s d l", "rm l; mkdir l; echo x >l/b", []string{"l deleted [d>]", "l/b created [>x]"},
+		},
+		"a folder becomes a link":    {"mkdir d; mv b d", "mv d e; ln -s e d", []string{"d created [>e]", "e/b from b"}},
 		"discarding the user's work": {"sed -i s/5/user/ a", "git reset -q --hard", []string{"a [user>5]"}},
 		"a mode that git lacks":      {"chmod 600 a", "chmod 640 a; chmod 400 b", []string{"a 100640", "b 100400"}},
 		"a read-only file":           {"", "echo r >r; chmod 444 r", []string{"r created [>r]"}},
@@ -118,6 +123,13 @@ func TestWhatGitBringsIsNoChange(t *testing.T) {
 		"a rebase": {
 			onSide + "; echo m >b; git commit -qam m", []string{"git rebase -q side"}, nil,
 		},
+		"a new worktree": {
+			"", []string{"git worktree add -q w; sed -i s/3/x/ w/a"}, []string{"w/a [3>x]"},
+		},
+		"a clone": {"", []string{"git clone -q . c"}, nil},
+		"a new repository": {
+			"", []string{"git init -q r; cd r; echo n >n; git add n; git commit -qm n"}, []string{"r/n created [>n] committed"},
+		},
 		"a merge that is given up": {diverged, []string{"! git merge -q side", "git merge --abort"}, nil},
 		"a stash, step by step": {
 			onSide + "; sed -i s/5/user/ a", []string{"git stash -q", "git checkout -q side", "git stash pop -q"}, nil,
@@ -173,11 +185,41 @@ func TestSecretsStayOutAndAreNamed(t *testing.T) {
 }
 
 func TestAFileThatWasMovedInIsNotDeletedUnasked(t *testing.T) {
+	for move, path := range map[string]string{
+		"mv ../in/spec spec":                         "spec",
+		"mv ../in/spec 'spec'; sed -i s/on/on/ spec": "spec",
+		"mv ../in in":                                "in/spec",
+	} {
+		t.Run(move, func(t *testing.T) {
+			f := newRepository(t, "a", five)
+			f.shell("mkdir ../in; echo only >../in/spec; touch -t 202001010000 ../in/spec; sleep 0.05")
+			f.session(claude, "s").turn(move + "; sed -i.old s/3/x/ a")
+			contains(t, f.user("revert", object{"all": true}).Message, "Left in "+path+": ", "only copy")
+			f.wantChanges(path + " created [>only]")
+		})
+	}
+}
+
+func TestAChangeIsRevertedInsideTheMarkersOfAConflict(t *testing.T) {
 	f := newRepository(t, "a", five)
-	f.shell("echo only >../spec; touch -t 202001010000 ../spec")
-	f.session(claude, "s").turn("mv ../spec spec; sed -i s/3/x/ a")
-	contains(t, f.user("revert", object{"all": true}).Message, "Left in spec", "only copy")
-	f.wantChanges("spec created [>only]")
+	f.session(claude, "s").turn("sed -i s/3/x/ a")
+	f.shell("git stash -q; sed -i s/3/user/ a; git commit -qam u; ! git stash pop -q")
+	want := strings.Replace(f.read("a"), "\nx\n", "\n3\n", 1)
+	f.user("revert", object{"all": true})
+	equal(t, "the file", f.read("a"), want)
+}
+
+func TestOnlyWhatHeadHasIsCalledCommitted(t *testing.T) {
+	f := newRepository(t, "a", five)
+	f.session(claude, "s").turn("sed -i s/1/x/ a; git commit -qam x", "sed -i s/5/y/ a; git commit -qam y")
+	f.wantChanges("a [1>x] committed [5>y] committed")
+	f.shell("git reset -q HEAD~")
+	f.wantChanges("a [1>x] committed [5>y]")
+	contains(t, f.user("revert", object{"all": true}).Message, "HEAD has not moved")
+
+	f.shell("git reset -q --hard HEAD~; sed -i s/3/user/ a")
+	f.session(claude, "s").turn("git reset -q --hard")
+	equal(t, "the message", f.user("revert", object{"all": true}).Message, "")
 }
 
 func TestEditTools(t *testing.T) {
@@ -286,7 +328,7 @@ func TestUsersSavesAreLeftOut(t *testing.T) {
 	save := func(name string) {
 		before := f.read(name)
 		f.shell("sed -i s/1/user/ " + name)
-		must(t, recorder.NoteSave(t.Context(), f.path(name), &before, f.read(name)))
+		must(t, recorder.NoteSave(t.Context(), f.path(name), &before, new(f.read(name))))
 	}
 	end := f.session(claude, "s").begin("Bash", object{"command": "make"})
 	save("first")

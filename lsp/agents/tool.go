@@ -7,8 +7,10 @@ import (
 	"context"
 	"errors"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"emend/buffers/git"
@@ -36,12 +38,28 @@ func (h *hook) beforeTool(ctx context.Context) error {
 	}
 	line := input.text("command")
 	tool.Explanation = cmp.Or(tool.Explanation, headline(cmp.Or(line, h.event.Tool)))
-	tool.Roots, tool.UsesStash = h.projects(), strings.Contains(line, "stash")
+	tool.Roots = h.projects()
+	tool.UsesStash = strings.Contains(line, "stash")
+	tool.MovedNames = movedNames(line)
 	if len(tool.Roots) == 0 {
 		return nil
 	}
 	report, err := h.recorder.BeginCommand(ctx, tool)
 	return errors.Join(h.noteFailure(err), h.follow(ctx, report))
+}
+
+var moveCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bmv\s[^;&|\n]+`) })
+
+// movedNames returns the names that a shell command seems to give to each mv.
+func movedNames(line string) (moves [][]string) {
+	for _, move := range moveCommand().FindAllString(line, -1) {
+		var names []string
+		for _, word := range strings.Fields(move)[1:] {
+			names = append(names, filepath.Base(strings.Trim(word, `"'`)))
+		}
+		moves = append(moves, names)
+	}
+	return moves
 }
 
 // ownTool returns the name of the event's tool if it is emend's, which records its writes by itself.

@@ -82,6 +82,9 @@ func (v *View) settle(ctx context.Context, repository *git.Repository) error {
 	commandBegan, isRunning := authors.CommandOpenSince(v.history, repository.Root)
 	isFinal := true
 	for _, move := range moves {
+		if move.IsReset() {
+			v.settleReset(repository, objects, move)
+		}
 		if !move.IsCommit {
 			continue
 		}
@@ -116,22 +119,52 @@ func (v *View) settle(ctx context.Context, repository *git.Repository) error {
 	return nil
 }
 
-// committedLines returns the undecided lines that a commit holds.
-func (v *View) committedLines(
-	ctx context.Context, repository *git.Repository, objects *git.Objects, commit git.Move,
-) (lines []history.Lines, err error) {
+// settleReset takes the mark from what an agent had committed, if the commit that HEAD was reset to lacks it.
+func (v *View) settleReset(repository *git.Repository, objects *git.Objects, reset git.Move) {
+	isCommitted := func(_ revision, _ weave.Kind, mark weave.Mark) bool { return mark == weave.Committed }
+	linesIn := func(commit string, f *file) []history.Lines {
+		state, _, err := committedState(f, nil, objects, commit)
+		if err != nil {
+			return nil // it is too large, or git has pruned it
+		}
+		d := f.unwind(state, false, isCommitted)
+		if change := d.describe(); !change.IsEmpty() {
+			return d.lines(change.PickAll())
+		}
+		return nil
+	}
+	for _, f := range v.pendingIn(repository) {
+		dropped, left := linesIn(reset.Old, f), linesIn(reset.New, f)
+		v.mark(dropped, weave.Undecided)
+		v.mark(left, weave.Committed)
+	}
+}
+
+// pendingIn returns those of a repository's files that have undecided steps.
+func (v *View) pendingIn(repository *git.Repository) (files []*file) {
 	v.summarizeTouched()
-	// A step that came after the commit may well bring a file back to what that has, and is a change all the same.
-	isEarlier := func(r revision) bool { return r.Step != "" && r.Began < commit.Time.UnixMicro() }
-	isUndecided := undecided(time.Now())
-	var changed map[string]git.Change
 	for _, pending := range v.pendingFiles() {
 		around := git.Around(filepath.Dir(pending.Path))
 		if IsUntitled(pending.Path) || around == nil || around.Root != repository.Root {
 			continue
 		}
-		f := v.file(pending.ID)
-		if f == nil || !slices.ContainsFunc(f.Revisions, isEarlier) {
+		if f := v.file(pending.ID); f != nil {
+			files = append(files, f)
+		}
+	}
+	return files
+}
+
+// committedLines returns the undecided lines that a commit holds.
+func (v *View) committedLines(
+	ctx context.Context, repository *git.Repository, objects *git.Objects, commit git.Move,
+) (lines []history.Lines, err error) {
+	// A step that came after the commit may well bring a file back to what that has, and is a change all the same.
+	isEarlier := func(r revision) bool { return r.Step != "" && r.Began < commit.Time.UnixMicro() }
+	isUndecided := undecided(time.Now())
+	var changed map[string]git.Change
+	for _, f := range v.pendingIn(repository) {
+		if !slices.ContainsFunc(f.Revisions, isEarlier) {
 			continue
 		}
 		if changed == nil {

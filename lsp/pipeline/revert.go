@@ -11,6 +11,7 @@ import (
 	"emend/buffers/history"
 	"emend/lsp/changes"
 	"emend/lsp/command"
+	"emend/lsp/plan"
 )
 
 func (c *call) revert(ctx context.Context, view *changes.View) (*command.Result, error) {
@@ -35,6 +36,7 @@ func (c *call) takeBackForUser(ctx context.Context, t takeBack) (*command.Result
 		return result, err
 	}
 	result.Hunks = countChanges(done)
+	t.nameUnreached(result)
 	if !c.DryRun && len(done) > 0 {
 		c.noteRevertedPicks(result.TransactionID, done)
 		result.Message = sentences(result.Message, c.describeGitsCopies(ctx, done))
@@ -125,6 +127,7 @@ func (c *call) revertTurn(ctx context.Context, view *changes.View) (*command.Res
 	}
 	t := takeBack{view: view, now: turn.now, picks: c.pickWhole(turn.undecided), steps: turn.Steps, title: "Revert: "}
 	t.entry = history.Entry{TakesBack: []string{turn.ID}, Explanation: turn.Prompt}
+	t.expect(view.Written(turn.Steps...).Paths())
 	result, err := c.takeBackForUser(ctx, t)
 	if result != nil {
 		result.Turn, result.PassedOver = turn.ID, turn.passedOver
@@ -187,24 +190,25 @@ func (c *call) rewindTurns(ctx context.Context, t takeBack) (_ *command.Result, 
 		return nil, err
 	}
 	t.picks = c.pickWhole(written.Changes(t.now.states, true))
-	result, err := c.takeBackForUser(ctx, t)
-	if err == nil {
-		c.nameUnreached(result, written.Paths(), t.now)
-	}
-	return result, err
+	t.expect(written.Paths())
+	return c.takeBackForUser(ctx, t)
 }
 
-// nameUnreached adds to a result the files that could not be looked at, and so are as they were.
-func (c *call) nameUnreached(result *command.Result, paths []string, now today) {
-	var names []string
+// expect notes which of the files to take back cannot be looked at. They stay as they are, and so does their turn.
+func (t *takeBack) expect(paths []string) {
 	for _, path := range paths {
-		if _, isKnown := now.states[path]; !isKnown {
-			names, result.Left = append(names, path), append(result.Left, path)
+		if _, isKnown := t.now.states[path]; !isKnown {
+			t.unreached = append(t.unreached, path)
+			t.entry.TakesBack = nil
 		}
 	}
-	if len(names) > 0 {
+}
+
+func (t *takeBack) nameUnreached(result *command.Result) {
+	if len(t.unreached) > 0 {
+		result.Left = append(result.Left, t.unreached...)
 		result.Message = sentences(result.Message,
-			"Left, since they are outside the roots, protected or unreadable: "+someOf(names)+".")
+			"Left, since they are outside the roots, protected or unreadable: "+someOf(t.unreached)+".")
 	}
 }
 
@@ -221,15 +225,21 @@ func (c *call) rewindExactly(ctx context.Context, t takeBack, first changes.Turn
 	if t.now, err = c.today(ctx, paths); err != nil {
 		return nil, err
 	}
+	t.expect(paths)
 	var reversals []changes.Reversal
 	for _, file := range then {
 		now, isKnown := t.now.states[file.Path]
 		reversal := changes.Reversal{
 			Now: now.SeenAs(file.FromBuffer), Then: changes.StateOf(file), Original: file, Count: 1,
 		}
-		if isKnown && !reversal.Now.Equal(reversal.Then) && !slices.Contains(c.caller.Skip, file.Path) {
-			reversals = append(reversals, reversal)
+		if !isKnown || reversal.Now.Equal(reversal.Then) || slices.Contains(c.caller.Skip, file.Path) {
+			continue
 		}
+		if now.Typed { // no step has the typing, so it is not known how much of it was there at the prompt
+			return nil, plan.Conflict(t.now.files[file.Path], "has unsaved changes; nothing was rewound").
+				Hint("Save or discard them first. Without exact, a rewind leaves them alone.")
+		}
+		reversals = append(reversals, reversal)
 	}
 	result := new(command.Result)
 	if len(reversals) > 0 {
@@ -242,7 +252,7 @@ func (c *call) rewindExactly(ctx context.Context, t takeBack, first changes.Turn
 			c.noteReverted(result.TransactionID, first.Agent, row.FilePath)
 		}
 	}
-	c.nameUnreached(result, paths, t.now)
+	t.nameUnreached(result)
 	return result, nil
 }
 

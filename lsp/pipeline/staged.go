@@ -9,11 +9,13 @@ import (
 
 	"emend/buffers/git"
 	"emend/lsp/changes"
+	"emend/lsp/command"
 )
 
 func (c *call) describeGitsCopies(ctx context.Context, picks []changes.Pick) string {
-	repositories := map[string]*git.Repository{} // by folder
-	readers := map[string]*git.Objects{}         // by root
+	repositories := map[string]*git.Repository{}  // by folder
+	readers := map[string]*git.Objects{}          // by root
+	takesKept := c.Command.Name == command.Rewind // what the user commits is kept
 	var staged, committed []string
 	for _, pick := range picks {
 		path := pick.Change.Path
@@ -34,7 +36,7 @@ func (c *call) describeGitsCopies(ctx context.Context, picks []changes.Pick) str
 		inIndex, indexHas, _ := readers[repository.Root].File("", path, c.rules.Limits.FileBytes)
 		isStaged := indexHas != headHas || inIndex != inHead
 		switch {
-		case pick.Flags().Committed || headHas && hasNewLines(inHead, pick):
+		case (pick.Flags().Committed || takesKept) && (hasNewLines(inHead, pick) || inHead == pick.Change.Text()):
 			committed = append(committed, c.relative(path))
 		case isStaged && (hasNewLines(inIndex, pick) || inIndex == pick.Change.Text()):
 			staged = append(staged, c.relative(path))
@@ -45,7 +47,7 @@ func (c *call) describeGitsCopies(ctx context.Context, picks []changes.Pick) str
 		message = "git's index still has the changes staged, in " + someOf(staged) + "; `git add` brings it up to date."
 	}
 	if len(committed) > 0 {
-		message = sentences(message, "The changes are still committed, in "+someOf(committed)+"; HEAD has not moved.")
+		message = sentences(message, "HEAD has not moved, and still has "+someOf(committed)+" as committed.")
 	}
 	return message
 }

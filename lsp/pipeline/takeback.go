@@ -27,6 +27,8 @@ type takeBack struct {
 	steps []history.Entry // that it takes back whole, if any
 	entry history.Entry
 	title string // leads the review's
+
+	unreached []string // paths
 }
 
 // takeBack asks the user about changes that may hold work of their own. If nobody can be asked, it leaves those, and
@@ -112,7 +114,7 @@ func whyLeft(pick changes.Pick) string {
 	case flags.Edited:
 		return "changes that you have edited"
 	case flags.MovedIn:
-		return "a file that was moved in, and may be the only copy"
+		return "a file that seems to have been moved in, and may be the only copy"
 	}
 	return "changes that go with others that were left"
 }
@@ -235,7 +237,7 @@ func cautionsOf(reversal changes.Reversal) (cautions []string) {
 			"A change in %s may be your own: it was made while a command was denied, interrupted or in the background.")
 	}
 	if reversal.Flags.MovedIn {
-		cautions = append(cautions, "%s was moved in from elsewhere, and this may delete its only copy.")
+		cautions = append(cautions, "%s seems to have been moved in, and this may delete its only copy.")
 	}
 	return cautions
 }

@@ -197,7 +197,7 @@ func (e *Engine) ChangesStamp(ctx context.Context, caller command.Caller) (stamp
 }
 
 // NoteSave keeps the user's save of a file from being taken for the work of an agent's tool.
-func (e *Engine) NoteSave(ctx context.Context, path string, before *string, after string) error {
+func (e *Engine) NoteSave(ctx context.Context, path string, before, after *string) error {
 	if !filepath.IsAbs(path) {
 		return nil
 	}

@@ -122,6 +122,13 @@ func (c *call) nameWayPast(err error, earlierID string) {
 	_ = failure.Hint("To leave this transaction and undo the one before it, " + way + ".")
 }
 
+func (c *call) otherWayBack() string {
+	if c.caller.Terminal {
+		return "`emend show` has the change, so that you can take it back by editing the file."
+	}
+	return "Read the file and take the change back with multi_edit."
+}
+
 func damaged(cause error) error {
 	return edits.Fail(edits.Conflict, "the history is damaged, so it is not trusted: %v", cause).
 		Hint("Take the change back by editing the files.")
@@ -150,7 +157,7 @@ func (c *call) undoStep(ctx context.Context, view *changes.View, step history.En
 		if change.Covered || change.Outgrown || pick.Flags().Edited {
 			failure := edits.Fail(edits.Conflict,
 				"%s has been changed since, on lines that the undo would change too; "+
-					"nothing was undone", change.Path).Hint("Read the file and take the change back with multi_edit.")
+					"nothing was undone", change.Path).Hint(c.otherWayBack())
 			return nil, command.PartError{Err: failure, Path: change.Path}
 		}
 		t.picks = append(t.picks, pick)
@@ -182,8 +189,7 @@ func (c *call) standing(ctx context.Context, view *changes.View, step history.En
 		_, err := c.locateEntry(scope, file.Path)
 		if err == nil {
 			_, _, err = c.disk.Contents(step, i, "")
-			err = withHint(cmp.Or(err, damaged(errors.New("its cache lacks "+file.Path))),
-				"Read the file and take the change back with multi_edit.")
+			err = withHint(cmp.Or(err, damaged(errors.New("its cache lacks "+file.Path))), c.otherWayBack())
 		}
 		return today{}, nil, command.PartError{Err: err, Path: file.Path}
 	}

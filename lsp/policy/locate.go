@@ -2,13 +2,12 @@ package policy
 
 import (
 	"cmp"
-	"errors"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
+	"emend/buffers/disk"
 	"emend/edits"
 )
 
@@ -102,17 +101,16 @@ func (p *Policy) Locate(scope Scope, filePath string) (Place, error) {
 	return viable[0].Place, nil
 }
 
-// LocateEntry is Locate for a canonical path that was recorded earlier. If it names a link, the place is that link.
-// It may also lie below what has become a file.
+// LocateEntry is Locate for a canonical path that was recorded earlier. It follows no link: the path may name one, or
+// lie below what has since become a link or a file. disk.ReadEntry reads such a place.
 func (p *Policy) LocateEntry(scope Scope, path string) (Place, error) {
 	info, err := os.Lstat(path)
 	isLink := err == nil && info.Mode()&os.ModeSymlink != 0
-	if !isLink && !errors.Is(err, syscall.ENOTDIR) {
+	if !isLink && disk.FileAbove(path) == "" {
 		return p.Locate(scope, path)
 	}
-	folder := filepath.Dir(path)
 	relative, inside := scope.relative(path)
-	if !inside || resolve(folder).path != folder {
+	if !inside {
 		return Place{}, scope.outside(path).In(path)
 	}
 	guarded, failure := p.protection(scope, route{path: path}, path)

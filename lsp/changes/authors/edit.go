@@ -3,6 +3,7 @@ package authors
 // This file records what an edit tool writes. Such a tool names its files, so no other is looked at.
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -161,23 +162,25 @@ func (r *Recorder) recordEdit(
 }
 
 // NoteSave keeps an editor's save of a file from being taken for the work of a tool. While none is open, it costs one
-// look into a folder. before is the text of the last save or load, if that is known.
-func (r *Recorder) NoteSave(ctx context.Context, path string, before *string, after string) error {
+// look into a folder. before is the text of the last save or load, and after the one that was saved, if they are known.
+func (r *Recorder) NoteSave(ctx context.Context, path string, before, after *string) error {
 	tools := r.openTools()
 	i := slices.IndexFunc(tools, func(open *Tool) bool { return open.mayWrite(path) })
-	if i < 0 || before != nil && *before == after {
+	if i < 0 || before != nil && after != nil && *before == *after {
 		return nil
 	}
 	project := tools[i].projectOf(path)
-	if _, omitted, err := r.read(ctx, project, path); omitted != "" || err != nil {
+	onDisk, omitted, err := r.read(ctx, project, path)
+	if omitted != "" || err != nil {
 		return err
 	}
+	after = cmp.Or(after, &fileOf(path, onDisk).Text)
 	// Without the older text, the whole file is the user's.
 	saved := disk.BufferChange{Path: path}
 	if before != nil {
 		saved.Before = *before
 	}
-	saved.Edits = diff.Lines(saved.Before, after)
+	saved.Edits = diff.Lines(saved.Before, *after)
 	entry := history.Entry{Command: history.Save, Author: history.ByUser, Project: project}
 	transaction, err := r.disk.Stage(entry, nil)
 	if err != nil {

@@ -71,6 +71,25 @@ func (s *scan) readGit(ctx context.Context, known map[string]gitState) (activiti
 	return activities
 }
 
+// readClones returns what has happened in the repositories that were cloned, or added as worktrees, since the last scan.
+func (s *scan) readClones(ctx context.Context, all []*git.Repository, known map[string]gitState) (clones gitActivities) {
+	for _, repository := range all {
+		if _, isKnown := known[repository.Root]; isKnown || s.since.IsZero() {
+			continue
+		}
+		moves, _, _ := repository.Reflog(ctx, "") // without them it is like any new folder
+		if len(moves) == 0 || moves[0].Old != "" || moves[0].Time.Before(s.since) {
+			continue
+		}
+		a := &gitActivity{repository: repository}
+		a.was.Stashes, _ = repository.Stashes(ctx) // a worktree shares them
+		if a.read(ctx, false) == nil {
+			clones = append(clones, a)
+		}
+	}
+	return clones
+}
+
 func (a *gitActivity) read(ctx context.Context, usesStash bool) (err error) {
 	if a.moves, a.is.Mark, err = a.repository.Reflog(ctx, a.was.Mark); err != nil {
 		return err
@@ -114,7 +133,7 @@ func (a *gitActivity) read(ctx context.Context, usesStash bool) (err error) {
 				i++ // only where a row of moves ends matters, as in a rebase
 			}
 			kind := checkedOut
-			if slices.ContainsFunc(a.moves, isReset) {
+			if slices.ContainsFunc(a.moves, git.Move.IsReset) {
 				kind = brought
 			}
 			add(kind, [2]string{move.Old, a.moves[i].New})
@@ -133,10 +152,6 @@ func (a *gitActivity) read(ctx context.Context, usesStash bool) (err error) {
 
 func leavesCommit(move git.Move) bool {
 	return !move.IsCommit && move.Old != move.New && move.New != ""
-}
-
-func isReset(move git.Move) bool {
-	return move.Old != move.New && strings.HasPrefix(move.Message, "reset:")
 }
 
 func countFunc[T any](items []T, counts func(T) bool) (count int) {

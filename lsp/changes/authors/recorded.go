@@ -63,7 +63,7 @@ func (r *Recorder) followRecorded(entry history.Entry, trails map[string]*trail,
 			continue
 		}
 		o := offer{stateOf(before), stateOf(after)}
-		isOnDisk := !file.Buffer || sameText(t.found, o.after)
+		isOnDisk := !file.Buffer || entry.Command == history.Save || sameText(t.found, o.after)
 		switch merged := t.accept(o, false); {
 		case t.state == o.after:
 		case !isOnDisk || t.author.tool != nil && merged != t.state && !t.holds(o.before):

@@ -80,6 +80,7 @@ func (r *Recorder) scan(ctx context.Context, project string, ended *endedTool) (
 		return report, err
 	}
 	recorded.read(r.history, project) // those that landed during the walk
+	activities = append(activities, s.readClones(ctx, found.Repositories, last.Repositories)...)
 
 	s.explain(ctx, found, recorded.entries, activities)
 	next := bookmark{Cursor: recorded.cursor, Repositories: gitStates(ctx, found.Repositories, activities)}
@@ -113,25 +114,7 @@ func leaveTime(ctx context.Context) (context.Context, context.CancelFunc) {
 
 // explain leads each file from the snapshot's state to today's, and gives each stretch of that way its author.
 func (s *scan) explain(ctx context.Context, found snapshot.Result, recorded []history.Entry, activities gitActivities) {
-	changed := map[string]time.Time{}
-	for _, difference := range found.Differences {
-		changed[difference.Path] = difference.Changed
-	}
-	for _, difference := range found.Differences {
-		t := &trail{path: difference.Path, state: difference.Before, found: difference.After}
-		t.changed, t.formerName = difference.Changed, difference.SameFileAs
-		if t.formerName != "" { // a file keeps its times when its folder is moved
-			t.changed = changed[t.formerName]
-		}
-		isNew := !t.state.Exists && t.found.Exists && t.formerName == ""
-		t.movedIn = isNew && s.precedesLastScan(difference.Modified)
-		if isNew && s.precedesLastScan(difference.Changed) {
-			t.author = author{Author: history.ByUser} // it has only come into view
-		} else {
-			t.author = s.authorOf(t.path, t.changed)
-		}
-		s.trails[t.path] = t
-	}
+	s.beginTrails(found.Differences)
 	aimMoves(s.trails)
 	made := map[string]bool{}
 	for _, entry := range recorded {
@@ -165,15 +148,6 @@ func (s *scan) explain(ctx context.Context, found snapshot.Result, recorded []hi
 			s.steps.of(by).commits = append(s.steps.of(by).commits, activity.commitsSince(by.tool.Began)...)
 		}
 	}
-}
-
-// precedesLastScan allows for the tick of the file system's clock, which is two seconds where it has no fractions.
-func (s *scan) precedesLastScan(stamp time.Time) bool {
-	tick := 20 * time.Millisecond
-	if stamp.Nanosecond() == 0 {
-		tick = 2 * time.Second
-	}
-	return stamp.Add(tick).Before(s.since)
 }
 
 // authorOf says who wrote a file at a time. Of overlapping commands, the first to end gets it.

@@ -139,7 +139,27 @@ func (w Weave) align(present, wanted string, r Revision) []cell {
 	if r.SameLayout != nil {
 		hunks = diff.SplitByWords(present, hunks)
 	}
-	return w.place(included, hunks)
+	return keepWithReplaced(w.place(included, hunks))
+}
+
+// keepWithReplaced moves new lines out from between a run that comes back and the ones that it had replaced. So those
+// return in its very place, as inside the markers of a conflict.
+func keepWithReplaced(cells []cell) []cell {
+	for i := range cells {
+		if len(cells[i].Events) > 0 {
+			continue
+		}
+		next := slices.IndexFunc(cells[i+1:], func(c cell) bool { return c.is })
+		if next < 0 || !cells[i+1+next].offered {
+			continue
+		}
+		birth := cells[i+1+next].Events[0].Piece
+		isByBirth := func(event Event) bool { return event.Piece == birth }
+		for j := i; j > 0 && !cells[j-1].is && slices.ContainsFunc(cells[j-1].Events, isByBirth); j-- {
+			cells[j-1], cells[j] = cells[j], cells[j-1]
+		}
+	}
+	return cells
 }
 
 // addsLess reports whether some hunks add fewer lines than others, and none that those do not. A diff may otherwise

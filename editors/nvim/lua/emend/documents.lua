@@ -22,6 +22,9 @@ local by_buffer = {}
 ---By path, since the server may escape a URI in another way.
 ---@type table<string, emend.Document>
 local by_path = {}
+---The buffers that have not been written since they got their name.
+---@type table<integer, boolean>
+local renamed = {}
 
 -- One count for all, so that no version comes again after a buffer is closed and opened.
 local last_version = 0
@@ -175,6 +178,21 @@ local function on_buffer_event(event)
   vim.schedule_wrap(update)(event.buf)
 end
 
+---Tells the server of a write that is no save of a document that it knew: `:w OTHER`, `:w >>`, `:saveas`.
+---@param event vim.api.keyset.create_autocmd.callback_args
+local function on_write(event)
+  local is_save = event.event == 'BufWritePost'
+    and event.match == vim.fs.normalize(api.nvim_buf_get_name(event.buf), { expand_env = false })
+    and not renamed[event.buf]
+  renamed[event.buf] = nil
+  if not is_save then
+    client.notify('textDocument/didSave', {
+      textDocument = { uri = vim.uri_from_fname(event.match) },
+      emend = { copy = true },
+    })
+  end
+end
+
 ---Announces every file buffer to a new server, now and from now on.
 function M.connect()
   for _, document in pairs(by_buffer) do
@@ -185,6 +203,16 @@ function M.connect()
   api.nvim_create_autocmd(
     { 'BufReadPost', 'BufNewFile', 'BufFilePost', 'BufWritePost', 'BufEnter', 'BufUnload' },
     { group = group, callback = on_buffer_event }
+  )
+  api.nvim_create_autocmd('BufFilePost', {
+    group = group,
+    callback = function(event)
+      renamed[event.buf] = true
+    end,
+  })
+  api.nvim_create_autocmd(
+    { 'BufWritePost', 'FileWritePost', 'FileAppendPost' },
+    { group = group, callback = on_write }
   )
   -- Auto save plugins often write under :noautocmd, and the next key would hide that they did.
   api.nvim_create_autocmd('SafeState', {
