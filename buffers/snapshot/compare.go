@@ -21,6 +21,7 @@ type check struct {
 	path       string
 	repository *repository
 	stamp      Stamp // its present one; of a file that is gone, only its folder's change time
+	stampError error
 	gone       bool
 	secret     bool
 	wanted     bool // it is to be reported even if it does not differ
@@ -147,7 +148,7 @@ func (w *comparer) compare(c *check) error {
 	if next.status == secret && !next.hasSecretName() || c.gone {
 		w.secrets.setCopy(c.path, !c.gone)
 	}
-	if old.isInPack() && next.status == secret && next.hash == old.hash {
+	if old.isInPack() && next.status == secret && next.hasSecretName() {
 		w.purge.Store(true)
 	}
 	w.reportCheck(c, &next, before, problem, data)
@@ -163,6 +164,9 @@ func (w *comparer) read(c *check, e *entry) ([]byte, error) {
 	if !utf8.ValidString(c.path) {
 		e.leaveOut(badName)
 		return nil, nil
+	}
+	if c.stampError != nil {
+		return nil, c.stampError
 	}
 	trusted := c.stamp.Trusted(time.Now())
 	data, err := readContent(w.options.absolute(c.path), c.stamp, w.options.FileBytes, &w.buffer)

@@ -157,6 +157,11 @@ func (s *scan) reportAbsent() {
 	for _, d := range s.result.Differences {
 		reported[d.Path] = true
 	}
+	for _, c := range s.checks {
+		if !c.done { // it vanished during the scan, and is left to the next one
+			reported[s.options.absolute(c.path)] = true
+		}
+	}
 	lookup := newLookup(s.ctx, s.options, s.secrets)
 	for folder, names := range s.also {
 		for _, name := range names {
@@ -167,16 +172,11 @@ func (s *scan) reportAbsent() {
 			reported[absolute] = true
 			stamp, err := StampOf(absolute)
 			isAbsent := isMissing(err) || err == nil && !stamp.isFile()
-			if isAbsent && !s.isUnfinished(folder+name) && lookup.covers(absolute) {
+			if isAbsent && lookup.covers(absolute) {
 				s.report(Difference{Path: absolute, Changed: s.nearestChange(folder)})
 			}
 		}
 	}
-}
-
-// isUnfinished reports whether the file vanished during the scan, and so is left to the next one.
-func (s *scan) isUnfinished(path string) bool {
-	return slices.ContainsFunc(s.checks, func(c *check) bool { return !c.done && c.path == path })
 }
 
 // nearestChange returns the change time of a folder, or of the nearest one above it that exists.

@@ -251,7 +251,7 @@ func (s *scan) visitFile(v *visit, folder folderHandle, e *entry, reshare, wante
 	}
 	path := v.path + e.name
 	v.checks = append(v.checks, &check{
-		entry: e, path: path, repository: v.repository, stamp: stamp, wanted: wanted,
+		entry: e, path: path, repository: v.repository, stamp: stamp, stampError: err, wanted: wanted,
 		secret: e.hasSecretName() || s.secrets.isCopy(path),
 	})
 }
