@@ -149,10 +149,14 @@ func (l *listing) encode() string {
 }
 
 // decodeListing gives an empty listing for "".
-func decodeListing(encoded string) listing {
+func decodeListing(encoded string) listing { return decodeListingInto(nil, encoded) }
+
+// decodeListingInto uses the memory of some entries that are no longer needed.
+func decodeListingInto(spare []entry, encoded string) listing {
 	in := decoder{encoded}
 	l := listing{stamp: in.stamp(), rules: in.word(), index: in.word()}
-	l.entries = make([]entry, in.number())
+	count := int(in.number())
+	l.entries = slices.Grow(spare[:0], count)[:count]
 	for i := range l.entries {
 		e := &l.entries[i]
 		e.name = in.text()

@@ -15,13 +15,16 @@ const openPlainly = unix.O_NOFOLLOW | unix.O_NONBLOCK
 // A folderHandle is an open folder. A stamp costs about a third less by a name in it than by a whole path.
 type folderHandle struct{ descriptor int }
 
-// openFolder fails with an error that isMissing if the path is no folder, or is a link that it may not follow.
-func openFolder(path string, follow bool) (folderHandle, Stamp, error) {
-	flags := unix.O_RDONLY | unix.O_DIRECTORY | unix.O_CLOEXEC
-	if !follow {
-		flags |= unix.O_NOFOLLOW
-	}
-	descriptor, err := unix.Open(path, flags, 0)
+// openRoot follows links.
+func openRoot(path string) (folderHandle, Stamp, error) { return openFolderAt(unix.AT_FDCWD, path, 0) }
+
+// open opens a folder in this one. Its error isMissing if the name is that of a file or a link.
+func (f folderHandle) open(name string) (folderHandle, Stamp, error) {
+	return openFolderAt(f.descriptor, name, unix.O_NOFOLLOW)
+}
+
+func openFolderAt(parent int, path string, flags int) (folderHandle, Stamp, error) {
+	descriptor, err := unix.Openat(parent, path, flags|openForLookups|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
 	if errors.Is(err, unix.ELOOP) {
 		err = unix.ENOTDIR
 	}

@@ -14,7 +14,14 @@ const openPlainly = 0
 // A folderHandle is only a path here, where a stamp is no cheaper by a name in an open folder.
 type folderHandle struct{ path string }
 
-// openFolder fails with an error that isMissing if the path is no folder, or is a link that it may not follow.
+// openRoot follows links.
+func openRoot(path string) (folderHandle, Stamp, error) { return openFolder(path, true) }
+
+// open opens a folder in this one. Its error isMissing if the name is that of a file or a link.
+func (f folderHandle) open(name string) (folderHandle, Stamp, error) {
+	return openFolder(filepath.Join(f.path, name), false)
+}
+
 func openFolder(path string, follow bool) (folderHandle, Stamp, error) {
 	stamp, err := stampOf(path, follow)
 	if err == nil && !stamp.Mode.IsDir() {

@@ -16,7 +16,9 @@ import (
 type visit struct {
 	scope
 	listing
-	entry   *entry          // its own, in its parent's listing
+	entry   *entry // its own, in its parent's listing
+	parent  *visit
+	handle  folderHandle    // open while it is visited, unless it is gone
 	gone    bool            // it no longer exists, and is visited for the deletions in it
 	changed int64           // its change time, or if it is gone that of the nearest folder that is not
 	missing map[string]bool // the names that it has lost; a stat would still find one that has changed its case
@@ -45,9 +47,19 @@ func (s *scan) visit(v *visit) error {
 	if err := s.ctx.Err(); err != nil {
 		return err
 	}
-	v.listing = decodeListing(s.index.folders[v.path])
-	if err := s.visitFiles(v); err != nil {
+	stamp, err := s.open(v)
+	if err != nil {
 		return err
+	}
+	spare := spareEntries.Get().(*[]entry)
+	v.listing = decodeListingInto(*spare, s.index.folders[v.path])
+	if v.gone {
+		s.visitGone(v)
+	} else {
+		defer v.handle.close()
+		if err := s.visitFiles(v, stamp); err != nil {
+			return err
+		}
 	}
 	s.visitFolders(v)
 	if len(v.checks) > 0 {
@@ -56,24 +68,36 @@ func (s *scan) visit(v *visit) error {
 		s.checks = append(s.checks, v.checks...)
 		s.mu.Unlock()
 	}
+	if v.parent != nil && (v.entry.status != recorded || v.entry.isIgnored()) {
+		v.dirty = true
+	}
+	if !v.dirty {
+		*spare = v.entries
+		spareEntries.Put(spare)
+	}
 	return nil
 }
 
-func (s *scan) visitFiles(v *visit) error {
-	if v.gone {
-		s.visitGone(v)
-		return nil
+// spareEntries holds those of folders that had not changed. A hook is too short for the collector to free them.
+var spareEntries = sync.Pool{New: func() any { return new([]entry) }}
+
+// open sets a folder's handle, or finds that it is gone.
+func (s *scan) open(v *visit) (stamp Stamp, err error) {
+	switch {
+	case v.gone:
+	case v.parent == nil: // a missing root is more likely unmounted than deleted, and so is an error
+		v.handle, stamp, err = openRoot(s.options.Root)
+	default:
+		v.handle, stamp, err = v.parent.handle.open(strings.TrimSuffix(v.entry.name, "/"))
+		if isMissing(err) {
+			v.gone = true
+			return Stamp{}, nil
+		}
 	}
-	isRoot := v.path == ""
-	folder, stamp, err := openFolder(s.options.absolute(v.path), isRoot)
-	if isMissing(err) && !isRoot { // a missing root is more likely unmounted than deleted
-		s.visitGone(v)
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	defer folder.close()
+	return stamp, err
+}
+
+func (s *scan) visitFiles(v *visit, stamp Stamp) error {
 	v.changed = stamp.Changed
 
 	relisted := stamp != v.stamp
@@ -99,14 +123,13 @@ func (s *scan) visitFiles(v *visit) error {
 			break
 		}
 		if !e.isFolder() {
-			s.visitFile(v, folder, e, reshare, slices.Contains(also, e.name))
+			s.visitFile(v, e, reshare, slices.Contains(also, e.name))
 		}
 	}
 	return nil
 }
 
 func (s *scan) visitGone(v *visit) {
-	v.gone = true
 	v.dirty = true
 	for i := range v.entries {
 		if e := &v.entries[i]; !e.isFolder() {
@@ -221,7 +244,7 @@ func (v *visit) askIndex() {
 }
 
 // visitFile leaves a check if the file needs one.
-func (s *scan) visitFile(v *visit, folder folderHandle, e *entry, reshare, wanted bool) {
+func (s *scan) visitFile(v *visit, e *entry, reshare, wanted bool) {
 	switch {
 	case v.missing[e.name] && e.class != Hidden:
 		s.checkGone(v, e)
@@ -235,7 +258,7 @@ func (s *scan) visitFile(v *visit, folder folderHandle, e *entry, reshare, wante
 		e.stamp = Stamp{}
 		return
 	}
-	stamp, err := folder.stamp(e.name)
+	stamp, err := v.handle.stamp(e.name)
 	if err != nil && isMissing(err) || err == nil && !stamp.isFile() {
 		s.checkGone(v, e)
 		return
@@ -287,7 +310,7 @@ func (s *scan) visitFolders(v *visit) {
 		if !e.isFolder() {
 			continue
 		}
-		child := &visit{scope: v.below(e), entry: e, gone: v.gone || v.missing[e.name], changed: v.changed}
+		child := &visit{scope: v.below(e), entry: e, parent: v, gone: v.gone || v.missing[e.name], changed: v.changed}
 		before := *e
 		if !s.mayEnter(child) {
 			v.dirty = v.dirty || *e != before
@@ -341,7 +364,6 @@ func (s *scan) visitFolder(v *visit) {
 			s.result.NewFolders = append(s.result.NewFolders, s.options.absolute(v.path))
 			s.mu.Unlock()
 		}
-		v.dirty = v.dirty || v.entry.status != recorded || v.entry.isIgnored()
 		v.entry.status = recorded
 	case s.ctx.Err() == nil && v.entry.status != unreadable:
 		s.refuseFolder(v, unreadable)

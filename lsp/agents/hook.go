@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/go-json-experiment/json"
@@ -65,6 +66,7 @@ type hook struct {
 	recorder *authors.Recorder
 	history  *history.Store
 	turn     turn
+	projects func() []string
 
 	forModel, forUser []string
 }
@@ -81,6 +83,7 @@ func (hooks Hooks) Run(ctx context.Context, input []byte) ([]byte, error) {
 	}
 	store := disk.Open(hooks.Rules.Home)
 	h := &hook{Hooks: hooks, event: e, recorder: authors.NewRecorder(store, hooks.Rules), history: store.History()}
+	h.projects = sync.OnceValue(h.findProjects)
 	switch phase := phases[e.Name]; {
 	case phase == atProbe:
 		return h.call(ctx, h.caller(authors.ProjectOf(e.Cwd)), "status", object{}).JSON(), nil

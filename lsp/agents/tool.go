@@ -130,7 +130,7 @@ func (h *hook) follow(ctx context.Context, report authors.Report) error {
 	for _, damage := range report.Damage {
 		h.forUser = append(h.forUser, "Warning: "+damage.Error()+".")
 	}
-	roots := h.projects()
+	roots := slices.Clone(h.projects())
 	var files []command.OutsideWrite
 	for _, write := range report.Writes {
 		if !policy.Within(write.Path, roots...) {

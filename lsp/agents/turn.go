@@ -15,9 +15,13 @@ import (
 	"emend/lsp/policy"
 )
 
-// projects returns the folders in which the agent may write: around where its host started, and around where it is now.
-func (h *hook) projects() []string {
-	started, current := authors.ProjectOf(h.event.Project()), authors.ProjectOf(h.event.Cwd)
+// findProjects returns the folders in which the agent may write: around where its host started, and around where it is now.
+func (h *hook) findProjects() []string {
+	current := authors.ProjectOf(h.event.Cwd)
+	started := current
+	if h.event.Project() != h.event.Cwd {
+		started = authors.ProjectOf(h.event.Project())
+	}
 	// A repository inside the project, such as a worktree, may be one that the project ignores.
 	if authors.IsTooWide(started) || !policy.Within(current, started) || git.At(current) != nil {
 		return slices.DeleteFunc(slices.Compact([]string{current, started}), authors.IsTooWide)
