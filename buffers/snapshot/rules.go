@@ -132,17 +132,19 @@ func (p *patterns) addTo(matcher *gitignore.Matcher) {
 
 // judge sets an entry's class, and whether it is ignored.
 func (s *scope) judge(e *entry) {
-	path := s.path + e.name
-	absolute := s.options.absolute(path)
+	e.class = s.classOf(e)
+	e.ignored = s.ignored || s.patterns.match(s.repository.fold(s.path+e.name))
+}
+
+func (s *scope) classOf(e *entry) Class {
+	absolute := s.options.absolute(s.path + e.name)
 	switch {
 	case strings.TrimSuffix(e.name, "/") == ".git", isTemporary(e.name), absolute == s.options.Folder:
-		e.class = Hidden
+		return Hidden
 	case e.isFolder():
-		e.class = max(s.class, s.options.Judge(absolute+separator))
-	default:
-		e.class = max(s.class, s.options.Judge(absolute))
+		return max(s.class, s.options.Judge(absolute+separator))
 	}
-	e.ignored = s.ignored || s.patterns.match(s.repository.fold(path))
+	return max(s.class, s.options.Judge(absolute))
 }
 
 // isTemporary reports whether emend makes such a file on its way to replacing another.

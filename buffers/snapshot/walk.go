@@ -132,7 +132,10 @@ func (s *scan) visitFiles(v *visit, stamp Stamp) error {
 func (s *scan) visitGone(v *visit) {
 	v.dirty = true
 	for i := range v.entries {
-		if e := &v.entries[i]; !e.isFolder() {
+		e := &v.entries[i]
+		e.class = v.classOf(e) // the rules may have changed since the folder was last seen
+		s.forgetIfForbidden(e)
+		if !e.isFolder() {
 			s.checkGone(v, e)
 		}
 	}
@@ -199,6 +202,7 @@ func (s *scan) judgeNames(v *visit, relisted, newRules bool) {
 		isNew := relisted && (e.status == absent || e.status == unread)
 		if newRules || isNew {
 			v.judge(e)
+			s.forgetIfForbidden(e)
 			if e.dependsOnIndex() {
 				v.index = 0
 			}
@@ -211,6 +215,26 @@ func (s *scan) judgeNames(v *visit, relisted, newRules bool) {
 	v.rules = v.patterns.hash
 	if needsIndex {
 		v.askIndex()
+	}
+}
+
+// forgetIfForbidden drops what was recorded under a name that is now secret or hidden, so that its bytes neither
+// stay in the pack nor are reported as an earlier state.
+func (s *scan) forgetIfForbidden(e *entry) {
+	if e.status != recorded || e.class < Secret {
+		return
+	}
+	s.purge.Store(true)
+	switch {
+	case e.isFolder(): // a secret one is still visited, and a hidden one loses its listing
+	case e.class == Hidden:
+		e.leaveOut(skipped)
+		e.stamp = Stamp{}
+	default:
+		hash := e.hash
+		e.leaveOut(secret)
+		e.hash = hash
+		e.untrusted = true // it must be read for its copies to be known
 	}
 }
 
