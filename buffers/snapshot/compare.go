@@ -125,7 +125,7 @@ func (w *comparer) compare(c *check) error {
 			return nil
 		case err != nil:
 			w.failedToRead(c)
-			return nil
+			return nil //nolint:nilerr // the user is told, and the scan goes on
 		}
 	}
 	sameBytes := old.status == recorded && next.status == recorded && old.hash == next.hash
@@ -139,7 +139,7 @@ func (w *comparer) compare(c *check) error {
 		blob = c.repository.share(data)
 	}
 	if w.ctx.Err() != nil { // git may have been ended before it had answered
-		return nil
+		return nil //nolint:nilerr // the check is left to the next scan
 	}
 
 	if err := w.store(&old, &next, data, blob); err != nil {
