@@ -10,6 +10,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 	"github.com/google/go-cmp/cmp/cmpopts"
@@ -152,6 +153,13 @@ func (p *project) stored(pattern string) (all string) {
 		all += string(must(os.ReadFile(path)))
 	}
 	return all
+}
+
+// settle scans once the stamps of all that was written can be trusted.
+func (p *project) settle() {
+	p.Helper()
+	time.Sleep(2 * Tick(time.Unix(0, must(StampOf(p.Root)).Changed)))
+	p.after("")
 }
 
 // editEntries rewrites every saved entry.

@@ -35,10 +35,7 @@ func TestTimes(t *testing.T) {
 
 func TestAWriteThatHidesItsTime(t *testing.T) {
 	p := scanned(t, "echo one >a; ln a ../link")
-	p.editEntries(func(_ string, e *entry) {
-		e.untrusted = false
-		e.stamp.Changed -= int64(time.Minute) // as if it had been written and scanned a while ago
-	})
+	p.settle()
 	p.after("touch -r a ../time; echo ONE >../link; touch -r ../time a", "a: one > ONE")
 }
 
@@ -101,7 +98,7 @@ func TestWhatHeadNoLongerHasIsCopied(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := scanned(t, repoWithAB)
-			p.editEntries(func(_ string, e *entry) { e.untrusted = false })
+			p.settle()
 			p.after(script)
 			p.after("rm a", "a: one > -")
 		})
@@ -121,7 +118,8 @@ func TestAWrongObjectIsNotBelieved(t *testing.T) {
 }
 
 func TestNestedRepositories(t *testing.T) {
-	p := scanned(t, repoWithAB+`echo '*.txt' >.gitignore; git -c protocol.file.allow=always submodule -q add "$PWD" module
+	p := scanned(t, repoWithAB+`echo '*.txt' >.gitignore
+		git -c protocol.file.allow=always submodule -q add "$PWD" module
 		echo module >>.gitignore; mkdir app; cd app; git init -q; echo inner >m.txt;`+commit)
 	var roots []string
 	for _, r := range p.scan().Repositories {
@@ -135,7 +133,8 @@ func TestNestedRepositories(t *testing.T) {
 func TestIgnoredFiles(t *testing.T) {
 	p := scanned(t, repoWithAB+`printf '*.log\nout/\n' >.gitignore; mkdir out; echo t >t.log; echo k >out/kept
 		git add -f t.log out/kept;`+commit+"echo u >u.log; echo o >out/o")
-	p.after("echo T >t.log; echo U >u.log; echo K >out/kept; echo n | tee n.log out/n", "out/kept: k > K", "t.log: t > T")
+	p.after("echo T >t.log; echo U >u.log; echo K >out/kept; echo n | tee n.log out/n",
+		"out/kept: k > K", "t.log: t > T")
 	p.after("git rm -qf t.log out/kept", "out/kept: K > -", "t.log: T > -")
 	p.after("echo O >out/o")
 	p.after("git add -f u.log")
@@ -183,7 +182,8 @@ func TestUnreadableFilesAndFolders(t *testing.T) {
 	deep := strings.Repeat(part, (4090-len(p.Root))/len(part))
 	long := strings.Repeat("n", 200)
 	p.after("mkdir -p " + deep)
-	p.after(fmt.Sprintf("cd %s; touch %s; mkdir %[2]s2", deep, long), deep+long+"? unreadable", deep+long+"2? unreadable")
+	p.after(fmt.Sprintf("cd %s; touch %s; mkdir %[2]s2", deep, long),
+		deep+long+"? unreadable", deep+long+"2? unreadable")
 }
 
 func TestAMissingRootDeletesNothing(t *testing.T) {
@@ -207,7 +207,8 @@ func TestBudgetForBytes(t *testing.T) {
 	p := newProject(t, "printf %060d 0 >big; printf %020d 0 >medium; echo s >small")
 	p.StoredBytes = 80
 	p.equal(p.scan().Partial != "", true)
-	p.after("echo t >small; printf %060d 1 >big; printf %070d 0 >new", "small: s > t", "big? over budget", "new? over budget")
+	p.after("echo t >small; printf %060d 1 >big; printf %070d 0 >new",
+		"small: s > t", "big? over budget", "new? over budget")
 	p.sh("rm medium new")
 	p.scan()
 	p.equal(p.scan().Partial, "")

@@ -24,7 +24,8 @@ func TestSecretsAndTheirCopiesStayOut(t *testing.T) {
 	p.holdsNoKey()
 
 	p.sh("cp early unscanned")
-	for name, want := range map[string]bool{"b": true, "moved": true, "again": false, "unscanned": false, "vault/n": false} {
+	covered := map[string]bool{"b": true, "moved": true, "again": false, "unscanned": false, "vault/n": false}
+	for name, want := range covered {
 		p.equal(p.covers(name), want)
 	}
 }
@@ -65,7 +66,8 @@ func TestNewRulesJudgeAgainAndPurge(t *testing.T) {
 }
 
 func TestCoversStartsNoGitForAPlainFile(t *testing.T) {
-	p := newProject(t, repoWithAB+"echo '*.log' >.gitignore; printf '#!/bin/sh\n: >%s/ran\n' $PWD >../git; chmod +x ../git")
+	p := newProject(t, repoWithAB+"echo '*.log' >.gitignore")
+	p.sh("printf '#!/bin/sh\n: >%s/ran\n' $PWD >../git; chmod +x ../git")
 	t.Setenv("PATH", p.path(".."))
 	p.equal([]bool{p.covers("a"), p.covers("new/file"), p.covers(".env"), p.covers(".git/config"), p.covers("../x")},
 		[]bool{true, true, false, false, false})

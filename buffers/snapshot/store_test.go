@@ -31,18 +31,22 @@ func TestAScanCountsOnlyOnceItIsSaved(t *testing.T) {
 	again := must(Open(p.Options))
 	defer again.Close()
 	p.equal(string(again.Note), "saved")
-	p.equal([]bool{Exists(p.Folder), again.Scanned().After(began), again.Scanned().Before(between)}, []bool{true, true, true})
+	p.equal(Exists(p.Folder), true)
+	p.equal(again.Scanned().After(began) && again.Scanned().Before(between), true)
 	p.after("", "a: one > ONE")
 	p.equal(Verify(p.Folder), []error{})
 }
 
 func TestASaveWritesLittle(t *testing.T) {
-	p := scanned(t, "for d in $(seq 100); do mkdir $d; echo x >$d/f; done")
-	p.editEntries(func(_ string, e *entry) { e.untrusted = false })
+	p := scanned(t, "for d in $(seq 50); do mkdir $d; echo x >$d/f; done")
+	p.settle()
 	before := p.stored(indexName)
 	p.after("echo y >7/f", "7/f: x > y")
 	after := p.stored(indexName)
-	p.equal(strings.HasPrefix(after[headerLength:], before[headerLength:]), true)
+	added, appended := strings.CutPrefix(after[headerLength:], before[headerLength:])
+	if !appended || len(added) > 1000 {
+		t.Errorf("%d bytes were written", len(added))
+	}
 }
 
 func TestGarbageIsDropped(t *testing.T) {
