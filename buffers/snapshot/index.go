@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 )
 
 const (
@@ -95,10 +96,7 @@ func encodeHeader(length int64) encoder {
 
 // save stores a summary and the listings that changed. If it fails, the index stays as it was.
 func (x *index) save(next summary, changed map[string]string) error {
-	var live int64
-	for path, encoded := range x.folders {
-		live += int64(len(path) + len(encoded))
-	}
+	live := encodedLength(x.folders)
 	var err error
 	if x.length == 0 || next.packNumber != x.packNumber || isMostlyGarbage(x.length, live, indexSlack) {
 		err = x.rewrite(next, changed)
@@ -146,9 +144,18 @@ func (x *index) append(frame encoder) error {
 	return nil
 }
 
+// encodedLength returns about how many bytes the listings take in a frame, and not fewer.
+func encodedLength(folders map[string]string) (length int64) {
+	for path, encoded := range folders {
+		length += int64(len(path) + len(encoded) + 8)
+	}
+	return length
+}
+
 func encodeFrame(s summary, folders map[string]string) encoder {
 	var body, out encoder
 	body.summary(s)
+	body = slices.Grow(body, int(encodedLength(folders)))
 	for path, encoded := range folders {
 		body.text(path)
 		body.text(encoded)

@@ -12,28 +12,22 @@ var (
 	errNotAFile = errors.New("not a regular file")
 )
 
-// readFile returns a regular file's bytes, which last until the buffer is used again.
+// readFile returns a regular file's bytes, which last until the buffer is used again. What is appended
+// meanwhile changes the stamp, and is left to the next scan.
 func readFile(path string, limit int64, buffer *bytes.Buffer) ([]byte, error) {
-	file, err := os.OpenFile(path, os.O_RDONLY|openPlainly, 0)
+	file, size, err := openFile(path)
 	if err != nil {
 		return nil, err
 	}
 	defer file.Close()
-	info, err := file.Stat()
-	switch {
-	case err != nil:
-		return nil, err
-	case info.Mode()&^os.ModeIrregular&os.ModeType != 0: // OneDrive's placeholders are irregular
-		return nil, errNotAFile
-	case info.Size() > limit:
+	if size > limit {
 		return nil, errTooLarge
 	}
-	// What is appended meanwhile changes the stamp, and is left to the next scan.
 	buffer.Reset()
-	buffer.Grow(int(info.Size()))
-	data := buffer.AvailableBuffer()[:info.Size()]
-	length, err := file.ReadAt(data, 0)
-	if err != nil && !errors.Is(err, io.EOF) {
+	buffer.Grow(int(size))
+	data := buffer.AvailableBuffer()[:size]
+	length, err := io.ReadFull(file, data)
+	if err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		return nil, err
 	}
 	return data[:length], nil

@@ -4,27 +4,74 @@ package snapshot
 
 import (
 	"errors"
+	"io"
 	"io/fs"
 
 	"golang.org/x/sys/unix"
 )
 
-// openPlainly keeps a file that has just become a link or a pipe from being followed or waited for.
-const openPlainly = unix.O_NOFOLLOW | unix.O_NONBLOCK
+// retry repeats a call that a signal has interrupted. Go's runtime sends them, and FUSE and SMB do not restart.
+func retry(call func() error) error {
+	for {
+		if err := call(); !errors.Is(err, unix.EINTR) {
+			return err
+		}
+	}
+}
+
+func openAt(folder int, path string, flags int) (descriptor int, err error) {
+	err = retry(func() error {
+		descriptor, err = unix.Openat(folder, path, flags|unix.O_CLOEXEC, 0)
+		return err
+	})
+	return descriptor, err
+}
+
+// A plainFile is an open file. An os.File would cost more to set up than a small file does to read.
+type plainFile int
+
+// openFile neither follows nor waits for a file that has just become a link or a pipe.
+func openFile(path string) (file plainFile, size int64, err error) {
+	descriptor, err := openAt(unix.AT_FDCWD, path, unix.O_RDONLY|unix.O_NOFOLLOW|unix.O_NONBLOCK)
+	if err != nil {
+		return 0, 0, &fs.PathError{Op: "open", Path: path, Err: err}
+	}
+	var status unix.Stat_t
+	err = retry(func() error { return unix.Fstat(descriptor, &status) })
+	if err == nil && status.Mode&unix.S_IFMT != unix.S_IFREG {
+		err = errNotAFile
+	}
+	if err != nil {
+		return 0, 0, errors.Join(err, unix.Close(descriptor))
+	}
+	return plainFile(descriptor), status.Size, nil
+}
+
+func (f plainFile) Read(data []byte) (length int, err error) {
+	err = retry(func() error {
+		length, err = unix.Read(int(f), data)
+		return err
+	})
+	if length == 0 && err == nil {
+		return 0, io.EOF
+	}
+	return max(length, 0), err
+}
+
+func (f plainFile) Close() error { return unix.Close(int(f)) }
 
 // A folderHandle is an open folder. A stamp costs about a third less by a name in it than by a whole path.
 type folderHandle struct{ descriptor int }
 
-// openRoot follows links.
 func openRoot(path string) (folderHandle, Stamp, error) { return openFolderAt(unix.AT_FDCWD, path, 0) }
 
-// open opens a folder in this one. Its error isMissing if the name is that of a file or a link.
+// open fails with an error that isMissing if the name is no folder, or is a link to one.
 func (f folderHandle) open(name string) (folderHandle, Stamp, error) {
 	return openFolderAt(f.descriptor, name, unix.O_NOFOLLOW)
 }
 
 func openFolderAt(parent int, path string, flags int) (folderHandle, Stamp, error) {
-	descriptor, err := unix.Openat(parent, path, flags|openForLookups|unix.O_DIRECTORY|unix.O_CLOEXEC, 0)
+	descriptor, err := openAt(parent, path, flags|openForLookups|unix.O_DIRECTORY)
 	if errors.Is(err, unix.ELOOP) {
 		err = unix.ENOTDIR
 	}
@@ -33,7 +80,7 @@ func openFolderAt(parent int, path string, flags int) (folderHandle, Stamp, erro
 	}
 	folder := folderHandle{descriptor}
 	var status unix.Stat_t
-	if err := unix.Fstat(descriptor, &status); err != nil {
+	if err := retry(func() error { return unix.Fstat(descriptor, &status) }); err != nil {
 		folder.close()
 		return folderHandle{}, Stamp{}, &fs.PathError{Op: "stat", Path: path, Err: err}
 	}
@@ -55,7 +102,7 @@ func stampOf(path string, follow bool) (Stamp, error) {
 
 func stampAt(folder int, name string, flags int) (Stamp, error) {
 	var status unix.Stat_t
-	if err := unix.Fstatat(folder, name, &status, flags); err != nil {
+	if err := retry(func() error { return unix.Fstatat(folder, name, &status, flags) }); err != nil {
 		return Stamp{}, &fs.PathError{Op: "stat", Path: name, Err: err}
 	}
 	return newStamp(&status), nil

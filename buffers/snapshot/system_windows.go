@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"errors"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -9,15 +10,27 @@ import (
 	"golang.org/x/sys/windows"
 )
 
-const openPlainly = 0
+func openFile(path string) (file *os.File, size int64, err error) {
+	file, err = os.Open(path)
+	if err != nil {
+		return nil, 0, err
+	}
+	info, err := file.Stat()
+	if err == nil && info.IsDir() {
+		err = errNotAFile
+	}
+	if err != nil {
+		return nil, 0, errors.Join(err, file.Close())
+	}
+	return file, info.Size(), nil
+}
 
 // A folderHandle is only a path here, where a stamp is no cheaper by a name in an open folder.
 type folderHandle struct{ path string }
 
-// openRoot follows links.
 func openRoot(path string) (folderHandle, Stamp, error) { return openFolder(path, true) }
 
-// open opens a folder in this one. Its error isMissing if the name is that of a file or a link.
+// open fails with an error that isMissing if the name is no folder, or is a link to one.
 func (f folderHandle) open(name string) (folderHandle, Stamp, error) {
 	return openFolder(filepath.Join(f.path, name), false)
 }

@@ -1,3 +1,5 @@
+//go:build unix && !linux
+
 package snapshot
 
 import "golang.org/x/sys/unix"
