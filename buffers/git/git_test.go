@@ -25,6 +25,7 @@ func newFixture(t *testing.T, initFlags string) *fixture {
 	t.Setenv("HOME", t.TempDir())
 	t.Setenv("XDG_CONFIG_HOME", "")
 	f := &fixture{t, &Repository{Root: t.TempDir()}}
+	f.sh("git config --global init.defaultRefFormat files")
 	f.sh("git config --global user.name A; git config --global user.email a@b; mkdir work; cd work;" +
 		"git init -qb main " + initFlags + "; echo one >a; git add a; git commit -qm first")
 	f.enter("work")
@@ -174,6 +175,14 @@ func TestReflog(t *testing.T) {
 	f.sh("git config core.logAllRefUpdates false; rm -r .git/logs")
 	unlogged := f.movesOf("git commit -q --allow-empty -m third")
 	f.equal(unlogged, []Move{{Old: second, New: f.id("HEAD")}})
+}
+
+func TestAnExpiredReflogThroughGit(t *testing.T) {
+	f := newFixture(t, "")
+	f.format = func() format { return format{reftable: true} }
+	first := f.id("HEAD")
+	moves := f.movesOf("git reflog expire --expire=all --all; git commit -q --allow-empty -m second")
+	f.equal(moves, []Move{{Old: first, New: f.id("HEAD"), IsCommit: true}})
 }
 
 func TestReflogWithoutAMark(t *testing.T) {

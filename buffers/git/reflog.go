@@ -115,6 +115,9 @@ func (r *Repository) Reflog(ctx context.Context, since string) (moves []Move, ma
 	}
 	reached := from.head
 	for _, entry := range entriesAfter(entries, from.last) {
+		if r.format().reftable && entry.offset == 0 { // the entry that gave its old id has expired
+			entry.Old = reached
+		}
 		// Renaming the branch is logged as a move to no commit, and one back.
 		if !strings.HasPrefix(entry.Message, "Branch: renamed ") {
 			moves = append(moves, r.withExactTime(entry.Move))
@@ -148,7 +151,7 @@ func entriesAfter(entries []logEntry, last position) []logEntry {
 		}
 	}
 	for i, entry := range slices.Backward(entries) {
-		if entry.second <= last.second {
+		if entry.second < last.second {
 			return entries[i+1:]
 		}
 	}
