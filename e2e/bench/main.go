@@ -30,6 +30,7 @@ func main() {
 		(*bench).peers,
 		(*bench).commands,
 		(*bench).changes,
+		(*bench).longHistory,
 		(*bench).hooks,
 		(*bench).diffs,
 		(*bench).characters,
