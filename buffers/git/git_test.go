@@ -124,7 +124,7 @@ func TestEveryKindOfRepository(t *testing.T) {
 			f := create(t)
 			first := f.id("HEAD")
 			f.equal(must(f.Head(t.Context())), first)
-			f.equal(f.BlobID("one\n"), f.id("HEAD:a"))
+			f.equal(f.BlobID([]byte("one\n")), f.id("HEAD:a"))
 			f.equal(must(f.Diff(t.Context(), first+"^", first)),
 				map[string]Change{f.absolute("a"): {After: Blob{f.id("HEAD:a"), 0o644}}})
 
@@ -211,7 +211,7 @@ func TestDiffAndIndex(t *testing.T) {
 	f := newFixture(t, "")
 	f.sh("mv a 'b\nc'; chmod +x b?c; ln -s target link; git add -A;" +
 		"git update-index --add --cacheinfo 160000,$(git rev-parse HEAD),module; git commit -qm second")
-	one, link := f.BlobID("one\n"), Blob{f.BlobID("target"), fs.ModeSymlink | 0o777}
+	one, link := f.BlobID([]byte("one\n")), Blob{f.BlobID([]byte("target")), fs.ModeSymlink | 0o777}
 	f.equal(must(f.Diff(t.Context(), "HEAD^", "HEAD")), map[string]Change{
 		f.absolute("a"):    {Before: Blob{one, 0o644}},
 		f.absolute("b\nc"): {After: Blob{one, 0o755}},
@@ -230,7 +230,7 @@ func TestDiffAndIndex(t *testing.T) {
 	f.sh("git checkout -qb other; echo theirs >n; git add n; git commit -qm x; git checkout -q main;" +
 		"echo ours >n; git add n; git commit -qm y; ! git merge other")
 	index = must(f.Index(t.Context()))
-	f.equal(index[f.absolute("n")], IndexEntry{Blob: Blob{f.BlobID("ours\n"), 0o644}, Unmerged: true})
+	f.equal(index[f.absolute("n")], IndexEntry{Blob: Blob{f.BlobID([]byte("ours\n")), 0o644}, Unmerged: true})
 }
 
 func TestObjects(t *testing.T) {

@@ -8,17 +8,18 @@ import (
 	"encoding/hex"
 	"fmt"
 	"io"
+	"io/fs"
 	"os/exec"
 	"strconv"
 	"strings"
 	"time"
 )
 
-// BlobID returns the id that a blob of these bytes has in the repository.
-func (r *Repository) BlobID(data string) string { return r.hash("blob", []byte(data)) }
+// ModeBits are all that git keeps of a mode.
+const ModeBits = fs.ModeSymlink | 0o100
 
-// BlobIDOfBytes is BlobID without a copy.
-func (r *Repository) BlobIDOfBytes(data []byte) string { return r.hash("blob", data) }
+// BlobID returns the id that a blob of these bytes has in the repository.
+func (r *Repository) BlobID(data []byte) string { return r.hash("blob", data) }
 
 func (r *Repository) hash(kind string, data []byte) string {
 	digest := sha1.New()

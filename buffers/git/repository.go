@@ -9,6 +9,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"syscall"
@@ -57,15 +58,11 @@ func Around(path string) *Repository {
 	}
 }
 
-// Stopped reports whether a merge, rebase, cherry-pick or revert has stopped half way.
+// Stopped reports whether a merge, rebase, cherry-pick or revert has stopped short of its commit.
 func (r *Repository) Stopped() bool {
-	for _, name := range []string{"MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD"} {
-		if exists(filepath.Join(r.private, name)) {
-			return true
-		}
-	}
-	// A reftable holds the last two itself, but the message that waits to be committed is still a file.
-	return r.format().reftable && exists(filepath.Join(r.private, "MERGE_MSG"))
+	// The message that waits to be committed is a file even where a reftable holds the heads, or there is none.
+	signs := []string{"MERGE_HEAD", "rebase-merge", "rebase-apply", "MERGE_MSG", "SQUASH_MSG"}
+	return slices.ContainsFunc(signs, func(name string) bool { return exists(filepath.Join(r.private, name)) })
 }
 
 // absolute turns a path as git prints it into the system's.

@@ -53,12 +53,18 @@ func TestAnyHarmToTheIndexIsReportedAndMended(t *testing.T) {
 	data, err := readFile(s.Path(indexFile))
 	must(t, err)
 	for _, harmed := range append(harms(data), data+"x", data+data[:lineLength-1], "deleted") {
-		must(t, os.WriteFile(s.Path(indexFile), []byte(harmed), 0o600))
-		if harmed == "deleted" {
-			must(t, os.Remove(s.Path(indexFile)))
+		harm := func() {
+			must(t, os.WriteFile(s.Path(indexFile), []byte(harmed), 0o600))
+			if harmed == "deleted" {
+				must(t, os.Remove(s.Path(indexFile)))
+			}
 		}
+		harm()
+		entries := collect(t, s.Entries())
+		equal(t, "the entries", []any{len(entries), errors.Is(entries[2].Mended, ErrDamaged)}, []any{3, true})
+		equal(t, "the mended entries", states(t, s.Entries()), []string{"c", "b", "a"})
+		harm()
 		equal(t, "lost with "+harmed, isLost(s, first), true)
-		equal(t, "the entries", states(t, s.Entries()), []string{"c", "b", "a"})
 		all := collect(t, s.After(Cursor{}))
 		equal(t, "the damage", []any{len(all), all[0].ID, errors.Is(all[0].Damage, ErrDamaged)}, []any{4, "", true})
 		equal(t, "the end", end(t, s), all[3].Cursor())

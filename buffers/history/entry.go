@@ -40,15 +40,18 @@ type Entry struct {
 	Confirms []string `json:"confirms,omitempty"` // unsure steps that are now known to be this step's author's
 	Commits  []string `json:"commits,omitempty"`  // git's commits that were made while an agent's command ran
 	Folders  []string `json:"folders,omitempty"`  // that a scan found new
-	Keeps    []Lines  `json:"keeps,omitempty"`
-	Releases []Lines  `json:"releases,omitempty"` // kept lines that are changes again
+	// Omitted says that the agent's tool has changed a file that is not recorded.
+	Omitted bool `json:"omitted,omitzero"`
+
+	Keeps    []Lines `json:"keeps,omitempty"`
+	Releases []Lines `json:"releases,omitempty"` // kept lines that are changes again
 
 	TakesBack []string   `json:"takes_back,omitempty"` // the turns that it reverts or rewinds in full
 	Reversals []Reversal `json:"reversals,omitempty"`
 
 	Undone bool  `json:"-"`
 	Damage error `json:"-"` // why the entry cannot be trusted; then only ID, Time and Seq are set
-	Mended error `json:"-"` // one of a keep's two files is damaged, and the entry was read from the other
+	Mended error `json:"-"` // damage that it was read in spite of: to the index, or to one of a keep's two files
 
 	Files []File `json:"files"`
 }
@@ -76,7 +79,7 @@ const (
 	ByUser  Author = "user"
 )
 
-// The commands of the steps that write no file themselves.
+// The commands of the steps for which emend itself has written no file.
 const (
 	Prompt = "prompt" // it starts its Turn, and its Explanation is the start of the prompt
 	Scan   = "scan"   // what another program wrote: an agent's own tool, git or the user
@@ -230,6 +233,9 @@ func (e *Entry) paths() []*string {
 	for i := range e.Folders {
 		paths = append(paths, &e.Folders[i])
 	}
+	for i := range e.Reversals {
+		paths = append(paths, &e.Reversals[i].From, &e.Reversals[i].To)
+	}
 	for _, lines := range [][]Lines{e.Keeps, e.Releases} {
 		for i := range lines {
 			paths = append(paths, &lines[i].Path)
@@ -246,6 +252,7 @@ func encodeEntry(entry Entry, committed bool) ([]string, error) {
 	stored := &header.Entry
 	stored.Files, stored.Folders = slices.Clone(entry.Files), slices.Clone(entry.Folders)
 	stored.Keeps, stored.Releases = slices.Clone(entry.Keeps), slices.Clone(entry.Releases)
+	stored.Reversals = slices.Clone(entry.Reversals)
 	for _, path := range stored.paths() {
 		*path = (&url.URL{Path: *path}).EscapedPath() // it need not be UTF-8
 	}
@@ -278,7 +285,8 @@ func decodeEntry(data string) (entry Entry, committed bool, err error) {
 			}
 			file.Delta.edits, payload = []string{payload[:header.EditBytes[i]]}, payload[header.EditBytes[i]:]
 		}
-		if entry, committed = header.Entry, header.Committed; data == "" {
+		entry, committed = header.Entry, header.Committed
+		if data == "" {
 			return entry, committed, nil
 		}
 	}

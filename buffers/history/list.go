@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 )
@@ -9,13 +10,15 @@ import (
 func (s *Store) Entries() iter.Seq2[Entry, error] {
 	return func(yield func(Entry, error) bool) {
 		undone := undoneSet{}
-		for cursor, err := range s.backward {
+		var mended error
+		for cursor, err := range s.backward(&mended) {
 			if err != nil {
 				yield(Entry{}, err)
 				return
 			}
 			entry, found := s.load(cursor)
 			entry.Undone = undone.add(entry)
+			entry.Mended = cmp.Or(entry.Mended, mended)
 			if found && !yield(entry, nil) {
 				return
 			}
@@ -24,29 +27,32 @@ func (s *Store) Entries() iter.Seq2[Entry, error] {
 }
 
 // backward yields the cursors of all entries, the newest first. The catalogue, whose cost grows with the history, is
-// read only once the index has no more to offer.
-func (s *Store) backward(yield func(Cursor, error) bool) {
-	yielded := map[string]bool{}
-	for cursor := range s.soundEnd {
-		yielded[cursor.ID] = true
-		if !yield(cursor, nil) {
+// read only once the index has no more to offer. Damage to the index is then put into mended.
+func (s *Store) backward(mended *error) iter.Seq2[Cursor, error] {
+	return func(yield func(Cursor, error) bool) {
+		yielded := map[string]bool{}
+		for cursor := range s.soundEnd {
+			yielded[cursor.ID] = true
+			if !yield(cursor, nil) {
+				return
+			}
+		}
+		all, damage, err := s.mendIndex()
+		if err != nil {
+			yield(Cursor{}, err)
 			return
 		}
-	}
-	all, err := s.readCatalogue()
-	if err != nil {
-		yield(Cursor{}, err)
-		return
-	}
-	cursors := all.cursors()
-	if len(yielded) > 0 { // what has landed meanwhile would be out of order
-		for len(cursors) > 0 && !yielded[cursors[len(cursors)-1].ID] {
-			cursors = cursors[:len(cursors)-1]
+		*mended = damage
+		cursors := all.cursors()
+		if len(yielded) > 0 { // what has landed meanwhile would be out of order
+			for len(cursors) > 0 && !yielded[cursors[len(cursors)-1].ID] {
+				cursors = cursors[:len(cursors)-1]
+			}
 		}
-	}
-	for _, cursor := range slices.Backward(cursors) {
-		if !yielded[cursor.ID] && !yield(cursor, nil) {
-			return
+		for _, cursor := range slices.Backward(cursors) {
+			if !yielded[cursor.ID] && !yield(cursor, nil) {
+				return
+			}
 		}
 	}
 }

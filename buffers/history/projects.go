@@ -65,7 +65,7 @@ func (s *Store) GetCache(project, name string) (data []byte, found bool, err err
 		return nil, false, nil
 	}
 	if err != nil {
-		return nil, false, s.Failure(err)
+		return nil, false, err
 	}
 	return []byte(blob), true, nil
 }

@@ -94,7 +94,7 @@ func (r *repository) share(data []byte) string {
 	if r == nil || len(r.blobs()) == 0 {
 		return ""
 	}
-	id := r.BlobIDOfBytes(data)
+	id := r.BlobID(data)
 	if !r.blobs()[id] {
 		return ""
 	}

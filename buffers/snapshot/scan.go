@@ -41,6 +41,7 @@ type Result struct {
 	Differences  []Difference
 	NewFolders   []string
 	Unrecorded   []Unrecorded      // never what git ignores
+	Unfinished   bool              // the time ran out
 	Partial      string            // if the scan is unfinished or the project over budget, a sentence for the user
 	Repositories []*git.Repository // the root's, and those nested in it
 }
@@ -74,6 +75,7 @@ func (s *Snapshot) Scan(ctx context.Context, also []string) (Result, error) {
 
 	switch {
 	case !finished:
+		scan.result.Unfinished = true
 		scan.result.Partial = "emend has not finished reading this project, so some changes may not be recorded yet."
 	case s.unsaved.summary.usage.refused > 0:
 		scan.result.Partial = "This project is too large for emend to record whole, so some changes may be left out."

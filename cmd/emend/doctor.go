@@ -94,7 +94,7 @@ func (d *doctor) checkHome(ctx context.Context) {
 	if len(damage) > mostNamed {
 		d.fix("%d more of the history's files are damaged.", len(damage)-mostNamed)
 	}
-	d.note("Nothing damaged is ever written to your files. The index and the format file have now been mended. " +
+	d.note("Nothing damaged is ever written to your files. A damaged index or format file is mended by now. " +
 		"Delete a damaged file under records or projects, and replace a damaged keep with its copy. " +
 		"Any other damage costs the undo of its steps: restore the file from a backup, or leave it to be pruned.")
 }

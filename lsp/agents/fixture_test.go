@@ -172,12 +172,16 @@ func (s *session) run(line string) answer {
 // user runs a command as the user, who cannot be asked anything.
 func (f *fixture) user(name string, arguments object) *command.Result {
 	f.t.Helper()
-	person := command.Caller{ID: "cli", Person: true, Roots: []string{f.root}}
-	result := f.Call(f.t.Context(), person, name, []byte(hosts.Encode(arguments)))
+	result := f.try(name, arguments)
 	if !result.Success {
 		f.t.Fatalf("%s: %s", name, result.JSON())
 	}
 	return result
+}
+
+func (f *fixture) try(name string, arguments object) *command.Result {
+	person := command.Caller{ID: "cli", Person: true, Roots: []string{f.root}}
+	return f.Call(f.t.Context(), person, name, []byte(hosts.Encode(arguments)))
 }
 
 // wantChanges spells each file as its name, what happened to it, and its hunks, with a space for each line break.

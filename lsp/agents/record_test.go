@@ -55,8 +55,11 @@ func TestACommandIsListedAndRevertedToTheByte(t *testing.T) {
 		},
 		"a folder becomes a link":    {"mkdir d; mv b d", "mv d e; ln -s e d", []string{"d created [>e]", "e/b from b"}},
 		"discarding the user's work": {"sed -i s/5/user/ a", "git reset -q --hard", []string{"a [user>5]"}},
-		"a mode that git lacks":      {"chmod 600 a", "chmod 640 a; chmod 400 b", []string{"a 100640", "b 100400"}},
-		"a read-only file":           {"", "echo r >r; chmod 444 r", []string{"r created [>r]"}},
+		"committing the user's work and dropping that": {
+			"sed -i s/5/user/ a", "git commit -qam wip; git reset -q --hard HEAD~", []string{"a [user>5]"},
+		},
+		"a mode that git lacks": {"chmod 600 a", "chmod 640 a; chmod 400 b", []string{"a 100640", "b 100400"}},
+		"a read-only file":      {"", "echo r >r; chmod 444 r", []string{"r created [>r]"}},
 		"links": {
 			"ln -s a old", "ln -s a new; rm b; ln -s a b; ln -sf b old",
 			[]string{"b 120000 [b>a]", "new created [>a]", "old [a>b]"},
@@ -125,6 +128,12 @@ func TestWhatGitBringsIsNoChange(t *testing.T) {
 		},
 		"a new worktree": {
 			"", []string{"git worktree add -q w; sed -i s/3/x/ w/a"}, []string{"w/a [3>x]"},
+		},
+		"a squashed merge":        {onSide, []string{"git merge -q --squash side"}, nil},
+		"a pick without a commit": {onSide, []string{"git cherry-pick -n side"}, nil},
+		"a reset to another branch, over the agent's commit of the user's work": {
+			onSide + "; sed -i s/5/user/ a", []string{"echo x >b; git commit -qam wip", "git reset -q --hard side"},
+			[]string{"a [user>5]"},
 		},
 		"a clone": {"", []string{"git clone -q . c"}, nil},
 		"a new repository": {

@@ -122,7 +122,7 @@ func (h *hook) noteFailure(err error) error {
 		return nil
 	}
 	omission := authors.Omission{Path: "what " + h.event.Tool + " wrote", Reason: "a hook failed; see `emend doctor`"}
-	return errors.Join(err, h.recorder.NoteOmissions(h.session(), omission))
+	return errors.Join(err, h.recorder.NoteOmissions(h.agent(), authors.ProjectOf(h.event.Cwd), omission))
 }
 
 // follow brings what a scan has found into the editors, and tells the user of damage.

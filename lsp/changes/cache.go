@@ -1,7 +1,7 @@
 package changes
 
 // This file keeps what has been folded of the history, so that a listing costs the same however long that is. The
-// cache can be thrown away: the steps alone decide.
+// cache can be thrown away and built again, from the steps and git's reflog. Only a step without a backup is lost then.
 
 import (
 	"bytes"
@@ -23,7 +23,7 @@ import (
 )
 
 // cacheVersion changes whenever the cache's types do, or what the fold makes of a step.
-const cacheVersion = 1
+const cacheVersion = 2
 
 // The cache's files, beside one for each file of the project.
 const (
@@ -58,11 +58,11 @@ type View struct {
 
 // A summary is all that a listing needs of the files that are as the timeline last saw them.
 type summary struct {
-	Version int // 0 while the cache's other files are being written
-	Built   time.Time
-	Cursor  history.Cursor
-	Pending map[string]*pendingFile // by id
-	Marks   map[string]string       // for each repository, how far its commits have been compared with the changes
+	Version  int // 0 while the cache's other files are being written
+	Built    time.Time
+	Cursor   history.Cursor
+	Pending  map[string]*pendingFile // by id
+	ReflogAt map[string]string       // for each repository, how far its commits have been compared with the changes
 }
 
 // A pendingFile is one that has undecided steps.
@@ -71,7 +71,7 @@ type pendingFile struct {
 	Exists, InBuffer bool
 	Version          string // of its text
 	Mode             fs.FileMode
-	Mark             int   // -1 if it is not known
+	Encoding         int   // -1 if it is not known
 	Last             int64 // the time of the latest undecided step
 	Expires          int64 // when the earliest stops being a change
 	Change           Change
@@ -81,8 +81,8 @@ func (p *pendingFile) holdsChange() bool { return !p.Change.IsEmpty() }
 
 func (p *pendingFile) isAt(state State) bool {
 	seen := State{Path: p.Path, Exists: p.Exists, Text: state.Text, Mode: p.Mode}
-	if p.Mark >= 0 {
-		seen.Mark = new(disk.Encoding(p.Mark))
+	if p.Encoding >= 0 {
+		seen.Encoding = new(disk.Encoding(p.Encoding))
 	}
 	return seen.Equal(state) && p.Version == history.VersionOf(state.Text)
 }
@@ -123,8 +123,8 @@ func (t *Timeline) Open(ctx context.Context, roots []string) (*View, error) {
 	return v, v.update(ctx, nil)
 }
 
-// Covers reports whether a path lies in the view's projects.
-func (v *View) Covers(path string) bool {
+// InProjects reports whether a path lies in the view's projects.
+func (v *View) InProjects(path string) bool {
 	return len(v.projects) == 0 || IsUntitled(path) || policy.Within(path, v.projects...)
 }
 
@@ -212,10 +212,10 @@ func (v *View) summarizeTouched() {
 		state := f.latest()
 		pending := &pendingFile{
 			ID: id, Path: f.Path, Exists: state.Exists, InBuffer: f.InBuffer, Version: history.VersionOf(state.Text),
-			Mode: state.Mode, Mark: -1, Last: f.lastUndecided(), Expires: 1<<63 - 1,
+			Mode: state.Mode, Encoding: -1, Last: f.lastUndecided(), Expires: 1<<63 - 1,
 		}
-		if state.Mark != nil {
-			pending.Mark = int(*state.Mark)
+		if state.Encoding != nil {
+			pending.Encoding = int(*state.Encoding)
 		}
 		d := f.unwind(state, false, undecided(time.Now()))
 		for _, hunks := range d.all() {

@@ -20,9 +20,9 @@ type Change struct {
 	Hunks []Hunk
 
 	Operation Operation
-	// Covered says that a later step, which is not among those, has rewritten what they wrote.
+	// Covered says that a later step, which is to stay, has rewritten some of the change.
 	Covered bool
-	// Outgrown says that they created the file, and that it would stay for the lines which others have added.
+	// Outgrown says that the change created the file, which would stay for the lines that others have added.
 	Outgrown bool
 
 	source *source
@@ -131,7 +131,7 @@ type choice func(r revision, kind weave.Kind, mark weave.Mark) bool
 func undecided(now time.Time) choice {
 	oldest := now.Add(-undecidedFor).UnixMicro()
 	return func(r revision, kind weave.Kind, mark weave.Mark) bool {
-		return kind == weave.ByAgent && mark != weave.Kept && r.Time >= oldest
+		return kind == weave.ByAgent && !mark.Kept && r.Time >= oldest
 	}
 }
 
@@ -228,7 +228,7 @@ func (d *difference) describeOperation(base State) (o Operation) {
 	}
 	if !o.IsEmpty() && len(hunks) > 0 {
 		o.Origin, o.Flags, o.Turns = d.summarize(hunks...)
-		// A new name is no reason to spare a file that an agent made, but one that they have rewritten may well
+		// A new name is no reason to spare a file that an agent made, but one that the user has rewritten may well
 		// be another file by now.
 		o.Edited = o.Kind == Moved && (o.Edited || d.Parts[history.TextPart].IsRewritten(hunks[0].Revisions[0]))
 	}

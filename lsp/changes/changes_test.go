@@ -171,7 +171,8 @@ func TestTurnsComeTheNewestFirstWithTheirSteps(t *testing.T) {
 	p.agent("f", "c")
 	p.record(history.Entry{Command: history.Prompt, Explanation: "Third"})
 	var got []string
-	for turn, err := range changes.NewTimeline(disk.Open(p.home)).Turns([]string{p.root}) {
+	view, _ := p.list()
+	for turn, err := range view.Turns([]string{p.root}) {
 		p.must(err)
 		got = append(got, fmt.Sprint(turn.Prompt, len(turn.Steps)))
 	}

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -57,7 +56,7 @@ func (v *View) Stamp() string {
 // SettleCommits takes in the commits that have been made since it last ran.
 func (v *View) SettleCommits(ctx context.Context) error {
 	moved := v.repositories()
-	maps.DeleteFunc(moved, func(root string, r *git.Repository) bool { return r.Mark() == v.summary.Marks[root] })
+	maps.DeleteFunc(moved, func(root string, r *git.Repository) bool { return r.Mark() == v.summary.ReflogAt[root] })
 	if len(moved) == 0 {
 		return nil
 	}
@@ -73,7 +72,7 @@ func (v *View) SettleCommits(ctx context.Context) error {
 }
 
 func (v *View) settle(ctx context.Context, repository *git.Repository) error {
-	moves, mark, err := repository.Reflog(ctx, v.summary.Marks[repository.Root])
+	moves, mark, err := repository.Reflog(ctx, v.summary.ReflogAt[repository.Root])
 	if err != nil {
 		return err
 	}
@@ -95,9 +94,9 @@ func (v *View) settle(ctx context.Context, repository *git.Repository) error {
 		switch {
 		case isRunning && move.Time.After(commandBegan):
 			isFinal = false // the command's own writes may not have been recorded yet
-			v.mark(lines, weave.Committed)
+			v.mark(lines, committed(true))
 		case v.catalogue().Commits[move.New]:
-			v.mark(lines, weave.Committed)
+			v.mark(lines, committed(true))
 		case len(lines) > 0:
 			keep := history.Entry{
 				Command: history.Commit, Author: history.ByUser, Project: repository.Root, Keeps: lines,
@@ -110,18 +109,18 @@ func (v *View) settle(ctx context.Context, repository *git.Repository) error {
 			}
 		}
 	}
-	if v.summary.Marks == nil {
-		v.summary.Marks = map[string]string{}
+	if v.summary.ReflogAt == nil {
+		v.summary.ReflogAt = map[string]string{}
 	}
 	if isFinal {
-		v.summary.Marks[repository.Root] = mark
+		v.summary.ReflogAt[repository.Root] = mark
 	}
 	return nil
 }
 
 // settleReset takes the mark from what an agent had committed, if the commit that HEAD was reset to lacks it.
 func (v *View) settleReset(repository *git.Repository, objects *git.Objects, reset git.Move) {
-	isCommitted := func(_ revision, _ weave.Kind, mark weave.Mark) bool { return mark == weave.Committed }
+	isCommitted := func(_ revision, _ weave.Kind, mark weave.Mark) bool { return mark.Committed }
 	linesIn := func(commit string, f *file) []history.Lines {
 		state, _, err := committedState(f, nil, objects, commit)
 		if err != nil {
@@ -135,8 +134,8 @@ func (v *View) settleReset(repository *git.Repository, objects *git.Objects, res
 	}
 	for _, f := range v.pendingIn(repository) {
 		dropped, left := linesIn(reset.Old, f), linesIn(reset.New, f)
-		v.mark(dropped, weave.Undecided)
-		v.mark(left, weave.Committed)
+		v.mark(dropped, committed(false))
+		v.mark(left, committed(true))
 	}
 }
 
@@ -173,12 +172,15 @@ func (v *View) committedLines(
 			}
 		}
 		state, isChanged, err := committedState(f, changed, objects, commit.New)
+		if _, isTooLarge := errors.AsType[*git.TooLargeError](err); isTooLarge {
+			continue
+		}
 		if err != nil {
-			continue // it is too large, or git has pruned it
+			return nil, err
 		}
 		// Any commit lacks the uncommitted lines that an agent destroyed. Only one that changes their file keeps that.
 		d := f.unwind(state, false, func(r revision, kind weave.Kind, mark weave.Mark) bool {
-			return isUndecided(r, kind, mark) && isEarlier(r) && (isChanged || mark == weave.Committed)
+			return isUndecided(r, kind, mark) && isEarlier(r) && (isChanged || mark.Committed)
 		})
 		if change := d.describe(); !change.IsEmpty() {
 			lines = append(lines, d.lines(change.PickAll())...)
@@ -194,7 +196,8 @@ func committedState(
 	path := f.Path
 	for _, r := range f.Revisions {
 		change, found := changed[r.Path]
-		if isChanged = isChanged || found; change.After.ID != "" {
+		isChanged = isChanged || found
+		if change.After.ID != "" {
 			path = r.Path
 		}
 	}
@@ -203,9 +206,7 @@ func committedState(
 		return State{Path: path}, isChanged, err
 	}
 	state = StateOf(disk.FromBytes(path, data, 0))
-	// Of a mode, git has only the type and one bit.
-	const inGit = fs.ModeSymlink | executable
-	if mode := changed[path].After.Mode; mode != 0 && mode&inGit != f.latest().Mode&inGit {
+	if mode := changed[path].After.Mode; mode != 0 && mode&git.ModeBits != f.latest().Mode&git.ModeBits {
 		state.Mode = mode
 	}
 	return state, isChanged, nil

@@ -7,7 +7,6 @@
 package changes
 
 import (
-	"io/fs"
 	"slices"
 	"time"
 
@@ -138,8 +137,15 @@ func (f *file) lastUndecided() (micros int64) {
 	return micros
 }
 
-// mark notes a decision about some lines of the file's steps.
-func (f *file) mark(lines []history.Lines, mark weave.Mark) {
+// A marking changes what is noted of an agent's line.
+type marking func(*weave.Mark)
+
+func kept(is bool) marking { return func(mark *weave.Mark) { mark.Kept = is } }
+
+func committed(is bool) marking { return func(mark *weave.Mark) { mark.Committed = is } }
+
+// mark applies a marking to some lines of the file's steps.
+func (f *file) mark(lines []history.Lines, mark marking) {
 	numbers := map[[2]string]int{}
 	for number, r := range f.Revisions {
 		numbers[[2]string{r.Step, r.Path}] = number
@@ -181,5 +187,3 @@ func storedRanges(ranges []weave.Range) (stored []history.Range) {
 	}
 	return stored
 }
-
-const executable fs.FileMode = 0o100

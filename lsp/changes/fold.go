@@ -26,8 +26,8 @@ func (v *View) fold(entry history.Entry) {
 		v.Report(entry.Damage)
 	case entry.Precedes == "": // otherwise the step that it precedes has shown what happened
 		v.confirm(entry)
-		v.mark(entry.Keeps, weave.Kept)
-		v.mark(entry.Releases, weave.Undecided)
+		v.mark(entry.Keeps, kept(true))
+		v.mark(entry.Releases, kept(false))
 		v.noteFoldersAndCommits(entry)
 		v.foldFiles(entry)
 	}
@@ -58,13 +58,13 @@ func (v *View) confirm(entry history.Entry) {
 }
 
 func (v *View) filesAt(path string) []*file {
-	if !v.Covers(path) {
+	if !v.InProjects(path) {
 		return nil
 	}
 	return v.everNamed(path)
 }
 
-func (v *View) mark(lines []history.Lines, mark weave.Mark) {
+func (v *View) mark(lines []history.Lines, mark marking) {
 	byFile := map[*file][]history.Lines{}
 	for _, named := range lines {
 		for _, f := range v.filesAt(named.Path) {
@@ -84,7 +84,7 @@ func (v *View) keepEverything() {
 			for _, r := range f.Revisions {
 				lines = append(lines, allOf(r.Step, r.Path)...)
 			}
-			f.mark(lines, weave.Kept)
+			f.mark(lines, kept(true))
 			v.touched[f.ID] = true
 		}
 	}
@@ -99,7 +99,7 @@ func isOutside(entry history.Entry) bool {
 func (v *View) noteFoldersAndCommits(entry history.Entry) {
 	for _, folder := range entry.MadeFolders() {
 		switch {
-		case !v.Covers(folder):
+		case !v.InProjects(folder):
 			continue
 		case isOutside(entry) || entry.Author == history.Unsure:
 			delete(v.catalogue().Folders, folder)
@@ -166,7 +166,7 @@ func (v *View) passages(entry history.Entry) (passages []passage) {
 	}
 	indexes := map[string]int{}
 	for i, written := range entry.Files {
-		if v.Covers(written.Path) {
+		if v.InProjects(written.Path) {
 			indexes[written.Path] = i
 		}
 	}
@@ -185,7 +185,7 @@ func (v *View) passages(entry history.Entry) (passages []passage) {
 	}
 	for _, deletions := range []bool{true, false} {
 		for i, written := range entry.Files {
-			if !isPlaced[i] && written.Deleted == deletions && v.Covers(written.Path) {
+			if !isPlaced[i] && written.Deleted == deletions && v.InProjects(written.Path) {
 				place(passage{from: i, to: i})
 			}
 		}
@@ -196,7 +196,7 @@ func (v *View) passages(entry history.Entry) (passages []passage) {
 // isMove reports whether a file takes its past along to a new name. A name has only one past, so where that of a
 // deleted file is still undecided, the move is a deletion and a creation.
 func (v *View) isMove(from, to string) bool {
-	if !v.Covers(from) || !v.Covers(to) {
+	if !v.InProjects(from) || !v.InProjects(to) {
 		return false
 	}
 	former := v.find(to)
@@ -256,7 +256,7 @@ func (v *View) foldFile(entry history.Entry, p passage) {
 	f.noteBinary(before, side{entry.ID, from, false})
 	f.noteBinary(after, side{entry.ID, to, true})
 	if entry.Kept {
-		f.mark(allOf(entry.ID, written.Path), weave.Kept)
+		f.mark(allOf(entry.ID, written.Path), kept(true))
 	}
 	v.touched[f.ID] = true
 	v.rename(f, hadName, after.Exists)

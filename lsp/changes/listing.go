@@ -55,6 +55,22 @@ func (v *View) Missing() (paths []string) {
 	return paths
 }
 
+// Vanished returns those of the Paths that had no change and no file when they were last seen, and still have no file.
+func (v *View) Vanished() map[string]bool {
+	vanished := map[string]bool{}
+	for _, pending := range v.pendingFiles() {
+		if !pending.Exists && !pending.holdsChange() && !disk.Exists(pending.Path) {
+			vanished[pending.Path] = true
+		}
+	}
+	for _, pending := range v.pendingFiles() { // two files can have had one name
+		if pending.Exists || pending.holdsChange() {
+			delete(vanished, pending.Path)
+		}
+	}
+	return vanished
+}
+
 // LastSeen returns the text that the timeline last has of a file with changes, and when that was.
 func (v *View) LastSeen(path string) (State, time.Time, bool) {
 	for id, pending := range v.summary.Pending {
@@ -173,8 +189,8 @@ func (w Written) Paths() []string {
 // Changes returns the difference that the steps make to each file that today has, with or without what the user has
 // kept of them. One that is empty is among them if it is Covered.
 func (w Written) Changes(today map[string]Current, withKept bool) []Change {
-	chosen := func(r revision, _ weave.Kind, mark weave.Mark) bool {
-		return w.steps[r.Step] && (withKept || mark != weave.Kept)
+	chosen := func(r revision, kind weave.Kind, mark weave.Mark) bool {
+		return w.steps[r.Step] && (withKept || kind == weave.ByAgent && !mark.Kept)
 	}
 	var changes []Change
 	for _, f := range w.files {
@@ -185,7 +201,8 @@ func (w Written) Changes(today map[string]Current, withKept bool) []Change {
 		state := w.view.stateOf(f.Path, f.latest().Exists, current.SeenAs(f.InBuffer))
 		from := &source{id: f.ID, now: state, typed: current.Typed, chosen: chosen}
 		change := w.view.describe(from)
-		if change.source = from; !change.IsEmpty() || change.Covered {
+		change.source = from
+		if !change.IsEmpty() || change.Covered {
 			changes = append(changes, change)
 		}
 	}

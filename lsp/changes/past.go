@@ -12,14 +12,14 @@ import (
 )
 
 // FilesAt returns each of the wanted files that has been written since a turn began, as it was then.
-func (t *Timeline) FilesAt(turn Turn, wanted func(path string) bool) ([]*disk.File, error) {
+func (v *View) FilesAt(turn Turn, wanted func(path string) bool) ([]*disk.File, error) {
 	type stepFile struct {
 		step  history.Entry
 		index int
 	}
 	first := map[string]stepFile{}
 	preceding := map[[2]string]stepFile{} // by the step that it came before, and its path
-	for entry, err := range t.Steps() {
+	for entry, err := range v.Steps() {
 		if err != nil {
 			return nil, err
 		}
@@ -45,7 +45,11 @@ func (t *Timeline) FilesAt(turn Turn, wanted func(path string) bool) ([]*disk.Fi
 	}
 	var files []*disk.File
 	for _, path := range slices.Sorted(maps.Keys(first)) {
-		before, _, err := t.disk.Contents(first[path].step, first[path].index, "")
+		step, index := first[path].step, first[path].index
+		before, _, err := v.disk.Contents(step, index, "")
+		if saved := step.Files[index].Saved; saved != "" && err == nil { // the typing may be later than the prompt
+			before.Text, err = v.history.Text(saved)
+		}
 		if err != nil {
 			return nil, edits.Fail(edits.Conflict, "%s is not known as it was at that prompt: %w", path, err).In(path).
 				Hint("Rewind without exact, which takes back what is known.")

@@ -85,22 +85,6 @@ func (p Pick) AsChange() Change {
 	return change
 }
 
-// LastTurn returns the turn of the latest of the changes, or "".
-func LastTurn(changes []Change) string {
-	var latest Origin
-	for _, change := range changes {
-		if change.Operation.Time > latest.Time {
-			latest = change.Operation.Origin
-		}
-		for _, hunk := range change.Hunks {
-			if hunk.Time > latest.Time {
-				latest = hunk.Origin
-			}
-		}
-	}
-	return latest.Turn
-}
-
 // WithPartners adds to the picks, of which there is one for each change, the other halves of the code that was moved.
 func WithPartners(picks []Pick) []Pick {
 	chosen := map[string]bool{}

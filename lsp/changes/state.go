@@ -16,8 +16,8 @@ type State struct {
 	Exists bool
 	Text   string      // of a link, its target; of a binary file, one line that stands for its bytes
 	Mode   fs.FileMode // 0 if it is not known, as of a buffer
-	// Mark is the encoding as far as the text does not show it: UTF8, or one with a byte order mark. It may be unknown.
-	Mark *disk.Encoding
+	// Encoding is given as far as the text does not show it: UTF8, or one with a byte order mark. It may be unknown.
+	Encoding *disk.Encoding
 }
 
 // StateOf returns the state of a file that was read or is in the history.
@@ -33,9 +33,9 @@ func StateOf(file *disk.File) State {
 	switch {
 	case file.FromBuffer:
 	case file.Encoding == disk.Legacy || file.Encoding == disk.Binary:
-		state.Mark = new(disk.UTF8)
+		state.Encoding = new(disk.UTF8)
 	default:
-		state.Mark = new(file.Encoding)
+		state.Encoding = new(file.Encoding)
 	}
 	return state
 }
@@ -53,8 +53,8 @@ func (s State) IsLink() bool { return s.Mode&fs.ModeSymlink != 0 }
 
 // SameKind reports whether a file can go from one state to the other by an edit of its text, and a change of mode.
 func (s State) SameKind(other State) bool {
-	sameMark := s.Mark == nil || other.Mark == nil || *s.Mark == *other.Mark
-	return sameMark && !s.IsBinary() && !other.IsBinary() && !s.IsLink() && !other.IsLink()
+	sameEncoding := s.Encoding == nil || other.Encoding == nil || *s.Encoding == *other.Encoding
+	return sameEncoding && !s.IsBinary() && !other.IsBinary() && !s.IsLink() && !other.IsLink()
 }
 
 // Equal takes what either state does not know for equal.
@@ -63,8 +63,8 @@ func (s State) Equal(other State) bool {
 		return s.Exists == other.Exists
 	}
 	sameMode := s.Mode == 0 || other.Mode == 0 || s.Mode == other.Mode
-	sameMark := s.Mark == nil || other.Mark == nil || *s.Mark == *other.Mark
-	return s.Path == other.Path && s.Text == other.Text && sameMode && sameMark
+	sameEncoding := s.Encoding == nil || other.Encoding == nil || *s.Encoding == *other.Encoding
+	return s.Path == other.Path && s.Text == other.Text && sameMode && sameEncoding
 }
 
 // partCount is the number of history.Parts.
@@ -82,10 +82,10 @@ func (s State) part(part history.Part) (text string, known bool) {
 		return strconv.Quote(s.Path) + "\n", true
 	case part == history.ModePart:
 		return fmt.Sprintln(uint32(s.Mode)), s.Mode != 0
-	case s.Mark == nil:
+	case s.Encoding == nil:
 		return "", false
 	}
-	return fmt.Sprintln(int(*s.Mark)), true
+	return fmt.Sprintln(int(*s.Encoding)), true
 }
 
 // stateFrom is the inverse of part. A part that is not one well-formed line is not known.
@@ -99,7 +99,7 @@ func stateFrom(parts [partCount]string) State {
 		state.Mode = fs.FileMode(mode)
 	}
 	if mark, err := strconv.Atoi(line(history.EncodingPart)); err == nil {
-		state.Mark = new(disk.Encoding(mark))
+		state.Encoding = new(disk.Encoding(mark))
 	}
 	return state
 }

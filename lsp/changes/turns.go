@@ -35,10 +35,11 @@ func PathsOf(entry history.Entry) (paths []string) {
 }
 
 // Steps yields the steps of all projects, the newest first, each with the author that it is known to have by now.
-func (t *Timeline) Steps() iter.Seq2[history.Entry, error] {
+func (v *View) Steps() iter.Seq2[history.Entry, error] {
 	return func(yield func(history.Entry, error) bool) {
 		confirmed := map[string]history.Entry{}
-		for entry, err := range t.history.Entries() {
+		for entry, err := range v.history.Entries() {
+			v.Report(entry.Mended)
 			for _, id := range entry.Confirms {
 				confirmed[id] = entry
 			}
@@ -81,8 +82,13 @@ func (t Turn) Wrote() bool {
 	return slices.ContainsFunc(t.Steps, func(step history.Entry) bool { return len(step.Files) > 0 })
 }
 
+// Omitted reports whether the turn changed a file that is not recorded.
+func (t Turn) Omitted() bool {
+	return slices.ContainsFunc(t.Steps, func(step history.Entry) bool { return step.Omitted })
+}
+
 // Turns yields those that began or wrote under the roots, the newest first.
-func (t *Timeline) Turns(roots []string) iter.Seq2[Turn, error] {
+func (v *View) Turns(roots []string) iter.Seq2[Turn, error] {
 	isNear := func(path string) bool { return len(roots) == 0 || policy.Within(path, roots...) }
 	return func(yield func(Turn, error) bool) {
 		open := map[string]*Turn{} // those whose start is still to come
@@ -96,7 +102,7 @@ func (t *Timeline) Turns(roots []string) iter.Seq2[Turn, error] {
 			turn.Damage = damage
 			return yield(*turn, nil)
 		}
-		for entry, err := range t.Steps() {
+		for entry, err := range v.Steps() {
 			if err != nil {
 				yield(Turn{}, err)
 				return
@@ -111,8 +117,8 @@ func (t *Timeline) Turns(roots []string) iter.Seq2[Turn, error] {
 			id, isPrompt := TurnOf(entry), entry.Command == history.Prompt
 			isRoot := func(root string) bool { return policy.Within(root, entry.Project) }
 			wroteNear := slices.ContainsFunc(slices.Concat(PathsOf(entry), entry.Folders), isNear)
-			beganNear := isPrompt && (open[id] != nil || isNear(entry.Project) || slices.ContainsFunc(roots, isRoot))
-			if !wroteNear && !beganNear {
+			isInProject := open[id] != nil || isNear(entry.Project) || slices.ContainsFunc(roots, isRoot)
+			if !wroteNear && (!isInProject || !isPrompt && !entry.Omitted) {
 				continue
 			}
 			turn := cmp.Or(open[id], &Turn{ID: id})
@@ -136,8 +142,8 @@ func (t *Timeline) Turns(roots []string) iter.Seq2[Turn, error] {
 }
 
 // TurnsFrom returns a turn and all later ones, the newest first.
-func (t *Timeline) TurnsFrom(roots []string, id string) (turns []Turn, _ error) {
-	for turn, err := range t.Turns(roots) {
+func (v *View) TurnsFrom(roots []string, id string) (turns []Turn, _ error) {
+	for turn, err := range v.Turns(roots) {
 		if err != nil {
 			return nil, err
 		}

@@ -32,7 +32,7 @@ type Result struct {
 	Undone        string   `json:"undone,omitzero"`
 	PassedOver    []string `json:"passed_over,omitempty"` // transactions that undo found gone
 	Hunks         int      `json:"hunks,omitzero"`        // that were kept or reverted
-	Turn          string   `json:"turn,omitzero"`         // the one that keep or revert took for the last
+	Turn          string   `json:"turn,omitzero"`         // the one that the call was about
 	Left          []string `json:"left,omitempty"`        // the files in which a revert or a rewind has left changes
 	FileResult
 	FileResults  []FileResult `json:"file_results,omitempty"`

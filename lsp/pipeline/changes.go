@@ -7,6 +7,7 @@ import (
 	"context"
 	"fmt"
 	"io/fs"
+	"maps"
 	"slices"
 
 	"emend/buffers/history"
@@ -18,12 +19,26 @@ import (
 
 // undecided returns the changes under the roots. An editor's marks for one file need only that file.
 func (c *call) undecided(ctx context.Context, view *changes.View) ([]changes.Change, today, error) {
-	paths := view.Paths()
+	paths := c.mayHaveChanges(view)
 	if c.SkipsScan {
 		paths = slices.DeleteFunc(paths, func(path string) bool { return !c.names(path) })
 	}
 	now, err := c.today(ctx, paths)
 	return view.Changes(now.states), now, err
+}
+
+// mayHaveChanges leaves out the files that have been taken back and are nowhere to be seen. There can be thousands.
+func (c *call) mayHaveChanges(view *changes.View) []string {
+	vanished := view.Vanished()
+	for path := range c.openElsewhere(slices.Collect(maps.Keys(vanished))) {
+		delete(vanished, path)
+	}
+	if c.editor != nil {
+		for _, path := range c.editor.OpenPaths() {
+			delete(vanished, path)
+		}
+	}
+	return slices.DeleteFunc(view.Paths(), func(path string) bool { return vanished[path] })
 }
 
 // A namedPlace is a file or folder that a request names, with the lines that it names of it.
@@ -86,15 +101,15 @@ func (c *call) pick(all []changes.Change, turn string) ([]changes.Pick, error) {
 		if len(c.Selection.Files) > 0 {
 			picks[i] = pickNamed(change, named)
 		}
-		if c.Selection.Turn != "" && !picks[i].IsEmpty() {
+		if c.Selection.Turn != "" {
 			picks[i] = change.PickTurn(turn)
 		}
 	}
 	return picks, nil
 }
 
-// own leaves out the picks that are empty, or are another editor's.
-func (c *call) own(picks []changes.Pick) []changes.Pick {
+// withoutOthers leaves out the picks that are empty, or are another editor's.
+func (c *call) withoutOthers(picks []changes.Pick) []changes.Pick {
 	return slices.DeleteFunc(picks, func(pick changes.Pick) bool {
 		return pick.IsEmpty() || slices.Contains(c.caller.Skip, pick.Change.TodaysPath())
 	})
@@ -106,7 +121,7 @@ func (c *call) decide(all []changes.Change, turn string) ([]changes.Pick, error)
 	if err != nil {
 		return nil, err
 	}
-	picks = c.own(changes.WithPartners(picks))
+	picks = c.withoutOthers(changes.WithPartners(picks))
 	const listHint = "`emend changes` lists them."
 	switch {
 	case len(picks) > 0 || len(c.caller.Skip) > 0: // another editor may have them
@@ -142,7 +157,7 @@ func (c *call) listChanges(ctx context.Context, view *changes.View) (*command.Re
 		result.Turn = chosen.ID
 	}
 	picks, err := c.pick(all, result.Turn)
-	for _, pick := range c.own(picks) {
+	for _, pick := range c.withoutOthers(picks) {
 		change := pick.AsChange()
 		result.Changes.Files = append(result.Changes.Files, c.describeChange(change, now.files[change.TodaysPath()]))
 	}
@@ -212,7 +227,12 @@ func (c *call) keep(ctx context.Context, view *changes.View) (*command.Result, e
 	}
 	result := &command.Result{Turn: c.Selection.Turn}
 	if result.Turn == command.LastTurn {
-		result.Turn = changes.LastTurn(all)
+		turn, err := c.lastTurnOf(view, all)
+		if err != nil {
+			return nil, err
+		}
+		result.Turn = turn.ID
+		result.Message = "That is " + describeTurn(turn) + "."
 	}
 	picks, err := c.decide(all, result.Turn)
 	if err != nil || len(picks) == 0 {
@@ -226,6 +246,20 @@ func (c *call) keep(ctx context.Context, view *changes.View) (*command.Result, e
 	}
 	result.TransactionID, err = c.disk.Record(c.entry(keep, nil), nil)
 	return result, err
+}
+
+// lastTurnOf returns the latest turn that has a part in the changes, or the zero Turn.
+func (c *call) lastTurnOf(view *changes.View, all []changes.Change) (changes.Turn, error) {
+	if len(all) == 0 {
+		return changes.Turn{}, nil
+	}
+	for turn, err := range view.Turns(c.caller.Roots) {
+		hasPart := func(change changes.Change) bool { return !change.PickTurn(turn.ID).IsEmpty() }
+		if err != nil || slices.ContainsFunc(all, hasPart) {
+			return turn, err
+		}
+	}
+	return changes.Turn{}, nil
 }
 
 // endTurn tells the user how much the caller's turn has changed, and how to look.

@@ -16,9 +16,9 @@ import (
 )
 
 // recentTransactions returns the latest under the caller's roots, and the damaged ones that may be.
-func (c *call) recentTransactions() (recent []history.Entry, _ error) {
+func (c *call) recentTransactions(view *changes.View) (recent []history.Entry, _ error) {
 	scope := c.scope()
-	for step, err := range c.timeline.Steps() {
+	for step, err := range view.Steps() {
 		if err != nil {
 			return nil, err
 		}
@@ -33,7 +33,7 @@ func (c *call) recentTransactions() (recent []history.Entry, _ error) {
 }
 
 func (c *call) listTransactions(ctx context.Context, view *changes.View) (*command.Result, error) {
-	recent, err := c.recentTransactions()
+	recent, err := c.recentTransactions(view)
 	if err != nil {
 		return nil, err
 	}
@@ -183,7 +183,7 @@ func combineFiles(earlier, later command.TransactionFile) command.TransactionFil
 // show takes an id for a transaction's, and else for a turn's.
 func (c *call) show(ctx context.Context, view *changes.View) (*command.Result, error) {
 	if c.TransactionID != "" {
-		for step, err := range c.undoCandidates() {
+		for step, err := range c.undoCandidates(view) {
 			if err != nil {
 				return nil, err
 			}

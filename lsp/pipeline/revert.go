@@ -1,6 +1,6 @@
 package pipeline
 
-// This file chooses what revert and rewind take back.
+// This file chooses what a revert takes back.
 
 import (
 	"context"
@@ -11,7 +11,6 @@ import (
 	"emend/buffers/history"
 	"emend/lsp/changes"
 	"emend/lsp/command"
-	"emend/lsp/plan"
 )
 
 func (c *call) revert(ctx context.Context, view *changes.View) (*command.Result, error) {
@@ -50,6 +49,7 @@ type chosenTurn struct {
 	now        today
 	undecided  []changes.Change
 	isKept     bool     // it is there, and nothing of it is undecided
+	isUnknown  bool     // none of it is undecided, but it wrote files that are not recorded or cannot be read
 	passedOver []string // later turns that wrote something, which something other than revert has taken away
 }
 
@@ -74,10 +74,11 @@ func (c *call) chooseTurn(ctx context.Context, view *changes.View) (chosen chose
 		if turn.Damage != nil {
 			return chosen, withHint(damaged(turn.Damage), "The last turn is not known. Name one of `emend turns`.")
 		}
-		if !turn.Wrote() {
+		if !turn.Wrote() && !turn.Omitted() {
 			continue
 		}
-		if chosen, err = c.examineTurn(ctx, view, turn); err != nil || len(chosen.undecided) > 0 || chosen.isKept {
+		chosen, err = c.examineTurn(ctx, view, turn)
+		if err != nil || len(chosen.undecided) > 0 || chosen.isKept || chosen.isUnknown {
 			chosen.passedOver = passedOver
 			return chosen, err
 		}
@@ -103,23 +104,24 @@ func (c *call) examineTurn(ctx context.Context, view *changes.View, turn changes
 	}
 	chosen.undecided = written.Changes(now.states, false)
 	chosen.isKept = len(chosen.undecided) == 0 && len(written.Changes(now.states, true)) > 0
+	isUnreadable := func(path string) bool { return now.files[path] != nil && now.files[path].Problem != nil }
+	chosen.isUnknown = len(chosen.undecided) == 0 && !turn.TakenBack &&
+		(turn.Omitted() || slices.ContainsFunc(written.Paths(), isUnreadable))
 	return chosen, nil
 }
 
 func (c *call) revertTurn(ctx context.Context, view *changes.View) (*command.Result, error) {
 	turn, err := c.chooseTurn(ctx, view)
-	passed := ""
-	if len(turn.passedOver) > 0 {
-		passed = fmt.Sprintf("Passed over, since the files no longer have what they wrote: %.200s.",
-			"turn "+strings.Join(turn.passedOver, ", "))
-	}
+	passed := describePassedOver(turn.passedOver)
 	switch {
 	case err != nil:
 		return nil, err
 	case turn.isKept && len(c.caller.Skip) == 0:
 		return &command.Result{Turn: turn.ID}, invalid("%s has been kept or committed by you, so nothing was reverted",
-			describeTurn(turn.Turn)).Hint("`emend rewind "+turn.ID+"` takes it back all the same.",
-			"To revert an earlier turn, name it; `emend turns` lists them.")
+			describeTurn(turn.Turn)).Hint("`emend rewind "+turn.ID+"` takes it back all the same.", earlierTurnHint)
+	case turn.isUnknown && len(c.caller.Skip) == 0:
+		return &command.Result{Turn: turn.ID}, invalid("%s changed files that are not recorded or cannot be read, "+
+			"so nothing was reverted", describeTurn(turn.Turn)).Hint(earlierTurnHint)
 	case len(turn.undecided) == 0 && c.Selection.Turn != command.LastTurn && len(c.caller.Skip) == 0:
 		return nil, invalid("turn %.60q has no changes", turn.ID).Hint("`emend changes` lists them.")
 	case len(turn.undecided) == 0:
@@ -149,129 +151,19 @@ func (c *call) pickWhole(all []changes.Change) (picks []changes.Pick) {
 	return picks
 }
 
+const earlierTurnHint = "To revert an earlier turn, name it; `emend turns` lists them."
+
+func describePassedOver(turns []string) string {
+	if len(turns) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Passed over, since the files no longer have what they wrote: turn %.200s.",
+		strings.Join(turns, ", "))
+}
+
 func describeTurn(turn changes.Turn) string {
 	if turn.Prompt == "" {
 		return "turn " + turn.ID
 	}
 	return fmt.Sprintf("turn %s (%.60q)", turn.ID, turn.Prompt)
-}
-
-func (c *call) rewind(ctx context.Context, view *changes.View) (*command.Result, error) {
-	turns, err := view.TurnsFrom(c.caller.Roots, c.Selection.Turn)
-	if err != nil {
-		return nil, err
-	}
-	first := turns[len(turns)-1]
-	entry := history.Entry{Author: history.ByUser, Explanation: first.Prompt}
-	t := takeBack{view: view, title: "Rewind: ", entry: entry}
-	for _, turn := range turns {
-		t.steps, t.entry.TakesBack = append(t.steps, turn.Steps...), append(t.entry.TakesBack, turn.ID)
-	}
-	var result *command.Result
-	if c.Exact {
-		result, err = c.rewindExactly(ctx, t, first)
-	} else {
-		result, err = c.rewindTurns(ctx, t)
-	}
-	if err != nil {
-		return result, err
-	}
-	view.Report(first.Damage)
-	if len(result.EachFile()) == 0 {
-		result.Message = sentences("The files have nothing to take back since "+describeTurn(first)+".", result.Message)
-	}
-	result.Turn = first.ID
-	return result, nil
-}
-
-func (c *call) rewindTurns(ctx context.Context, t takeBack) (_ *command.Result, err error) {
-	written := t.view.Written(t.steps...)
-	if t.now, err = c.today(ctx, written.Paths()); err != nil {
-		return nil, err
-	}
-	t.picks = c.pickWhole(written.Changes(t.now.states, true))
-	t.expect(written.Paths())
-	return c.takeBackForUser(ctx, t)
-}
-
-// expect notes which of the files to take back cannot be looked at. They stay as they are, and so does their turn.
-func (t *takeBack) expect(paths []string) {
-	for _, path := range paths {
-		if _, isKnown := t.now.states[path]; !isKnown {
-			t.unreached = append(t.unreached, path)
-			t.entry.TakesBack = nil
-		}
-	}
-}
-
-func (t *takeBack) nameUnreached(result *command.Result) {
-	if len(t.unreached) > 0 {
-		result.Left = append(result.Left, t.unreached...)
-		result.Message = sentences(result.Message,
-			"Left, since they are outside the roots, protected or unreadable: "+someOf(t.unreached)+".")
-	}
-}
-
-// rewindExactly needs no weave: each file gets the state that it had at the prompt.
-func (c *call) rewindExactly(ctx context.Context, t takeBack, first changes.Turn) (*command.Result, error) {
-	then, err := t.view.FilesAt(first, t.view.Covers)
-	if err != nil {
-		return nil, err
-	}
-	paths := make([]string, len(then))
-	for i, file := range then {
-		paths[i] = file.Path
-	}
-	if t.now, err = c.today(ctx, paths); err != nil {
-		return nil, err
-	}
-	t.expect(paths)
-	var reversals []changes.Reversal
-	for _, file := range then {
-		now, isKnown := t.now.states[file.Path]
-		reversal := changes.Reversal{
-			Now: now.SeenAs(file.FromBuffer), Then: changes.StateOf(file), Original: file, Count: 1,
-		}
-		if !isKnown || reversal.Now.Equal(reversal.Then) || slices.Contains(c.caller.Skip, file.Path) {
-			continue
-		}
-		if now.Typed { // no step has the typing, so it is not known how much of it was there at the prompt
-			return nil, plan.Conflict(t.now.files[file.Path], "has unsaved changes; nothing was rewound").
-				Hint("Save or discard them first. Without exact, a rewind leaves them alone.")
-		}
-		reversals = append(reversals, reversal)
-	}
-	result := new(command.Result)
-	if len(reversals) > 0 {
-		if result, err = c.restore(ctx, t, reversals); err != nil {
-			return result, err
-		}
-	}
-	if !c.DryRun {
-		for _, row := range result.EachFile() {
-			c.noteReverted(result.TransactionID, first.Agent, row.FilePath)
-		}
-	}
-	t.nameUnreached(result)
-	return result, nil
-}
-
-// rewoundPaths returns the files that a rewind may write.
-func (c *call) rewoundPaths(view *changes.View) (paths []string) {
-	turns, err := view.TurnsFrom(c.caller.Roots, c.Selection.Turn)
-	if err != nil {
-		return nil // running it gives the refusal
-	}
-	var steps []history.Entry
-	for _, turn := range turns {
-		steps = append(steps, turn.Steps...)
-	}
-	paths = view.Written(steps...).Paths()
-	if c.Exact {
-		_, _ = view.FilesAt(turns[len(turns)-1], func(path string) bool {
-			paths = append(paths, path)
-			return false // its bytes are not needed
-		})
-	}
-	return paths
 }

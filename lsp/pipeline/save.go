@@ -14,6 +14,7 @@ import (
 	"emend/buffers/disk"
 	"emend/edits"
 	"emend/edits/diff"
+	"emend/lsp/changes"
 	"emend/lsp/command"
 	"emend/lsp/plan"
 	"emend/lsp/policy"
@@ -160,4 +161,34 @@ func (c *call) recordFormatting(t transaction) {
 			slog.Warn("undo will not know of the formatter's changes", "cause", err)
 		}
 	}
+}
+
+// saveAll saves the dirty buffers under the caller's roots.
+func (c *call) saveAll(ctx context.Context) (*command.Result, error) {
+	c.queued()
+	if !c.can().Save {
+		return nil, nil
+	}
+	open := slices.DeleteFunc(c.editor.OpenPaths(), changes.IsUntitled)
+	files, err := c.lookAtOpen(ctx, c.reachable(open))
+	var saving []*plan.File
+	var buffers []*Buffer
+	for _, file := range files {
+		if file.Dirty && file.Problem == nil {
+			file, _ = c.mergeOutsideWrite(ctx, file) // after a clash the editor does not save, and says why
+			saving, buffers = append(saving, file), append(buffers, file.Buffer)
+		}
+	}
+	if err != nil || len(saving) == 0 {
+		return nil, err
+	}
+	result := new(command.Result)
+	for i, err := range c.editor.Save(ctx, buffers) {
+		if err != nil {
+			result.UnsavedFiles = append(result.UnsavedFiles, saving[i].Name())
+			result.Message = sentences(result.Message,
+				fmt.Sprintf("%s was not saved: %v.", saving[i].Place.Relative, err))
+		}
+	}
+	return result, nil
 }

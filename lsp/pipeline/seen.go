@@ -47,6 +47,9 @@ func (e *Engine) baseText(version string, file *plan.File) (string, bool) {
 	}
 	searched := 0
 	for step, err := range e.history.Entries() {
+		if step.Mended != nil {
+			slog.Warn("the history was damaged", "cause", step.Mended)
+		}
 		searched++
 		if err != nil || searched > mostEarlierSteps {
 			break

@@ -40,7 +40,7 @@ func (c *call) openTimeline(ctx context.Context) (*changes.View, error) {
 		view.Report(found)
 	}
 	if err := view.SettleCommits(ctx); err != nil {
-		slog.Warn("changes that have been committed may still be listed", "cause", err)
+		view.Report(fmt.Errorf("changes that you have committed may count as undecided, since %w", err))
 	}
 	return view, nil
 }
@@ -213,37 +213,4 @@ func (c *call) noteUnbacked(ctx context.Context, t transaction) {
 	if _, err := c.timeline.Open(ctx, c.caller.Roots); err != nil {
 		slog.Warn("a change may not be listed", "transaction", t.id, "cause", err)
 	}
-}
-
-// Paths returns the files that a request would touch although it does not name them.
-func (e *Engine) Paths(ctx context.Context, caller command.Caller, request *command.Request) (paths []string) {
-	c := e.newCall(caller, request)
-	name := request.Command.Name
-	if !slices.Contains([]string{
-		command.Undo, command.History, command.Changes, command.Keep, command.Revert, command.Rewind,
-	}, name) {
-		return nil
-	}
-	view, err := c.openTimeline(ctx)
-	if err != nil {
-		return nil // running it gives the refusal
-	}
-	request.Damage = view.Damage
-	switch turn := c.Selection.Turn; {
-	case name == command.Undo:
-		for step := range c.undoCandidates() {
-			paths = append(changes.PathsOf(step), view.Written(step).Paths()...)
-			break
-		}
-	case name == command.History:
-		recent, _ := c.recentTransactions()
-		paths = view.Written(recent...).Paths()
-	case name == command.Rewind:
-		paths = c.rewoundPaths(view)
-	case turn != "":
-		paths = view.Paths() // what is left of a turn is among the undecided steps
-	default:
-		paths = slices.DeleteFunc(view.Paths(), func(path string) bool { return !c.names(path) })
-	}
-	return pathsOf(c.reachable(slices.DeleteFunc(paths, func(path string) bool { return !mayReach(caller, path) })))
 }

@@ -34,7 +34,7 @@ func (c *call) isUnderRoots(scope policy.Scope, step history.Entry) bool {
 
 // undoCandidates yields the transactions that the request may mean, the likeliest first. A damaged
 // one is among them, so that undo never goes past it unasked.
-func (c *call) undoCandidates() iter.Seq2[history.Entry, error] {
+func (c *call) undoCandidates(view *changes.View) iter.Seq2[history.Entry, error] {
 	scope := c.scope()
 	isCandidate := func(step history.Entry) bool {
 		switch {
@@ -50,7 +50,7 @@ func (c *call) undoCandidates() iter.Seq2[history.Entry, error] {
 		return step.Caller == c.caller.ID || step.Damage != nil
 	}
 	return func(yield func(history.Entry, error) bool) {
-		for step, err := range c.timeline.Steps() {
+		for step, err := range view.Steps() {
 			if (err != nil || isCandidate(step)) && !yield(step, err) {
 				return
 			}
@@ -60,7 +60,7 @@ func (c *call) undoCandidates() iter.Seq2[history.Entry, error] {
 
 // undo takes back the transaction that was named or else the latest that still stands.
 func (c *call) undo(ctx context.Context, view *changes.View) (*command.Result, error) {
-	next, stop := iter.Pull2(c.undoCandidates())
+	next, stop := iter.Pull2(c.undoCandidates(view))
 	defer stop()
 	var passedOver []string
 	for {
@@ -220,7 +220,7 @@ func (c *call) undoKeep(step history.Entry) (*command.Result, error) {
 		return nil, invalid("transaction %s is the user's decision to keep changes, which only they can undo", step.ID)
 	}
 	files := counted(len(changes.PathsOf(step)), "file")
-	result := &command.Result{Message: "What was kept in " + files + " is listed again.", DryRun: &c.DryRun}
+	result := &command.Result{Message: "The keep in " + files + " is undone.", DryRun: &c.DryRun}
 	if len(step.Keeps) == 0 {
 		result.Message = "The changes in " + files + " are kept again."
 	}

@@ -26,7 +26,9 @@ type Restoration struct {
 	Cautions []string // each with a %s for the file's name
 }
 
-func (r Restoration) leaves() bool  { return r.Existed && (!r.Exists || r.From != r.To) }
+// Leaves reports whether the file gives up its present name.
+func (r Restoration) Leaves() bool { return r.Existed && (!r.Exists || r.From != r.To) }
+
 func (r Restoration) arrives() bool { return r.Exists && (!r.Existed || r.From != r.To) }
 
 // Restore returns the plan for the restorations, moved over what has happened to the files since they were worked out.
@@ -34,7 +36,7 @@ func Restore(restorations []Restoration, files []*File) (Plan, error) {
 	p := Unchanged(files)
 	vacated, claimed := map[int]bool{}, map[int]int{}
 	for _, r := range restorations {
-		if r.leaves() {
+		if r.Leaves() {
 			vacated[r.From] = true
 			p[r.From].Present = false
 		}

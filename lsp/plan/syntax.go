@@ -3,6 +3,7 @@ package plan
 // This file tells whether a proposal breaks a file that parsed.
 
 import (
+	"io/fs"
 	"strings"
 
 	"emend/edits"
@@ -34,7 +35,8 @@ func (p *Proposal) CheckNotebook() error {
 
 // SyntaxError returns the first error that the proposal brings to a file that parsed before.
 func (p *Proposal) SyntaxError() *syntax.Error {
-	if !p.Present || len(p.Hunks) == 0 {
+	isLink := p.Like != nil && p.Like.Mode&fs.ModeSymlink != 0
+	if !p.Present || len(p.Hunks) == 0 || isLink {
 		return nil
 	}
 	return syntax.CheckEdits(p.File.Name(), p.Base(), p.Hunks)

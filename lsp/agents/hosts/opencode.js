@@ -23,7 +23,7 @@ const guarded = (handler) => (...args) => handler(...args).catch(() => {});
 export const Emend = async ({ client, directory, worktree }) => {
   const agents = new Map(); // session id → the name of its agent
   const parents = new Map(); // a subagent's session id → its parent's
-  const running = new Set(); // ids of the tool calls that have had their first event
+  const running = new Map(); // the id of a tool call that has had its first event → its arguments
 
   /** A subagent's work belongs to the turn that started it. */
   const topSession = (id) => (parents.has(id) ? topSession(parents.get(id)) : id);
@@ -43,7 +43,8 @@ export const Emend = async ({ client, directory, worktree }) => {
   }
 
   async function toolEnded(sessionID, tool, callID) {
-    if (running.delete(callID)) await send(event("PostToolUse", sessionID, { tool_name: tool, tool_use_id: callID }));
+    const fields = { tool_name: tool, tool_use_id: callID, tool_input: running.get(callID) };
+    if (running.delete(callID)) await send(event("PostToolUse", sessionID, fields));
   }
 
   return {
@@ -71,7 +72,7 @@ export const Emend = async ({ client, directory, worktree }) => {
       if (writesNothing.test(tool)) return;
       const fields = { tool_name: tool, tool_use_id: callID, tool_input: args };
       if (tool.startsWith("emend_")) Object.assign(fields, await permissions(sessionID));
-      else running.add(callID);
+      else running.set(callID, args);
       await send(event("PreToolUse", sessionID, fields));
     }),
 

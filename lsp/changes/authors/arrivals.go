@@ -39,7 +39,7 @@ func (s *scan) beginTrails(differences []snapshot.Difference) {
 		if isNew && s.precedesLastScan(t.changed) {
 			t.author = author{Author: history.ByUser} // it has only come into view, as when a disk is mounted
 		}
-		// To edit a file wipes out its age, and then only the command can tell that it was moved.
+		// An edit resets the modification time, and then only the command's text can tell that the file was moved.
 		isOld := s.precedesLastScan(difference.Modified) || t.author.tool.mayHaveMovedIn(t.path, goneNames)
 		t.movedIn = isNew && isOld && !formerBytes[t.found.Bytes]
 		s.trails[t.path] = t

@@ -3,7 +3,6 @@ package authors
 // This file records what an edit tool writes. Such a tool names its files, so no other is looked at.
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -15,8 +14,6 @@ import (
 	"emend/buffers/disk"
 	"emend/buffers/history"
 	"emend/buffers/snapshot"
-	"emend/edits/diff"
-	"emend/lsp/policy"
 )
 
 // A namedFile is a file as it was before an edit tool.
@@ -103,7 +100,7 @@ func (r *Recorder) recordEdit(
 		return nil, err
 	}
 	defer unlock()
-	byAgent := author{history.ByAgent, tool}
+	byAgent := author{Author: history.ByAgent, tool: tool}
 	trails := map[string]*trail{}
 	var omissions []Omission
 	for _, path := range paths {
@@ -133,15 +130,25 @@ func (r *Recorder) recordEdit(
 	var found steps
 	recorded := &recordedSteps{cursor: tool.Cursor}
 	recorded.read(r.history, project)
+	confirmation := tool.entry(project, tool.Explanation)
 	for _, entry := range recorded.entries {
 		// A scan may have seen this very write, and could not know whose it was.
-		if entry.Command != history.Scan || entry.Author == history.ByAgent {
+		isSeen := entry.Author == history.Unsure && r.isWholeEdit(entry, trails, input)
+		if isSeen {
+			confirmation.Confirms = append(confirmation.Confirms, entry.ID)
+		}
+		if entry.Command != history.Scan || entry.Author == history.ByAgent || isSeen {
 			r.followRecorded(entry, trails, new(steps))
+		}
+	}
+	if len(confirmation.Confirms) > 0 {
+		if _, err := r.disk.Record(confirmation, nil); err != nil {
+			return nil, err
 		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(trails)) {
 		t := trails[path]
-		t.moveTo(input.unexplained(t.state, t.found), author{history.Unsure, tool}, &found)
+		t.moveTo(input.unexplained(t.state, t.found), author{Author: history.Unsure, tool: tool}, &found)
 	}
 	found.next()
 	for _, path := range slices.Sorted(maps.Keys(trails)) {
@@ -158,40 +165,20 @@ func (r *Recorder) recordEdit(
 		}
 		writes = append(writes, written...)
 	}
-	return writes, r.NoteOmissions(tool.Session, omissions...)
+	return writes, r.NoteOmissions(tool.Agent, project, omissions...)
 }
 
-// NoteSave keeps an editor's save of a file from being taken for the work of a tool. While none is open, it costs one
-// look into a folder. before is the text of the last save or load, and after the one that was saved, if they are known.
-func (r *Recorder) NoteSave(ctx context.Context, path string, before, after *string) error {
-	tools := r.openTools()
-	i := slices.IndexFunc(tools, func(open *Tool) bool { return open.mayWrite(path) })
-	if i < 0 || before != nil && after != nil && *before == *after {
-		return nil
+// isWholeEdit reports whether a step is, in each of its files, all that an edit tool was asked to write there.
+func (r *Recorder) isWholeEdit(step history.Entry, trails map[string]*trail, input Input) bool {
+	for i, file := range step.Files {
+		t := trails[file.Path]
+		before, after, err := r.disk.Contents(step, i, "")
+		if t == nil || err != nil || stateOf(before) != t.state || stateOf(after) != t.found {
+			return false
+		}
+		if input.unexplained(t.state, t.found) != t.state {
+			return false
+		}
 	}
-	project := tools[i].projectOf(path)
-	onDisk, omitted, err := r.read(ctx, project, path)
-	if omitted != "" || err != nil {
-		return err
-	}
-	after = cmp.Or(after, &fileOf(path, onDisk).Text)
-	// Without the older text, the whole file is the user's.
-	saved := disk.BufferChange{Path: path}
-	if before != nil {
-		saved.Before = *before
-	}
-	saved.Edits = diff.Lines(saved.Before, *after)
-	entry := history.Entry{Command: history.Save, Author: history.ByUser, Project: project}
-	transaction, err := r.disk.Stage(entry, nil)
-	if err != nil {
-		return err
-	}
-	return transaction.Commit([]disk.BufferChange{saved})
-}
-
-func (t *Tool) projectOf(path string) string {
-	if i := slices.IndexFunc(t.Roots, func(root string) bool { return policy.Within(path, root) }); i >= 0 {
-		return t.Roots[i]
-	}
-	return t.Named[path].Project
+	return true
 }

@@ -14,6 +14,7 @@ import (
 	"emend/buffers/git"
 	"emend/buffers/history"
 	"emend/buffers/snapshot"
+	"emend/lsp/policy"
 )
 
 // A gitState is a repository as of a scan.
@@ -21,7 +22,9 @@ type gitState struct {
 	Mark    string
 	Stashes []string
 	Stopped bool
-	Merging []string // the files that a merge had written when it stopped
+	// ByAgents are the commits up to HEAD that commands have made in a row, after the one that they started from.
+	ByAgents []string
+	Merging  []string // the files that a merge had written when it stopped
 }
 
 // A gitActivity is what has happened in a repository since the last scan.
@@ -30,6 +33,7 @@ type gitActivity struct {
 	was, is    gitState
 	moves      []git.Move
 	events     []gitEvent // in order
+	unread     bool       // git has failed
 	mayClash   bool       // a merge or a stash may have left conflicts
 }
 
@@ -45,6 +49,7 @@ const (
 	checkedOut eventKind = iota // git brought it, and overwrote no uncommitted work
 	brought                     // git brought it
 	leftBehind                  // a commit that HEAD then left: its author had written it
+	discarded                   // a reset has dropped an agent's commits, and with them any work of the user's that it had committed
 	stashed                     // its author had written it, and then took it away
 )
 
@@ -53,7 +58,7 @@ type gitActivities []*gitActivity
 // mostStashes bounds how many stashes are tried for a command that may have applied one.
 const mostStashes = 4
 
-// readGit does without a repository that git cannot read. What git brought there is then the command's or the user's.
+// readGit returns an activity for each repository that the last scan knew.
 func (s *scan) readGit(ctx context.Context, known map[string]gitState) (activities gitActivities) {
 	usesStash := s.ended != nil && s.ended.UsesStash ||
 		slices.ContainsFunc(s.open, func(open *Tool) bool { return open.UsesStash })
@@ -62,13 +67,40 @@ func (s *scan) readGit(ctx context.Context, known map[string]gitState) (activiti
 		if a.repository == nil {
 			continue
 		}
-		if err := a.read(ctx, usesStash); err != nil {
+		if err := a.read(ctx, usesStash, s.commandBegan()); err != nil {
 			slog.Warn("git does not tell what it did", "repository", root, "cause", err)
-			continue
+			a = &gitActivity{repository: a.repository, unread: true}
 		}
 		activities = append(activities, a)
 	}
 	return activities
+}
+
+// doubtUnread makes a tool's writes unsure where it is not known which of them git brought.
+func (s *scan) doubtUnread(activities gitActivities) {
+	for _, a := range activities {
+		for path, t := range s.trails {
+			if a.unread && t.author.tool != nil && policy.Within(path, a.repository.Root) {
+				t.author.Author = history.Unsure
+				t.author.mayBeGits = true
+			}
+		}
+	}
+}
+
+// commandBegan returns when the earliest command began that may have been at work since the last scan, or else now.
+func (s *scan) commandBegan() time.Time {
+	began := time.Now().Add(time.Minute) // the reflog rounds its times up
+	tools := s.open
+	if s.ended != nil {
+		tools = append(slices.Clip(tools), s.ended.Tool)
+	}
+	for _, tool := range tools {
+		if tool.mayWrite(s.project) && tool.Began.Before(began) {
+			began = tool.Began
+		}
+	}
+	return began
 }
 
 // readClones returns what has happened in the repositories that were cloned, or added as worktrees, since the last scan.
@@ -83,14 +115,14 @@ func (s *scan) readClones(ctx context.Context, all []*git.Repository, known map[
 		}
 		a := &gitActivity{repository: repository}
 		a.was.Stashes, _ = repository.Stashes(ctx) // a worktree shares them
-		if a.read(ctx, false) == nil {
+		if a.read(ctx, false, s.commandBegan()) == nil {
 			clones = append(clones, a)
 		}
 	}
 	return clones
 }
 
-func (a *gitActivity) read(ctx context.Context, usesStash bool) (err error) {
+func (a *gitActivity) read(ctx context.Context, usesStash bool, commandBegan time.Time) (err error) {
 	if a.moves, a.is.Mark, err = a.repository.Reflog(ctx, a.was.Mark); err != nil {
 		return err
 	}
@@ -110,7 +142,9 @@ func (a *gitActivity) read(ctx context.Context, usesStash bool) (err error) {
 				maps.Copy(event.changes, changes)
 			}
 		}
-		a.events = append(a.events, event)
+		if len(event.changes) > 0 {
+			a.events = append(a.events, event)
+		}
 	}
 	addStash := func(kind eventKind, id string) { add(kind, [2]string{id + "^1", id}, [2]string{"", id + "^3"}) }
 
@@ -121,8 +155,12 @@ func (a *gitActivity) read(ctx context.Context, usesStash bool) (err error) {
 	for marks := countFunc(a.moves, isStash); len(made) > marks; made = made[1:] {
 		addStash(stashed, made[0])
 	}
+	a.is.ByAgents = a.was.ByAgents
 	for i := 0; i < len(a.moves); i++ {
-		switch move := a.moves[i]; {
+		move := a.moves[i]
+		start := a.is.follow(move, move.Time.After(commandBegan))
+		add(discarded, [2]string{move.Old, start})
+		switch {
 		case isStash(move) && len(made) > 0:
 			addStash(stashed, made[0])
 			made = made[1:]
@@ -131,12 +169,13 @@ func (a *gitActivity) read(ctx context.Context, usesStash bool) (err error) {
 		case leavesCommit(move):
 			for i+1 < len(a.moves) && leavesCommit(a.moves[i+1]) {
 				i++ // only where a row of moves ends matters, as in a rebase
+				a.is.ByAgents = nil
 			}
 			kind := checkedOut
 			if slices.ContainsFunc(a.moves, git.Move.IsReset) {
 				kind = brought
 			}
-			add(kind, [2]string{move.Old, a.moves[i].New})
+			add(kind, [2]string{start, a.moves[i].New})
 		}
 	}
 	applied := without(a.was.Stashes, a.is.Stashes)
@@ -148,6 +187,25 @@ func (a *gitActivity) read(ctx context.Context, usesStash bool) (err error) {
 	}
 	a.mayClash = len(applied) > 0 || a.is.Stopped && (!a.was.Stopped || len(a.moves) > 0)
 	return err
+}
+
+// follow brings ByAgents over a move. It returns the commit from which the move is git's work.
+func (s *gitState) follow(move git.Move, duringCommand bool) (start string) {
+	row := s.ByAgents
+	if len(row) == 0 || row[len(row)-1] != move.Old {
+		row = []string{move.Old}
+	}
+	switch {
+	case move.Old == move.New:
+	case move.IsCommit && duringCommand:
+		s.ByAgents = append(slices.Clip(row), move.New)
+	case move.IsReset() && duringCommand:
+		s.ByAgents = row[:max(0, slices.Index(row, move.New))+1]
+		return s.ByAgents[len(s.ByAgents)-1]
+	default:
+		s.ByAgents = nil
+	}
+	return move.Old
 }
 
 func leavesCommit(move git.Move) bool {
@@ -192,7 +250,9 @@ func (a *gitActivity) commitsSince(began time.Time) (ids []string) {
 func gitStates(ctx context.Context, repositories []*git.Repository, activities gitActivities) map[string]gitState {
 	states := map[string]gitState{}
 	for _, a := range activities {
-		states[a.repository.Root] = a.is
+		if !a.unread {
+			states[a.repository.Root] = a.is
+		}
 	}
 	for _, repository := range repositories {
 		if _, isRead := states[repository.Root]; !isRead {
@@ -269,6 +329,8 @@ func (s *scan) followEvent(event gitEvent, reader gitReader) {
 		case event.kind == stashed:
 			t.moveTo(t.like(o.after), t.author, &s.steps)
 			takenAway[path] = o.before
+		case event.kind == discarded:
+			t.moveTo(t.accept(o, false), t.author, &s.steps)
 		case event.kind == leftBehind:
 			t.moveTo(t.accept(o, true), t.author, &s.steps)
 		case event.kind == checkedOut && !sameText(t.found, o.after) &&

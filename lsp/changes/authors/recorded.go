@@ -25,7 +25,7 @@ func (r *recordedSteps) read(store *history.Store, project string) {
 	isInside := func(file history.File) bool { return policy.Within(file.Path, project) }
 	for entry, err := range store.After(r.cursor) {
 		if err != nil {
-			// Listing the changes reports the damage. What is recorded twice for it is then the user's or unsure.
+			// Listing the changes reports the damage. The scan may then record some of those writes again.
 			r.skipToEnd(store)
 			return
 		}

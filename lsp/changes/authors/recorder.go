@@ -38,6 +38,8 @@ type Report struct {
 	Writes  []Write // for the editors to follow
 	Partial string  // if set, a sentence on why some files are not recorded
 	Damage  []error
+
+	unfinished bool // a later scan may find writes that were made before this one
 }
 
 // A Write is a file that another program has written.
@@ -48,6 +50,7 @@ type Write struct {
 }
 
 func (r *Report) add(other Report) {
+	r.unfinished = r.unfinished || other.unfinished
 	r.Writes, r.Damage = append(r.Writes, other.Writes...), append(r.Damage, other.Damage...)
 	if other.Partial != "" {
 		r.Partial = other.Partial
@@ -101,7 +104,16 @@ func (r *Recorder) Stop(ctx context.Context, session string, roots []string) (Re
 		roots = slices.Concat(roots, open.Roots)
 	}
 	slices.Sort(roots)
-	report, err := r.scanAll(ctx, slices.Compact(roots), nil)
+	roots = slices.Compact(roots)
+	report, err := r.scanAll(ctx, roots, nil)
+	if err != nil || report.unfinished || len(own) == 0 {
+		return report, err // they stay open, so that the next scan finds their writes unsure
+	}
+	unlock, err := r.lock(ctx, roots...)
+	if err != nil {
+		return report, err
+	}
+	defer unlock()
 	for _, open := range own {
 		err = errors.Join(err, r.history.Delete(toolKind, open.key()))
 	}
@@ -184,7 +196,11 @@ func (r *Recorder) options(project string) (snapshot.Options, error) {
 	}, nil
 }
 
-// lock keeps two processes from recording the same write.
-func (r *Recorder) lock(ctx context.Context, project string) (unlock func(), err error) {
-	return r.disk.Lock(ctx, []string{"project " + project})
+// lock keeps two processes from recording the same write, or from changing the same open command.
+func (r *Recorder) lock(ctx context.Context, projects ...string) (unlock func(), err error) {
+	names := make([]string, len(projects))
+	for i, project := range projects {
+		names[i] = "project " + project
+	}
+	return r.disk.Lock(ctx, names)
 }

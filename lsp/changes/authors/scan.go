@@ -52,6 +52,9 @@ func (r *Recorder) scan(ctx context.Context, project string, ended *endedTool) (
 		return report, err
 	}
 	defer unlock()
+	if err := r.disk.Recover(); err != nil { // or else half of a killed transaction would be taken for the user's work
+		report.Damage = append(report.Damage, err)
+	}
 	files, err := r.openSnapshot(project)
 	if err != nil {
 		return report, err
@@ -83,6 +86,9 @@ func (r *Recorder) scan(ctx context.Context, project string, ended *endedTool) (
 	activities = append(activities, s.readClones(ctx, found.Repositories, last.Repositories)...)
 
 	s.explain(ctx, found, recorded.entries, activities)
+	if err := ctx.Err(); err != nil {
+		return report, err // git may not have answered, and its work would be taken for someone else's
+	}
 	next := bookmark{Cursor: recorded.cursor, Repositories: gitStates(ctx, found.Repositories, activities)}
 	if next.Own, report.Writes, err = s.record(); err != nil {
 		return report, err
@@ -91,6 +97,7 @@ func (r *Recorder) scan(ctx context.Context, project string, ended *endedTool) (
 		return report, err
 	}
 	report.Partial = found.Partial
+	report.unfinished = found.Unfinished
 	return report, errors.Join(files.Save(), s.noteOmissions(found))
 }
 
@@ -116,6 +123,7 @@ func leaveTime(ctx context.Context) (context.Context, context.CancelFunc) {
 func (s *scan) explain(ctx context.Context, found snapshot.Result, recorded []history.Entry, activities gitActivities) {
 	s.beginTrails(found.Differences)
 	aimMoves(s.trails)
+	s.doubtUnread(activities)
 	made := map[string]bool{}
 	for _, entry := range recorded {
 		s.followRecorded(entry, s.trails, &s.steps)
@@ -159,13 +167,13 @@ func (s *scan) authorOf(path string, changed time.Time) author {
 	if s.ended == nil || changed.Before(s.ended.notBefore) || slices.ContainsFunc(s.open, isOthersEdit) {
 		return s.authorWithout(path)
 	}
-	return author{history.ByAgent, s.ended.Tool}
+	return author{Author: history.ByAgent, tool: s.ended.Tool}
 }
 
 // authorWithout is authorOf for a write that is not that of the tool which has ended.
 func (s *scan) authorWithout(path string) author {
 	if i := slices.IndexFunc(s.open, func(open *Tool) bool { return open.mayWrite(path) }); i >= 0 {
-		return author{history.Unsure, s.open[i]}
+		return author{Author: history.Unsure, tool: s.open[i]}
 	}
 	return author{Author: history.ByUser}
 }
@@ -180,7 +188,7 @@ func (s *scan) record() (ids []string, writes []Write, err error) {
 		ids, writes = append(ids, id), append(writes, written...)
 		for _, open := range s.open {
 			mayBeIts := !open.isEdit() && (step.tool == open || policy.Within(s.project, open.Roots...))
-			if step.Author != history.Unsure || step.tool.isEdit() || !mayBeIts {
+			if step.Author != history.Unsure || step.mayBeGits || step.tool.isEdit() || !mayBeIts {
 				continue
 			}
 			open.Unsure = append(open.Unsure, unsureStep{id, step.earliest})
@@ -190,20 +198,4 @@ func (s *scan) record() (ids []string, writes []Write, err error) {
 		}
 	}
 	return ids, writes, nil
-}
-
-func (s *scan) noteOmissions(found snapshot.Result) (err error) {
-	bySession := map[string][]Omission{}
-	if found.Partial != "" {
-		found.Unrecorded = append(found.Unrecorded, Omission{Path: s.project, Reason: found.Partial})
-	}
-	for _, omission := range found.Unrecorded {
-		if by := s.authorOf(omission.Path, time.Now()); by.tool != nil {
-			bySession[by.tool.Session] = append(bySession[by.tool.Session], omission)
-		}
-	}
-	for session, omissions := range bySession {
-		err = errors.Join(err, s.NoteOmissions(session, omissions...))
-	}
-	return err
 }

@@ -14,7 +14,8 @@ import (
 // An author is whose a write is, with the tool that made it or may have.
 type author struct {
 	history.Author
-	tool *Tool // nil for the user and for git
+	tool      *Tool // nil for the user and for git
+	mayBeGits bool  // so it stays unsure after the tool's end
 }
 
 // A step is the writes of one author, on their way into the history.

@@ -5,7 +5,6 @@ package authors
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 	"time"
 
@@ -34,6 +33,7 @@ type Tool struct {
 
 	// The rest is the recorder's.
 	Began  time.Time
+	Blind  bool                 // the scan before it ran out of time
 	Cursor history.Cursor       // of an edit tool: the end of the history as it began
 	Named  map[string]namedFile // of an edit tool
 	Unsure []unsureStep         // of a command: the steps that its end would confirm
@@ -97,6 +97,7 @@ func (r *Recorder) BeginCommand(ctx context.Context, tool Tool) (Report, error) 
 		return report, err // the command's writes could not be told from earlier ones
 	}
 	tool.Began = time.Now()
+	tool.Blind = report.unfinished
 	return report, r.putTool(&tool)
 }
 
@@ -122,14 +123,22 @@ func (r *Recorder) End(ctx context.Context, end Ending) (Report, error) {
 	if end.Duration > 0 {
 		ended.notBefore = time.Now().Add(-end.Duration - spanTolerance)
 	}
+	if began := tool.Began.Add(-snapshot.Tick(tool.Began)); tool.Blind && began.After(ended.notBefore) {
+		ended.notBefore = began
+	}
 	report, err := r.scanAll(ctx, tool.Roots, ended)
 	if err != nil {
 		return report, err // it stays open, so that the next scan finds its writes unsure
 	}
+	unlock, err := r.lock(ctx, tool.Roots...)
+	if err != nil {
+		return report, err
+	}
+	defer unlock()
 	// Scans in other processes may have added to its record meanwhile.
 	_, _ = r.history.Get(toolKind, tool.key(), tool)
 	err = r.confirm(ended)
-	if end.Background {
+	if end.Background || report.unfinished {
 		tool.Unsure = nil
 		return report, errors.Join(err, r.putTool(tool))
 	}
@@ -168,32 +177,4 @@ func (r *Recorder) confirm(ended *endedTool) error {
 		}
 	}
 	return err
-}
-
-// An Omission is a write that is not recorded.
-type Omission = snapshot.Unrecorded
-
-// NoteOmissions keeps what a conversation's turn wrote and is not recorded, until the user is told.
-func (r *Recorder) NoteOmissions(session string, omissions ...Omission) error {
-	if len(omissions) == 0 {
-		return nil
-	}
-	return r.history.Put(unrecordedKind, fmt.Sprint(session, " ", time.Now().UnixNano()), omissions)
-}
-
-// TakeOmissions returns each of those once.
-func (r *Recorder) TakeOmissions(session string) (omissions []Omission) {
-	for record, err := range r.history.List(unrecordedKind, session+" ") {
-		var noted []Omission
-		if err != nil || record.Decode(&noted) != nil || r.history.Delete(unrecordedKind, record.Key) != nil {
-			continue
-		}
-		omissions = append(omissions, noted...)
-	}
-	seen := map[Omission]bool{}
-	return slices.DeleteFunc(omissions, func(omission Omission) bool {
-		isRepeat := seen[omission]
-		seen[omission] = true
-		return isRepeat
-	})
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"emend/buffers/disk"
+	"emend/buffers/git"
 	"emend/buffers/snapshot"
 	"emend/edits"
 	"emend/edits/diff"
@@ -37,9 +38,6 @@ func (t *trail) moveTo(state snapshot.State, by author, into *steps) {
 	}
 	t.state = state
 }
-
-// gitBits is what git keeps of a mode.
-const gitBits = fs.ModeSymlink | 0o100
 
 // An offer is a change that may have reached a file, from git or from a buffer. Its line endings, its encoding and all
 // but one bit of its mode may not be the file's.
@@ -97,8 +95,8 @@ func sameText(file, other snapshot.State) bool {
 // a file anew, as git does, resets the bits that it does not know.
 func (t *trail) withModeOf(o offer, state snapshot.State) snapshot.State {
 	state.Mode = t.state.Mode
-	isRewritten := state.Bytes == t.found.Bytes || o.before.Mode&gitBits != o.after.Mode&gitBits
-	explainsMode := o.after.Mode != 0 && o.after.Mode&gitBits == t.found.Mode&gitBits
+	isRewritten := state.Bytes == t.found.Bytes || o.before.Mode&git.ModeBits != o.after.Mode&git.ModeBits
+	explainsMode := o.after.Mode != 0 && o.after.Mode&git.ModeBits == t.found.Mode&git.ModeBits
 	if !t.state.Exists || t.found.Exists && isRewritten && explainsMode {
 		state.Mode = t.found.Mode
 	}
@@ -116,7 +114,7 @@ func (t *trail) like(state snapshot.State) snapshot.State {
 		} else if isText(fileOf(t.path, state)) && isText(fileOf(t.path, model)) {
 			state.Bytes = withEndingsOf(model.Bytes, state.Bytes)
 		}
-		if state.Mode == 0 || state.Mode&gitBits == model.Mode&gitBits {
+		if state.Mode == 0 || state.Mode&git.ModeBits == model.Mode&git.ModeBits {
 			state.Mode = model.Mode
 		}
 		break

@@ -124,7 +124,7 @@ func (u *unwinder) describe(hunk *Hunk) {
 	for _, t := range hunk.touches {
 		event := u.event(t)
 		hunk.Revisions = append(hunk.Revisions, u.Pieces[event.Piece].Revision)
-		hunk.Committed = hunk.Committed && event.Mark == Committed
+		hunk.Committed = hunk.Committed && event.Committed
 		if event.Piece < u.event(oldest).Piece {
 			oldest = t
 		}

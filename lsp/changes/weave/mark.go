@@ -18,8 +18,8 @@ type Lines struct {
 	Removed  []Range // in the text before it
 }
 
-// Marked returns the weave with a mark on some of the agents' events. The lines name each revision once.
-func (w Weave) Marked(lines []Lines, mark Mark) Weave {
+// Marked returns the weave with the marks of some of the agents' events changed. The lines name each revision once.
+func (w Weave) Marked(lines []Lines, change func(*Mark)) Weave {
 	byRevision := map[int]Lines{}
 	for _, named := range lines {
 		byRevision[named.Revision] = named
@@ -36,7 +36,7 @@ func (w Weave) Marked(lines []Lines, mark Mark) Weave {
 			}
 			head.Events = slices.Clone(head.Events)
 			for _, index := range named {
-				head.Events[index].Mark = mark
+				change(&head.Events[index].Mark)
 			}
 			runs = append(runs, head)
 		}
@@ -87,7 +87,7 @@ func (w Weave) LastUndecided() int {
 	last := -1
 	for _, run := range w.Runs {
 		for _, event := range run.Events {
-			if piece := w.Pieces[event.Piece]; piece.Kind == ByAgent && event.Mark != Kept {
+			if piece := w.Pieces[event.Piece]; piece.Kind == ByAgent && !event.Kept {
 				last = max(last, piece.Revision)
 			}
 		}

@@ -128,7 +128,7 @@ func (r *recorder) kindOf(hunk []numbered) Kind {
 
 // addPiece makes each of the cells' runs live if it is dead, and dead if it is live.
 func (r *recorder) addPiece(kind Kind, cells []numbered) {
-	piece := Piece{Revision: r.revision.Number, Kind: kind, Deletes: r.revision.By == AgentDeleting}
+	piece := Piece{Revision: r.revision.Number, Kind: kind, By: r.revision.By}
 	for _, c := range cells {
 		event := Event{Piece: len(r.Pieces), Line: c.after}
 		if c.isLive() {

@@ -59,7 +59,7 @@ func (u *unwinder) stillRemoved(piece int, touches []touch, start, end int) []to
 		return t.event < len(u.Runs[t.run].Events)-1
 	})
 	// Where the lines have been back, or their file is gone, new lines in their place are someone else's decision.
-	mustBeVacant := hasBeenBack || hasNoNeighbour && u.Pieces[piece].Deletes
+	mustBeVacant := hasBeenBack || hasNoNeighbour && u.Pieces[piece].By == AgentDeleting
 	writtenAreAway := u.wentWith(first, above) || u.wentWith(last, below)
 	for run := above + 1; run < below; run++ {
 		if !u.live[run] {
@@ -75,8 +75,19 @@ func (u *unwinder) stillRemoved(piece int, touches []touch, start, end int) []to
 	}
 	// An agent's lines would be away by now even if they had not been removed.
 	return slices.DeleteFunc(slices.Clone(touches[start:end]), func(t touch) bool {
-		return writtenAreAway && u.birth(u.Runs[t.run]).Kind == ByAgent
+		return writtenAreAway && u.birth(u.Runs[t.run]).Kind == ByAgent || u.isUsersRemovalNow(t)
 	})
+}
+
+// isUsersRemovalNow reports whether git has brought a removed run back, and the user has then removed it. An editor's
+// undo and redo would both be the user's, and a stash and its pop would end with git.
+func (u *unwinder) isUsersRemovalNow(t touch) bool {
+	later := u.Runs[t.run].Events[t.event+1:]
+	if len(later) < 2 {
+		return false
+	}
+	bringer, remover := u.Pieces[later[len(later)-2].Piece].By, u.Pieces[later[len(later)-1].Piece].By
+	return bringer == Git && (remover == User || remover == Restorer)
 }
 
 // areSiblings reports whether one piece of an agent's wrote both runs.

@@ -101,7 +101,7 @@ func (u *unwinder) assignRoles() {
 // onlyBringsBack reports whether an event makes an earlier piece's run live again, and decides nothing about it. That
 // is what an agent's undo does.
 func (u *unwinder) onlyBringsBack(t touch) bool {
-	return adds(t.event) && t.event > 0 && u.event(t).Mark != Kept
+	return adds(t.event) && t.event > 0 && !u.event(t).Kept
 }
 
 // putsBack reports whether an event adds a run whose removal is to go too. Such a line is unchanged, whatever has

@@ -37,26 +37,22 @@ type Run struct {
 type Event struct {
 	Piece int
 	Line  int // of the run, from 0: in the text after the piece's revision if added, and before it if removed
-	Mark  Mark
+	Mark
 }
 
-// A Mark is what has been decided about an agent's event.
-type Mark uint8
-
-// The marks.
-const (
-	Undecided Mark = iota
-	Committed      // by the agent itself, which decides nothing
-	Kept
-)
+// A Mark is what has become of an agent's event since.
+type Mark struct {
+	Kept      bool
+	Committed bool // by the agent itself, which decides nothing
+}
 
 // A Piece is one hunk of a revision.
 type Piece struct {
 	Revision int
 	Kind     Kind
+	By       Writer
 	// Displaces says that a line which no agent wrote has gone for this piece, or for one that it replaces.
 	Displaces bool
-	Deletes   bool // it is the deletion of the file
 }
 
 // A Kind says what a piece means for the lines that it touches.

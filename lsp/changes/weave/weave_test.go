@@ -46,7 +46,7 @@ func (s *story) unwind(revisions ...int) *weave.Unwinding {
 			if len(revisions) > 0 {
 				return slices.Contains(revisions, piece.Revision)
 			}
-			return piece.Kind == weave.ByAgent && mark != weave.Kept
+			return piece.Kind == weave.ByAgent && !mark.Kept
 		},
 		IsUnsure: func(revision int) bool { return slices.Contains(s.unsure, revision) },
 	})
@@ -54,7 +54,7 @@ func (s *story) unwind(revisions ...int) *weave.Unwinding {
 
 func (s *story) keep(changes *weave.Unwinding, hunks []weave.Hunk) {
 	s.log = append(s.log, fmt.Sprintf("keep %q", hunks[0].Old+">"+hunks[0].New))
-	s.Weave = s.Marked(changes.Lines(hunks), weave.Kept)
+	s.Weave = s.Marked(changes.Lines(hunks), func(mark *weave.Mark) { mark.Kept = true })
 }
 
 // tell plays steps such as "agent: a B c", parted by commas, after the text "a b c".
