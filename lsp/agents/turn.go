@@ -15,7 +15,7 @@ import (
 	"emend/lsp/policy"
 )
 
-// findProjects returns the folders in which the agent may write: around where its host started, and around where it is now.
+// findProjects returns the folders in which the agent may write: around where its host started, and where it is now.
 func (h *hook) findProjects() []string {
 	current := authors.ProjectOf(h.event.Cwd)
 	started := current

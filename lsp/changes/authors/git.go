@@ -49,7 +49,7 @@ const (
 	checkedOut eventKind = iota // git brought it, and overwrote no uncommitted work
 	brought                     // git brought it
 	leftBehind                  // a commit that HEAD then left: its author had written it
-	discarded                   // a reset has dropped an agent's commits, and with them any work of the user's that it had committed
+	discarded                   // a reset has dropped an agent's commits, which may hold the user's work
 	stashed                     // its author had written it, and then took it away
 )
 
@@ -104,7 +104,8 @@ func (s *scan) commandBegan() time.Time {
 }
 
 // readClones returns what has happened in the repositories that were cloned, or added as worktrees, since the last scan.
-func (s *scan) readClones(ctx context.Context, all []*git.Repository, known map[string]gitState) (clones gitActivities) {
+func (s *scan) readClones(ctx context.Context, all []*git.Repository, known map[string]gitState) gitActivities {
+	var clones gitActivities
 	for _, repository := range all {
 		if _, isKnown := known[repository.Root]; isKnown || s.since.IsZero() {
 			continue

@@ -6,6 +6,13 @@ import "slices"
 
 // standing returns those of a piece's events that are in effect. One that added lines stands while any of them is
 // live. One that only removed lines has nothing to show for it, and is judged by the place where they were.
+//
+//	an agent makes   a B c   of   a b c
+//	today            a B c   it stands
+//	                 a b c   it is away
+//	an agent makes   a c     of   a b c
+//	today            a c     it stands
+//	                 x y     it is away, with both neighbours
 func (u *unwinder) standing(piece int) []touch {
 	touches := u.touches[piece]
 	// What an agent has removed, though the user may have written it, must be able to come back.
@@ -14,8 +21,8 @@ func (u *unwinder) standing(piece int) []touch {
 	if slices.ContainsFunc(touches, func(t touch) bool { return adds(t.event) && u.live[t.run] && !isDecided(t) }) {
 		return slices.DeleteFunc(slices.Clone(touches), isDecided)
 	}
-	// What is left of a piece is a removal once the lines that it added have been kept, or have made way for only some
-	// of those that it removed.
+	// None of its added lines is left to judge it by. It still counts as a removal if those were kept, or if only some
+	// of the removed lines are back: after "b c" to "X" and then to "b", c is still missing.
 	isOpen := func(t touch) bool { return adds(t.event) && (u.roles[piece] != taken || u.takes(t)) }
 	isBack := func(t touch) bool { return !adds(t.event) && u.live[t.run] }
 	if slices.ContainsFunc(touches, isOpen) && !slices.ContainsFunc(touches, isBack) {
@@ -58,7 +65,8 @@ func (u *unwinder) stillRemoved(piece int, touches []touch, start, end int) []to
 	hasBeenBack := slices.ContainsFunc(touches[start:end], func(t touch) bool {
 		return t.event < len(u.Runs[t.run].Events)-1
 	})
-	// Where the lines have been back, or their file is gone, new lines in their place are someone else's decision.
+	// Where the lines have been back, or their file is gone, new lines in their place are someone else's decision. If
+	// an agent removes b, the user undoes that and then types x over b, reverting must not put b beside x.
 	mustBeVacant := hasBeenBack || hasNoNeighbour && u.Pieces[piece].By == AgentDeleting
 	writtenAreAway := u.wentWith(first, above) || u.wentWith(last, below)
 	for run := above + 1; run < below; run++ {
@@ -73,7 +81,7 @@ func (u *unwinder) stillRemoved(piece int, touches []touch, start, end int) []to
 	if !hasNoNeighbour && !u.holdsPlace(above) && !u.holdsPlace(below) {
 		return nil
 	}
-	// An agent's lines would be away by now even if they had not been removed.
+	// If one turn adds "x y" and the next removes y, and a stash then takes x away, y must not come back alone.
 	return slices.DeleteFunc(slices.Clone(touches[start:end]), func(t touch) bool {
 		return writtenAreAway && u.birth(u.Runs[t.run]).Kind == ByAgent || u.isUsersRemovalNow(t)
 	})

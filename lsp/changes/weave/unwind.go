@@ -105,7 +105,7 @@ func (u *unwinder) onlyBringsBack(t touch) bool {
 }
 
 // putsBack reports whether an event adds a run whose removal is to go too. Such a line is unchanged, whatever has
-// become of the rest of that removal.
+// become of the rest of that removal: if one turn deletes a file and the next writes half of it again, that half stays.
 func (u *unwinder) putsBack(t touch) bool {
 	for earlier := (touch{t.run, t.event - 1}); earlier.event >= 0; earlier.event-- {
 		if u.takes(earlier) || u.Pieces[u.event(earlier).Piece].Kind != Neutral {
@@ -149,7 +149,8 @@ func (u *unwinder) unwind(piece int) {
 	}
 	standing := u.standing(piece)
 	for _, t := range u.touches[piece] {
-		// An agent's removal that stays is final even if what took its place has gone too.
+		// An agent's removal that stays is final. If turn 1 makes b of a, turn 2 makes c of b, and the user deletes c,
+		// then taking back turn 1 alone must not touch b.
 		isLast := t.event == len(u.Runs[t.run].Events)-1
 		if isLast && !adds(t.event) && u.Pieces[piece].Kind == ByAgent && !u.takes(t) {
 			u.sealed[t.run] = true
