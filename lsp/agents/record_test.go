@@ -54,8 +54,8 @@ func TestACommandIsListedAndRevertedToTheByte(t *testing.T) {
 			"mkdir d; mv b d; ln -s d l", "rm l; mkdir l; echo x >l/b", []string{"l deleted [d>]", "l/b created [>x]"},
 		},
 		"a folder becomes a link": {
-"mkdir d; mv b d", "mv d e; ln -s e d", []string{"d created [>e]", "e/b from b"},
-},
+			"mkdir d; mv b d", "mv d e; ln -s e d", []string{"d created [>e]", "e/b from b"},
+		},
 		"discarding the user's work": {"sed -i s/5/user/ a", "git reset -q --hard", []string{"a [user>5]"}},
 		"committing the user's work and dropping that": {
 			"sed -i s/5/user/ a", "git commit -qam wip; git reset -q --hard HEAD~", []string{"a [user>5]"},
@@ -140,7 +140,7 @@ func TestWhatGitBringsIsNoChange(t *testing.T) {
 		"a clone": {"", []string{"git clone -q . c"}, nil},
 		"a new repository": {
 			"", []string{"git init -q r; cd r; echo n >n; git add n; git commit -qm n"},
-[]string{"r/n created [>n] committed"},
+			[]string{"r/n created [>n] committed"},
 		},
 		"a merge that is given up": {diverged, []string{"! git merge -q side", "git merge --abort"}, nil},
 		"a stash, step by step": {

@@ -103,7 +103,7 @@ func (s *scan) commandBegan() time.Time {
 	return began
 }
 
-// readClones returns what has happened in the repositories that were cloned, or added as worktrees, since the last scan.
+// readClones returns an activity for each clone or worktree that was made since the last scan.
 func (s *scan) readClones(ctx context.Context, all []*git.Repository, known map[string]gitState) gitActivities {
 	var clones gitActivities
 	for _, repository := range all {
