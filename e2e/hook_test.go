@@ -5,32 +5,58 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/go-json-experiment/json"
-
 	. "emend/e2e/harness"
 )
 
 // sendEvent runs Claude Code's hook, and returns its answer. The hook must succeed, with nothing to complain of.
 func sendEvent(t *testing.T, f *Fixture, name, tool string, input Args) string {
 	t.Helper()
-	event, err := json.Marshal(Args{
-		"hook_event_name": name, "session_id": "s", "cwd": f.Root, "tool_name": tool, "tool_input": input,
-		"tool_use_id": "1",
-	})
+	return hook(t, f, name, Args{"tool_name": tool, "tool_input": input, "tool_use_id": "1"})
+}
+
+// hook is sendEvent for an event with any fields.
+func hook(t *testing.T, f *Fixture, name string, fields Args) string {
+	t.Helper()
+	answer, err := f.Event(name, fields)
 	Must(t, err)
-	out := Run(f.Command("hook", "claude"), string(event))
-	if out.Code != 0 || out.Stderr != "" {
-		t.Fatalf("%s: %s", name, out)
+	return answer
+}
+
+// shellTurn is a whole turn of one shell command, and returns the turn's id.
+func shellTurn(t *testing.T, f *Fixture, prompt, line string) string {
+	t.Helper()
+	call := f.ToolCall("Bash", Args{"command": line})
+	hook(t, f, "UserPromptSubmit", Args{"prompt": prompt})
+	hook(t, f, "PreToolUse", call)
+	shell(t, f, line)
+	hook(t, f, "PostToolUse", call)
+	hook(t, f, "Stop", nil)
+	return f.Turns()[0].ID
+}
+
+func shell(t *testing.T, f *Fixture, line string) string {
+	t.Helper()
+	out := Run(f.Program("sh", "-c", line), "")
+	if out.Code != 0 {
+		t.Fatalf("%s: %s", line, out)
 	}
 	return out.Stdout
+}
+
+// commitAll makes the project a repository with everything committed.
+func commitAll(t *testing.T, f *Fixture) {
+	t.Helper()
+	shell(t, f, "git init -q && git config user.name test && git config user.email test@example.invalid && "+
+		"git add -A && git commit -qm first")
 }
 
 // ownEdit is an agent's own tool writing a file, and returns the answer of the hook after it.
 func ownEdit(t *testing.T, f *Fixture, name, text string) string {
 	t.Helper()
-	sendEvent(t, f, "PreToolUse", "Write", Args{"file_path": f.Path(name)})
+	input := Args{"file_path": f.Path(name), "content": text}
+	sendEvent(t, f, "PreToolUse", "Write", input)
 	f.Write(name, text)
-	return sendEvent(t, f, "PostToolUse", "Write", Args{"file_path": f.Path(name)})
+	return sendEvent(t, f, "PostToolUse", "Write", input)
 }
 
 // typingInA starts a Neovim in which the first line of the file "a" reads "typed", unsaved.

@@ -14,6 +14,7 @@ import (
 // cannot be asked anything.
 type AgentOptions struct {
 	Command         *exec.Cmd // another command line, folder, environment or server
+	Name            string    // of the host, by which emend knows an agent
 	ProtocolVersion string
 	Elicit          Handler // answers elicitation/create
 	Roots           Handler // answers roots/list
@@ -46,7 +47,8 @@ func (w *Workspace) StartAgent(options AgentOptions) (*Agent, error) {
 	}
 	err = peer.Request("initialize", Args{
 		"protocolVersion": cmp.Or(options.ProtocolVersion, "2025-06-18"),
-		"capabilities":    capabilities, "clientInfo": Args{"name": "harness", "version": "1"},
+		"capabilities":    capabilities,
+		"clientInfo":      Args{"name": cmp.Or(options.Name, "harness"), "version": "1"},
 	}, &answer)
 	if err != nil {
 		return nil, err

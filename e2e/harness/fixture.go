@@ -9,6 +9,7 @@ import (
 	"sync"
 	"testing"
 
+	"github.com/go-json-experiment/json"
 	"github.com/google/go-cmp/cmp"
 )
 
@@ -108,6 +109,36 @@ func (f *Fixture) Tree() map[string]string {
 		return err
 	}))
 	return tree
+}
+
+// Changes lists the undecided changes.
+func (f *Fixture) Changes() []ChangedFile {
+	f.t.Helper()
+	var result struct {
+		Files []ChangedFile `json:"files"`
+	}
+	Must(f.t, json.Unmarshal(f.Call("changes", Args{}).OK(f.t).Raw, &result))
+	return result.Files
+}
+
+// Turns lists the turns, the newest first.
+func (f *Fixture) Turns() []Turn {
+	f.t.Helper()
+	var result struct {
+		Turns []Turn `json:"turns"`
+	}
+	Must(f.t, json.Unmarshal(f.Call("turns", Args{"limit": 1000}).OK(f.t).Raw, &result))
+	return result.Turns
+}
+
+// Prints runs `emend args...`, which must succeed, and returns its output.
+func (f *Fixture) Prints(args ...string) string {
+	f.t.Helper()
+	out := f.Run(args...)
+	if out.Code != 0 {
+		f.t.Fatalf("emend %v: %s", args, out)
+	}
+	return out.Stdout
 }
 
 // Editor starts the small LSP client.

@@ -169,23 +169,6 @@ func (e *Editor) Focus() { e.Notify("emend/didFocus", Args{}) }
 // Suspend tells the server that the user has pressed Ctrl+Z.
 func (e *Editor) Suspend() { e.Notify("emend/didBlur", Args{"suspended": true}) }
 
-// A ChangedFile is one file of emend/changes, or of the changes command.
-type ChangedFile struct {
-	URI      string `json:"uri"`
-	Label    string `json:"label"`
-	FilePath string `json:"file_path"`
-	Version  *int   `json:"version"`
-	Created  bool   `json:"created"`
-	Deleted  bool   `json:"deleted"`
-	Hunks    []struct {
-		ID     string `json:"id"`
-		Line   int    `json:"line"`
-		Old    string `json:"old"`
-		New    string `json:"new"`
-		Edited bool   `json:"edited"`
-	} `json:"hunks"`
-}
-
 // Changes returns the list that the server pushed last.
 func (e *Editor) Changes() []ChangedFile {
 	var params struct {

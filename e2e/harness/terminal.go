@@ -46,12 +46,21 @@ func (term *Terminal) Keys(keys ...string) error {
 	return err
 }
 
+// Paste sends text as a paste. A program may take quick keys for one too, and then the Enter after them.
+func (term *Terminal) Paste(text string) error {
+	_, err := term.run("set-buffer", text, ";", "paste-buffer", "-p")
+	return err
+}
+
+// Screen returns the text on the screen.
+func (term *Terminal) Screen() (string, error) { return term.run("capture-pane", "-p", "-J") }
+
 // Await returns the screen, with the escapes for its colours, once it shows a phrase.
 func (term *Terminal) Await(phrase string) (string, error) {
 	var screen string
 	var err error
 	if !Until(func() bool {
-		screen, err = term.run("capture-pane", "-p", "-J")
+		screen, err = term.Screen()
 		return err != nil || strings.Contains(screen, phrase)
 	}) {
 		return "", fmt.Errorf("the screen never showed %q:\n%s", phrase, screen)

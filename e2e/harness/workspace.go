@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -23,6 +24,8 @@ type Workspace struct {
 	Home    string   // $EMEND_HOME, which is also $HOME/.emend
 	Scratch string   // $HOME: the parent of the two, for files outside the project
 	Env     []string // the environment of processes yet to start; later entries win
+
+	toolCalls atomic.Int64
 
 	mu      sync.Mutex
 	closers []func() error
