@@ -1,4 +1,5 @@
-// Command demo plays an editor with unsaved text and an agent that edits it, against the real server.
+// Command demo plays an editor with unsaved text and an agent that edits it, against the real server. It ends with a
+// turn that is listed and rewound.
 package main
 
 import (
@@ -63,7 +64,7 @@ func run() (err error) {
 		return errors.Join(errors.New("the demo did not go as told"), err, s.err)
 	}
 	fmt.Println("\nThe user's line is still there, and the file on disk was never touched.")
-	return nil
+	return rewindATurn(workspace)
 }
 
 // A show prints each step, and keeps the first outcome that was not the expected one.
