@@ -327,10 +327,11 @@ func TestTwoAgentsAtOnce(t *testing.T) {
 	p.Write("../go", "")
 	both.Wait()
 
-	Equal(t, "the history", p.history(), []string{"Codex: b.txt", "Codex: c.txt", "Codex: d.txt", "Claude Code: a.txt"})
-	p.must(p.Run("revert", "--turn"))
+	Equal(t, "the history", p.history(), []string{"Claude Code: a.txt", "Codex: b.txt", "Codex: c.txt", "Codex: d.txt"})
+	Equal(t, "the changes", p.marks(), map[string]string{"a.txt": "", "b.txt": "", "c.txt": "", "d.txt": ""})
+	p.must(p.Run("revert", "--turn")) // Codex's, whose prompt was the last
 	changes, _ := p.changes()
-	Equal(t, "the changes", changes, []string{"b.txt: two>TWO", "c.txt: three>THREE", "d.txt: four>FOUR"})
+	Equal(t, "the changes", changes, []string{"a.txt: one>ONE"})
 }
 
 func TestMissingBinaryDoesNotStopTheAgent(t *testing.T) {

@@ -58,7 +58,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 
 	var call *toolCall
 	id := "aside"
-	if offersTools(request) { // the others ask for a title or a summary
+	if offersTools(request) && !wantsJSON(request) { // the others ask for a title or a summary
 		m.mu.Lock()
 		index := len(m.shown)
 		m.shown = append(m.shown, stringsOf(request))
@@ -91,6 +91,12 @@ func offersTools(request object) bool {
 		tools, _ := fields["tools"].([]any)
 		return len(tools) > 0
 	})
+}
+
+// wantsJSON tells Codex's request for a title, which offers tools too.
+func wantsJSON(request object) bool {
+	text, _ := request["text"].(object)
+	return text["format"] != nil
 }
 
 func stringsOf(value any) (all []string) {

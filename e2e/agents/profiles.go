@@ -36,17 +36,21 @@ func choose(plan bool, planning, working string) string {
 	return working
 }
 
+func claudeEnvironment(url string) []string {
+	return []string{
+		"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=" + key, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
+	}
+}
+
 func launchClaude(url string, script Script) launch {
 	permissions := object{"allow": []string{"Bash", "mcp__plugin_emend_emend"}}
 	if script.Deny != "" {
 		permissions["deny"] = []string{"Read(./" + script.Deny + ")"}
 	}
 	return launch{
-		arguments: []string{"--print", prompt, "--permission-mode", choose(script.Plan, "plan", "acceptEdits")},
-		environment: []string{
-			"ANTHROPIC_BASE_URL=" + url, "ANTHROPIC_API_KEY=" + key, "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1",
-		},
-		files: map[string]string{".claude/settings.json": encode(object{"permissions": permissions})},
+		arguments:   []string{"--print", prompt, "--permission-mode", choose(script.Plan, "plan", "acceptEdits")},
+		environment: claudeEnvironment(url),
+		files:       map[string]string{".claude/settings.json": encode(object{"permissions": permissions})},
 	}
 }
 
@@ -65,25 +69,28 @@ func spellClaude(w *harness.Workspace, step Step) toolCall {
 	return toolCall{name: step.Own, arguments: step.Args}
 }
 
-// launchCodex gives its settings as flags, since config.toml is set-up's to write.
-func launchCodex(url string, script Script) launch {
-	settings := []string{
+// codexFlags gives the settings as flags, since config.toml is set-up's to write.
+func codexFlags(url string, settings ...string) []string {
+	settings = append(settings,
 		`model_provider="scripted"`, "check_for_update_on_startup=false", "analytics.enabled=false",
 		"features.apps=false", "sandbox_workspace_write.exclude_slash_tmp=true",
 		fmt.Sprintf(`model_providers.scripted={name="scripted",base_url="%s/v1",env_key="MODEL_KEY"}`, url),
 		`mcp_servers.emend.default_tools_approval_mode="approve"`,
-	}
-	if script.Deny == "" || script.Plan {
-		settings = append(settings, fmt.Sprintf("sandbox_mode=%q", choose(script.Plan, "read-only", "workspace-write")))
-	} else {
-		const files = `permissions.own.filesystem={":root"="read",":workspace_roots"={"."="write",%q="deny"}}`
-		settings = append(settings, `default_permissions="own"`, fmt.Sprintf(files, script.Deny))
-	}
-	// The flag stands in for the user's one visit to /hooks.
-	arguments := []string{"exec", "--skip-git-repo-check", "--dangerously-bypass-hook-trust"}
+	)
+	flags := []string{"--dangerously-bypass-hook-trust"} // it stands in for the user's one visit to /hooks
 	for _, setting := range settings {
-		arguments = append(arguments, "--config", setting)
+		flags = append(flags, "--config", setting)
 	}
+	return flags
+}
+
+func launchCodex(url string, script Script) launch {
+	settings := []string{fmt.Sprintf("sandbox_mode=%q", choose(script.Plan, "read-only", "workspace-write"))}
+	if script.Deny != "" && !script.Plan {
+		const files = `permissions.own.filesystem={":root"="read",":workspace_roots"={"."="write",%q="deny"}}`
+		settings = []string{`default_permissions="own"`, fmt.Sprintf(files, script.Deny)}
+	}
+	arguments := append([]string{"exec", "--skip-git-repo-check"}, codexFlags(url, settings...)...)
 	return launch{arguments: append(arguments, prompt), environment: []string{"MODEL_KEY=" + key}}
 }
 

@@ -71,10 +71,8 @@ func Run(w *harness.Workspace, script Script) (Transcript, error) {
 	})
 	defer m.Close()
 	launch := profile.launch(m.URL, script)
-	for name, text := range launch.files {
-		if err := w.WriteFile(filepath.Join(w.Scratch, name), text); err != nil {
-			return Transcript{}, err
-		}
+	if err := launch.writeFiles(w); err != nil {
+		return Transcript{}, err
 	}
 
 	program, environment, err := locate(w, script.Agent)
@@ -92,6 +90,13 @@ func Run(w *harness.Workspace, script Script) (Transcript, error) {
 		return Transcript{}, errors.Join(failure, err)
 	}
 	return Transcript{news[0], news[1:], string(output)}, nil
+}
+
+func (l launch) writeFiles(w *harness.Workspace) (err error) {
+	for name, text := range l.files {
+		err = errors.Join(err, w.WriteFile(filepath.Join(w.Scratch, name), text))
+	}
+	return err
 }
 
 // locate returns the pinned program, and an environment that has nothing of the user's but PATH.
