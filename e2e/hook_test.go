@@ -154,6 +154,23 @@ func TestAnExactRewindRefusesUnsavedTyping(t *testing.T) {
 	f.Want("a", "1\n2\nagent\n")
 }
 
+func TestTypingThatClashesWithAnAgentsWriteIsNeverItsChange(t *testing.T) {
+	t.Parallel()
+	f := NewPlain(t, "a", "1\n2\n3\n")
+	n := f.Neovim(NeovimOptions{Plugin: true})
+	Must(t, n.Open("a"))
+	Must(t, n.Lua(nil, "vim.fn.setline(2, 'typed')"))
+	sendEvent(t, f, "PreToolUse", "Bash", Args{"command": "make"})
+	f.Write("a", "1\nagent\n3\n")
+	sendEvent(t, f, "PostToolUse", "Bash", nil)
+	Equal(t, "the typing is listed", strings.Contains(f.Prints("changes"), "+typed"), false)
+	Must(t, n.Lua(nil, "vim.cmd('write!')"))
+	n.Call("status", Args{}).OK(t)
+	Equal(t, "the changes after the save", f.Prints("changes"), "")
+	f.Run("revert", "--turn", "--yes")
+	f.Want("a", "1\ntyped\n3\n")
+}
+
 func TestSaveOnPrompt(t *testing.T) {
 	t.Parallel()
 	f := NewPlain(t, "a", "1\n")

@@ -36,7 +36,8 @@ type BufferChange struct {
 	Path, Before string
 	Edits        []edits.Edit
 	Deleted      bool
-	Saved        string // the buffer's saved text, if the edit touched unsaved typing
+	Saved        string  // the buffer's saved text, if the edit touched unsaved typing
+	OnDisk       *string // or else if there is such typing beside it
 }
 
 // Digest returns the SHA-256, in hex, of the file's bytes after the change.

@@ -3,6 +3,7 @@ package disk
 // This file turns what the history stores of a step back into files.
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -28,6 +29,16 @@ func (s *Store) Contents(entry history.Entry, index int, current string) (before
 		return nil, nil, edits.Fail(edits.Conflict, "the change to %s cannot be read back: %w", path, err).In(path)
 	}
 	return before, after, nil
+}
+
+// SavedBefore returns a file as it was before a step, without unsaved typing.
+func (s *Store) SavedBefore(entry history.Entry, index int) (*File, error) {
+	before, _, err := s.Contents(entry, index, "")
+	recorded := entry.Files[index]
+	if saved := cmp.Or(recorded.Saved, recorded.OnDisk); err == nil && saved != "" {
+		before.Text, err = s.history.Text(saved)
+	}
+	return before, err
 }
 
 func (s *Store) contents(entry history.Entry, index int, current string) (before, after *File, err error) {

@@ -95,6 +95,12 @@ func (s *Store) describeBuffers(buffers []BufferChange) ([]history.File, error) 
 		if err != nil {
 			return nil, err
 		}
+		if text := buffer.OnDisk; text != nil {
+			file.OnDisk = history.VersionOf(*text)
+			if err := s.history.PutEdited(file.OnDisk, version, diff.Lines(buffer.Before, *text), *text); err != nil {
+				return nil, err
+			}
+		}
 		file.Path, file.Buffer, file.Deleted, file.Delta.Base = buffer.Path, true, buffer.Deleted, version
 		file.Delta.SetEdits(history.Narrow(buffer.Before, buffer.Edits))
 		file.CountLines(buffer.Before, buffer.Edits)

@@ -18,7 +18,7 @@ type Move struct {
 	Old, New string    // commit ids; "" for no commit
 	Time     time.Time // what it records was written by then
 	Message  string    // the reflog's; "" for a move that it does not have
-	IsCommit bool      // `git commit` made it
+	IsCommit bool      // `git commit`, `git revert` or `git am` made it: it is new work
 }
 
 const (
@@ -223,7 +223,9 @@ func newEntry(oldID, newID, second, message string, offset int64, written time.T
 	if written.Before(entry.Time) {
 		entry.Time = written
 	}
-	entry.IsCommit = strings.HasPrefix(message, "commit:") || strings.HasPrefix(message, "commit (")
+	entry.IsCommit = slices.ContainsFunc([]string{"commit:", "commit (", "revert:", "am:"}, func(start string) bool {
+		return strings.HasPrefix(message, start)
+	})
 	return entry
 }
 

@@ -29,7 +29,7 @@ type step struct {
 
 // versions returns the texts that a file of an entry names.
 func (f File) versions() []string {
-	versions := []string{f.Delta.Base, f.Saved}
+	versions := []string{f.Delta.Base, f.Saved, f.OnDisk}
 	if f.Stored {
 		versions = append(versions, f.Disk.Before, f.Disk.After)
 	}

@@ -1,6 +1,7 @@
 package history
 
 import (
+	"cmp"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -42,6 +43,8 @@ type Entry struct {
 	Folders  []string `json:"folders,omitempty"`  // that a scan found new
 	// Omitted says that the agent's tool has changed a file that is not recorded.
 	Omitted bool `json:"omitted,omitzero"`
+	// Overwrites says that a save came from a buffer which lacked the latest writes to its file.
+	Overwrites bool `json:"overwrites,omitzero"`
 
 	Keeps    []Lines `json:"keeps,omitempty"`
 	Releases []Lines `json:"releases,omitempty"` // kept lines that are changes again
@@ -83,7 +86,7 @@ const (
 const (
 	Prompt = "prompt" // it starts its Turn, and its Explanation is the start of the prompt
 	Scan   = "scan"   // what another program wrote: an agent's own tool, git or the user
-	Save   = "save"   // the user's, in an editor, while an agent's tool ran
+	Save   = "save"   // the user's, in an editor
 	Commit = "commit" // the keep that the user's commit to git implies
 )
 
@@ -126,6 +129,7 @@ type File struct {
 	MovedIn bool        `json:"moved_in,omitzero"` // of a created one: it came from where emend does not look
 	Buffer  bool        `json:"buffer,omitzero"`   // its texts are a buffer's; the file may have been written too
 	Saved   string      `json:"saved,omitzero"`    // of an edit of unsaved typing: the version of the text without that
+	OnDisk  string      `json:"on_disk,omitzero"`  // likewise, of an edit beside unsaved typing
 	Stored  bool        `json:"stored,omitzero"`   // it has no Delta: Disk.Before and Disk.After are among the texts
 	Mode    fs.FileMode `json:"mode,omitzero"`
 	NewMode fs.FileMode `json:"new_mode,omitzero"`
@@ -207,6 +211,7 @@ func (e *Entry) Overlay(buffers []File) {
 		}
 		file := &e.Files[i]
 		file.Buffer, file.Delta = true, buffer.Delta
+		file.OnDisk = cmp.Or(buffer.OnDisk, file.OnDisk)
 		if buffer.Saved != "" {
 			file.Saved = buffer.Saved
 		}

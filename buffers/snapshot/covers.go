@@ -3,6 +3,7 @@ package snapshot
 import (
 	"bytes"
 	"context"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -139,4 +140,30 @@ func (l *lookup) hasSecretBytes(in *scope, absolute string) bool {
 	}
 	data, err := readFile(absolute, stamp.Size, new(bytes.Buffer))
 	return err == nil && l.secrets.knows(data, xxh3.Hash128(data)) && !in.repository.hasCommitted(absolute, data)
+}
+
+// IsNew reports whether a file has got its path since the last scan was saved. It needs no lock, and reads the index
+// only if a folder above the file has changed.
+func IsNew(options Options, absolute string) bool {
+	options = options.withDefaults()
+	path, inside := options.relative(absolute)
+	saved, err := StampOf(filepath.Join(options.Folder, indexName))
+	if !inside || err != nil {
+		return false
+	}
+	for above := path; above != ""; {
+		above, _ = splitPath(strings.TrimSuffix(above, "/"))
+		stamp, _ := StampOf(options.absolute(above)) // a missing folder has not changed
+		if changed := time.Unix(0, stamp.Changed); changed.Add(Tick(changed)).UnixNano() < saved.Modified {
+			continue
+		}
+		index, err := loadIndex(options.Folder)
+		if err != nil {
+			return false // the next scan reports it
+		}
+		folder, name := splitPath(path)
+		listing := decodeListing(index.folders[folder])
+		return !listing.has(name)
+	}
+	return false
 }

@@ -158,7 +158,8 @@ func (input toolInput) files(cwd string) (paths []string, moves map[string]strin
 		case "*** Add File", "*** Update File", "*** Delete File":
 			add(name)
 		case "*** Move to":
-			if add(name); len(paths) > 1 {
+			add(name)
+			if len(paths) > 1 {
 				moves[paths[len(paths)-1]] = paths[len(paths)-2]
 			}
 		}

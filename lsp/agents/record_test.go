@@ -73,6 +73,9 @@ func TestACommandIsListedAndRevertedToTheByte(t *testing.T) {
 		"a commit": {
 			"sed -i s/5/user/ a", "sed -i s/3/x/ a; git commit -qam more", []string{"a [3>x] committed"},
 		},
+		"git revert": {
+			"sed -i s/5/user/ a; git commit -qam u", "git revert --no-edit HEAD", []string{"a [user>5] committed"},
+		},
 		"converted line endings":  {crlf, "sed -i s/3/x/ a", []string{"a [3\r>x\r]"}},
 		"a filter":                {stripped, "sed -i s/3/x/ a", []string{"a [3>x]"}},
 		"an orphan branch":        {"", "git checkout -q --orphan fresh", nil},
@@ -340,7 +343,7 @@ func TestUsersSavesAreLeftOut(t *testing.T) {
 	save := func(name string) {
 		before := f.read(name)
 		f.shell("sed -i s/1/user/ " + name)
-		must(t, recorder.NoteSave(t.Context(), f.path(name), &before, new(f.read(name))))
+		must(t, recorder.NoteSave(t.Context(), authors.Save{Path: f.path(name), Before: &before}))
 	}
 	end := f.session(claude, "s").begin("Bash", object{"command": "make"})
 	save("first")

@@ -25,16 +25,18 @@ func (h *hook) beforeTool(ctx context.Context) error {
 			return err
 		}
 	}
-	if name, ok := h.ownTool(); ok {
-		return h.announce(callKey(name, h.event.Input), permissionsOf(h.Host, h.event.Situation))
-	}
 	input := h.event.input()
+	if name, ok := h.ownTool(); ok {
+		announced := h.announce(callKey(name, h.event.Input), permissionsOf(h.Host, h.event.Situation))
+		_, err := h.noticeRenames(ctx, input)
+		return errors.Join(announced, err)
+	}
 	explanation := headline(input.text("description", "instruction"))
 	tool := authors.Tool{Agent: h.agent(), Call: h.event.toolKey(), Explanation: explanation}
 	if slices.Contains(h.Host.EditTools, h.event.Tool) {
 		tool.Explanation = cmp.Or(tool.Explanation, h.turn.Prompt)
-		paths, _ := input.files(h.event.Cwd)
-		return h.noteFailure(h.recorder.BeginEdit(ctx, tool, h.projectsOf(paths)))
+		projects, err := h.noticeRenames(ctx, input)
+		return errors.Join(err, h.noteFailure(h.recorder.BeginEdit(ctx, tool, projects)))
 	}
 	line := input.text("command")
 	tool.Explanation = cmp.Or(tool.Explanation, headline(cmp.Or(line, h.event.Tool)))
@@ -46,6 +48,14 @@ func (h *hook) beforeTool(ctx context.Context) error {
 	}
 	report, err := h.recorder.BeginCommand(ctx, tool)
 	return errors.Join(h.noteFailure(err), h.follow(ctx, report))
+}
+
+// noticeRenames returns the project of each file that a tool names.
+func (h *hook) noticeRenames(ctx context.Context, input toolInput) (projects map[string]string, _ error) {
+	paths, _ := input.files(h.event.Cwd)
+	projects = h.projectsOf(paths)
+	report, err := h.recorder.NoticeRenames(ctx, projects)
+	return projects, errors.Join(err, h.follow(ctx, report))
 }
 
 var moveCommand = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bmv\s[^;&|\n]+`) })

@@ -137,3 +137,26 @@ func TestAScanThatRunsOutOfTimeGivesNothingToTheWrongAuthor(t *testing.T) {
 	must(t, err)
 	f.wantChanges("b [b>x]", "n created [>n]?")
 }
+
+func TestACallFromAShellCommandIsPartOfItsTurn(t *testing.T) {
+	f := newRepository(t, "a", five)
+	s := f.session(claude, "s")
+	s.prompt()
+	end := s.begin("Bash", object{"command": "emend call"})
+	f.user("multi_edit", object{"file_path": "a", "edits": []object{{"old_string": "1", "new_string": "x"}}})
+	f.shell("sed -i s/5/y/ a")
+	end()
+	f.user("revert", object{"turn": "last"})
+	equal(t, "the file", f.read("a"), five)
+}
+
+func TestAChangeFollowsARenameInTheMiddleOfATurn(t *testing.T) {
+	f := newRepository(t, "a", five)
+	s := f.session(claude, "s")
+	s.turn("sed -i s/1/x/ a")
+	f.shell("mkdir d; mv a d/b; echo mine >>d/b")
+	end := s.begin("Edit", object{"file_path": f.path("d/b"), "old_string": "3", "new_string": "y"})
+	f.shell("sed -i s/3/y/ d/b")
+	end()
+	f.wantChanges("d/b [1>x] [3>y]")
+}

@@ -78,7 +78,10 @@ func (v *View) settle(ctx context.Context, repository *git.Repository) error {
 	}
 	objects := repository.Objects(ctx)
 	defer objects.Close()
-	commandBegan, isRunning := authors.CommandOpenSince(v.history, repository.Root)
+	doubtful, err := authors.MovesDuringCommands(ctx, v.history, repository)
+	if err != nil {
+		return err
+	}
 	isFinal := true
 	for _, move := range moves {
 		if move.IsReset() {
@@ -92,7 +95,7 @@ func (v *View) settle(ctx context.Context, repository *git.Repository) error {
 			return err
 		}
 		switch {
-		case isRunning && move.Time.After(commandBegan):
+		case slices.ContainsFunc(doubtful, func(other git.Move) bool { return other.IsCommit && other.New == move.New }):
 			isFinal = false // the command's own writes may not have been recorded yet
 			v.mark(lines, committed(true))
 		case v.catalogue().Commits[move.New]:

@@ -246,7 +246,7 @@ func (v *View) foldFile(entry history.Entry, p passage) {
 		v.files[f.ID] = f
 	}
 	hadName := f.Path
-	if !isOutside(entry) {
+	if !isOutside(entry) || entry.Overwrites {
 		v.bridgeGap(f, former, StateOf(before), isLost)
 	}
 	w := writeOf(entry, to)

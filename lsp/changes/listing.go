@@ -18,11 +18,16 @@ import (
 
 // A source is what a change was worked out from.
 type source struct {
-	id     string // of the file
-	now    State
-	typed  bool
-	chosen choice
-	worked *difference // nil until it is needed
+	id      string // of the file
+	now     State
+	typed   bool
+	typedOn *string
+	chosen  choice
+	worked  *difference // nil until it is needed
+}
+
+func newSource(id string, now State, current Current, chosen choice) *source {
+	return &source{id: id, now: now, typed: current.Typed, typedOn: current.TypedOn, chosen: chosen}
 }
 
 // Paths returns the files that may have changes, in order.
@@ -94,7 +99,7 @@ func (v *View) Changes(today map[string]Current) []Change {
 			continue
 		}
 		state := v.stateOf(pending.Path, pending.Exists, current.SeenAs(pending.InBuffer))
-		from := &source{id: pending.ID, now: state, typed: current.Typed, chosen: undecided(now)}
+		from := newSource(pending.ID, state, current, undecided(now))
 		change := pending.Change
 		if !pending.isAt(state) || now.UnixMicro() > pending.Expires {
 			change = v.describe(from)
@@ -124,6 +129,11 @@ func (v *View) describe(from *source) Change {
 func (v *View) difference(from *source) *difference {
 	if from.worked == nil {
 		if f := v.file(from.id); f != nil {
+			if from.typedOn != nil { // or else the typing would seem to have replaced what the buffer never had
+				earlier := from.now
+				earlier.Text = *from.typedOn
+				f = f.at(earlier, false)
+			}
 			from.worked = f.unwind(from.now, from.typed, from.chosen)
 		}
 	}
@@ -199,7 +209,7 @@ func (w Written) Changes(today map[string]Current, withKept bool) []Change {
 			continue
 		}
 		state := w.view.stateOf(f.Path, f.latest().Exists, current.SeenAs(f.InBuffer))
-		from := &source{id: f.ID, now: state, typed: current.Typed, chosen: chosen}
+		from := newSource(f.ID, state, current, chosen)
 		change := w.view.describe(from)
 		change.source = from
 		if !change.IsEmpty() || change.Covered {

@@ -45,11 +45,7 @@ func (v *View) FilesAt(turn Turn, wanted func(path string) bool) ([]*disk.File, 
 	}
 	var files []*disk.File
 	for _, path := range slices.Sorted(maps.Keys(first)) {
-		step, index := first[path].step, first[path].index
-		before, _, err := v.disk.Contents(step, index, "")
-		if saved := step.Files[index].Saved; saved != "" && err == nil { // the typing may be later than the prompt
-			before.Text, err = v.history.Text(saved)
-		}
+		before, err := v.disk.SavedBefore(first[path].step, first[path].index) // typing may be later than the prompt
 		if err != nil {
 			return nil, edits.Fail(edits.Conflict, "%s is not known as it was at that prompt: %w", path, err).In(path).
 				Hint("Rewind without exact, which takes back what is known.")

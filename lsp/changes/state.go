@@ -110,6 +110,8 @@ type Current struct {
 	Typed bool // it has unsaved edits of the user's
 	// OnDisk is the file's own text, where its clean buffer shows that in another encoding or with other line endings.
 	OnDisk *string
+	// TypedOn is the text that the edits were typed on, if the file has been written since.
+	TypedOn *string
 }
 
 // SeenAs returns the state in the form in which the timeline last saw the file, so that the form is taken for no edit.

@@ -171,6 +171,9 @@ func (c *call) entry(entry history.Entry, p plan.Plan) history.Entry {
 	if len(p) > 0 {
 		entry.Project = c.projectOf(p[0].File.Place.Path)
 	}
+	if entry.Author == history.ByAgent && entry.Turn == "" && c.caller.Person && !c.caller.InEditor {
+		entry.Turn = c.recorder.TurnAtWork(entry.Project) // an agent's shell command may be running `emend call`
+	}
 	return entry
 }
 
@@ -233,6 +236,8 @@ func bufferRecords(files []fileOutcome) []disk.BufferChange {
 			record.Edits = o.change.Edits
 			if o.notOnDisk != nil && o.File.Typed && touchesTyping(o.Proposal) {
 				record.Saved = o.File.SavedText() // if the typing is dropped, the edit goes with it
+			} else if o.File.Typed && o.File.HasFile() {
+				record.OnDisk = new(o.File.SavedText())
 			}
 		case o.Moved && o.besideTyping:
 		case o.File.Buffer != nil && !o.Present:

@@ -12,6 +12,7 @@ import (
 
 	"emend/buffers/disk"
 	"emend/lsp/changes"
+	"emend/lsp/changes/authors"
 	"emend/lsp/command"
 	"emend/lsp/plan"
 	"emend/lsp/policy"
@@ -178,6 +179,10 @@ func currentOf(file *plan.File) changes.Current {
 	if !file.Dirty && file.HasFile() && file.Disk.Text != file.Text {
 		current.OnDisk = new(changes.StateOf(file.Disk).Text)
 	}
+	if file.IsBehindItsFile() {
+		inBuffer.Text = *file.Buffer.Saved
+		current.TypedOn = new(changes.StateOf(&inBuffer).Text)
+	}
 	return current
 }
 
@@ -201,7 +206,8 @@ func (e *Engine) NoteSave(ctx context.Context, path string, before, after *strin
 	if !filepath.IsAbs(path) {
 		return nil
 	}
-	return e.recorder.NoteSave(ctx, path, before, after)
+	_, hadClashed := e.warned.LoadAndDelete(path)
+	return e.recorder.NoteSave(ctx, authors.Save{Path: path, Before: before, After: after, Overwrites: hadClashed})
 }
 
 // noteUnbacked folds a transaction without a backup at once. The history can tell what it did only until its files

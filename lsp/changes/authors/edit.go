@@ -28,6 +28,23 @@ type namedFile struct {
 	Stamp   snapshot.Stamp
 }
 
+// NoticeRenames scans if one of the files, each of which is given with its project, is new since the last scan. After
+// an edit of it, nobody could tell that it is a file which the user had renamed, and that file's changes would be lost.
+func (r *Recorder) NoticeRenames(ctx context.Context, projects map[string]string) (Report, error) {
+	var due []string
+	for path, project := range projects {
+		options, err := r.options(project)
+		if err != nil {
+			return Report{}, err
+		}
+		isDue := !slices.Contains(due, project) && disk.Exists(path) && snapshot.IsNew(options, path)
+		if isDue && snapshot.Covers(ctx, options, path) {
+			due = append(due, project)
+		}
+	}
+	return r.scanAll(ctx, due, nil)
+}
+
 // BeginEdit notes the files that a tool names, each of which is given with its project.
 func (r *Recorder) BeginEdit(ctx context.Context, tool Tool, projects map[string]string) (err error) {
 	if tool.Cursor, err = r.history.End(); err != nil {

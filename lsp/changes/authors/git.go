@@ -67,7 +67,7 @@ func (s *scan) readGit(ctx context.Context, known map[string]gitState) (activiti
 		if a.repository == nil {
 			continue
 		}
-		if err := a.read(ctx, usesStash, s.commandBegan()); err != nil {
+		if err := a.read(ctx, usesStash, s.duringCommand); err != nil {
 			slog.Warn("git does not tell what it did", "repository", root, "cause", err)
 			a = &gitActivity{repository: a.repository, unread: true}
 		}
@@ -88,21 +88,6 @@ func (s *scan) doubtUnread(activities gitActivities) {
 	}
 }
 
-// commandBegan returns when the earliest command began that may have been at work since the last scan, or else now.
-func (s *scan) commandBegan() time.Time {
-	began := time.Now().Add(time.Minute) // the reflog rounds its times up
-	tools := s.open
-	if s.ended != nil {
-		tools = append(slices.Clip(tools), s.ended.Tool)
-	}
-	for _, tool := range tools {
-		if tool.mayWrite(s.project) && tool.Began.Before(began) {
-			began = tool.Began
-		}
-	}
-	return began
-}
-
 // readClones returns an activity for each clone or worktree that was made since the last scan.
 func (s *scan) readClones(ctx context.Context, all []*git.Repository, known map[string]gitState) gitActivities {
 	var clones gitActivities
@@ -116,14 +101,14 @@ func (s *scan) readClones(ctx context.Context, all []*git.Repository, known map[
 		}
 		a := &gitActivity{repository: repository}
 		a.was.Stashes, _ = repository.Stashes(ctx) // a worktree shares them
-		if a.read(ctx, false, s.commandBegan()) == nil {
+		if a.read(ctx, false, s.duringCommand) == nil {
 			clones = append(clones, a)
 		}
 	}
 	return clones
 }
 
-func (a *gitActivity) read(ctx context.Context, usesStash bool, commandBegan time.Time) (err error) {
+func (a *gitActivity) read(ctx context.Context, usesStash bool, duringCommand func(git.Move) bool) (err error) {
 	if a.moves, a.is.Mark, err = a.repository.Reflog(ctx, a.was.Mark); err != nil {
 		return err
 	}
@@ -159,7 +144,7 @@ func (a *gitActivity) read(ctx context.Context, usesStash bool, commandBegan tim
 	a.is.ByAgents = a.was.ByAgents
 	for i := 0; i < len(a.moves); i++ {
 		move := a.moves[i]
-		start := a.is.follow(move, move.Time.After(commandBegan))
+		start := a.is.follow(move, duringCommand(move))
 		add(discarded, [2]string{move.Old, start})
 		switch {
 		case isStash(move) && len(made) > 0:
@@ -238,9 +223,12 @@ func (activities gitActivities) putAwayPaths() (paths []string) {
 	return paths
 }
 
-func (a *gitActivity) commitsSince(began time.Time) (ids []string) {
+// duringCommand reports whether a command may have made a move. The scan before it has read all earlier ones.
+func (s *scan) duringCommand(move git.Move) bool { return s.authorOf(s.project, move.Time).tool != nil }
+
+func (s *scan) commitsOfCommands(a *gitActivity) (ids []string) {
 	for _, move := range a.moves {
-		if move.IsCommit && move.Time.After(began) {
+		if move.IsCommit && s.duringCommand(move) {
 			ids = append(ids, move.New)
 		}
 	}

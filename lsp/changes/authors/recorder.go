@@ -8,6 +8,7 @@ package authors
 import (
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -39,7 +40,8 @@ type Report struct {
 	Partial string  // if set, a sentence on why some files are not recorded
 	Damage  []error
 
-	unfinished bool // a later scan may find writes that were made before this one
+	reflogAt   map[string]string // how far it has read, by repository
+	unfinished bool              // a later scan may find writes that were made before this one
 }
 
 // A Write is a file that another program has written.
@@ -50,6 +52,10 @@ type Write struct {
 }
 
 func (r *Report) add(other Report) {
+	if r.reflogAt == nil {
+		r.reflogAt = map[string]string{}
+	}
+	maps.Copy(r.reflogAt, other.reflogAt)
 	r.unfinished = r.unfinished || other.unfinished
 	r.Writes, r.Damage = append(r.Writes, other.Writes...), append(r.Damage, other.Damage...)
 	if other.Partial != "" {

@@ -96,6 +96,10 @@ func (r *Recorder) scan(ctx context.Context, project string, ended *endedTool) (
 	if files.Note, err = json.Marshal(next, json.Deterministic(true)); err != nil {
 		return report, err
 	}
+	report.reflogAt = map[string]string{}
+	for root, state := range next.Repositories {
+		report.reflogAt[root] = state.Mark
+	}
 	report.Partial = found.Partial
 	report.unfinished = found.Unfinished
 	return report, errors.Join(files.Save(), s.noteOmissions(found))
@@ -153,7 +157,7 @@ func (s *scan) explain(ctx context.Context, found snapshot.Result, recorded []hi
 	}
 	for _, activity := range activities {
 		if by := s.authorOf(activity.repository.Root, time.Now()); by.tool != nil {
-			s.steps.of(by).commits = append(s.steps.of(by).commits, activity.commitsSince(by.tool.Began)...)
+			s.steps.of(by).commits = append(s.steps.of(by).commits, s.commitsOfCommands(activity)...)
 		}
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"emend/buffers/git"
 	"emend/buffers/history"
 	"emend/buffers/snapshot"
 	"emend/lsp/policy"
@@ -32,11 +33,12 @@ type Tool struct {
 	MovedNames  [][]string // for each mv in a command's text, the last parts of its paths
 
 	// The rest is the recorder's.
-	Began  time.Time
-	Blind  bool                 // the scan before it ran out of time
-	Cursor history.Cursor       // of an edit tool: the end of the history as it began
-	Named  map[string]namedFile // of an edit tool
-	Unsure []unsureStep         // of a command: the steps that its end would confirm
+	Began    time.Time
+	Blind    bool                 // the scan before it ran out of time
+	ReflogAt map[string]string    // of a command: the end of each repository's reflog as it began
+	Cursor   history.Cursor       // of an edit tool: the end of the history as it began
+	Named    map[string]namedFile // of an edit tool
+	Unsure   []unsureStep         // of a command: the steps that its end would confirm
 }
 
 // An unsureStep is one that a scan found while a command was open.
@@ -80,14 +82,25 @@ func (r *Recorder) putTool(tool *Tool) error {
 	return r.history.Put(toolKind, tool.key(), tool, versions...)
 }
 
-// CommandOpenSince returns when the earliest command began that may still be at work in a folder.
-func CommandOpenSince(store *history.Store, folder string) (began time.Time, isOpen bool) {
-	for _, open := range openTools(store) {
-		if policy.Within(folder, open.Roots...) {
-			began, isOpen = open.Began, true
+// MovesDuringCommands returns those of a repository's HEAD since the earliest command began that may still be at work.
+func MovesDuringCommands(ctx context.Context, store *history.Store, repository *git.Repository) ([]git.Move, error) {
+	for _, open := range slices.Backward(openTools(store)) {
+		if policy.Within(repository.Root, open.Roots...) {
+			moves, _, err := repository.Reflog(ctx, open.ReflogAt[repository.Root])
+			return moves, err
 		}
 	}
-	return began, isOpen
+	return nil, nil
+}
+
+// TurnAtWork returns the turn of the latest command that is open in a project, or "".
+func (r *Recorder) TurnAtWork(project string) string {
+	for _, open := range r.openTools() {
+		if policy.Within(project, open.Roots...) {
+			return open.Turn
+		}
+	}
+	return ""
 }
 
 // BeginCommand records all that has been written so far, so that it is not taken for the command's.
@@ -98,6 +111,7 @@ func (r *Recorder) BeginCommand(ctx context.Context, tool Tool) (Report, error) 
 	}
 	tool.Began = time.Now()
 	tool.Blind = report.unfinished
+	tool.ReflogAt = report.reflogAt
 	return report, r.putTool(&tool)
 }
 

@@ -17,7 +17,10 @@ func (u *unwinder) standing(piece int) []touch {
 	touches := u.touches[piece]
 	// What an agent has removed, though the user may have written it, must be able to come back.
 	isUnsure := u.Pieces[piece].Kind == ByAgent && u.IsUnsure(u.Pieces[piece].Revision)
-	isDecided := func(t touch) bool { return u.sealed[t.run] || isUnsure && adds(t.event) && u.rescued[t.run] }
+	isDecided := func(t touch) bool {
+		broughtBack := adds(t.event) && t.event > 0
+		return u.sealed[t.run] || isUnsure && adds(t.event) && u.rescued[t.run] || broughtBack && u.isUsersNow(t)
+	}
 	if slices.ContainsFunc(touches, func(t touch) bool { return adds(t.event) && u.live[t.run] && !isDecided(t) }) {
 		return slices.DeleteFunc(slices.Clone(touches), isDecided)
 	}
@@ -83,19 +86,21 @@ func (u *unwinder) stillRemoved(piece int, touches []touch, start, end int) []to
 	}
 	// If one turn adds "x y" and the next removes y, and a stash then takes x away, y must not come back alone.
 	return slices.DeleteFunc(slices.Clone(touches[start:end]), func(t touch) bool {
-		return writtenAreAway && u.birth(u.Runs[t.run]).Kind == ByAgent || u.isUsersRemovalNow(t)
+		return writtenAreAway && u.birth(u.Runs[t.run]).Kind == ByAgent || u.isUsersNow(t)
 	})
 }
 
-// isUsersRemovalNow reports whether git has brought a removed run back, and the user has then removed it. An editor's
-// undo and redo would both be the user's, and a stash and its pop would end with git.
-func (u *unwinder) isUsersRemovalNow(t touch) bool {
-	later := u.Runs[t.run].Events[t.event+1:]
-	if len(later) < 2 {
-		return false
+// isUsersNow reports whether git has reversed an event, and only the user has touched its run since. That is so after
+// an agent's stash and its pop, if the user then happens to repeat some of what the stash did. An editor's undo and
+// redo would both be the user's, and the user's own stash and pop would end with git repeating the event.
+func (u *unwinder) isUsersNow(t touch) bool {
+	events := u.Runs[t.run].Events
+	for i := len(events) - 1; i > t.event; i-- {
+		if by := u.Pieces[events[i].Piece].By; by != User && by != Restorer {
+			return by == Git && adds(i) != adds(t.event) && i < len(events)-1
+		}
 	}
-	bringer, remover := u.Pieces[later[len(later)-2].Piece].By, u.Pieces[later[len(later)-1].Piece].By
-	return bringer == Git && (remover == User || remover == Restorer)
+	return false
 }
 
 // areSiblings reports whether one piece of an agent's wrote both runs.
