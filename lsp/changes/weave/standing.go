@@ -90,14 +90,15 @@ func (u *unwinder) stillRemoved(piece int, touches []touch, start, end int) []to
 	})
 }
 
-// isUsersNow reports whether git has reversed an event, and only the user has touched its run since. That is so after
-// an agent's stash and its pop, if the user then happens to repeat some of what the stash did. An editor's undo and
-// redo would both be the user's, and the user's own stash and pop would end with git repeating the event.
+// isUsersNow reports whether git has reversed an event, and the user has then repeated it. That is so after an agent's
+// stash and its pop, if the user happens to do some of what the stash did. An editor's undo and redo would both be the
+// user's, and after the user's own stash it is git that repeats the event.
 func (u *unwinder) isUsersNow(t touch) bool {
 	events := u.Runs[t.run].Events
-	for i := len(events) - 1; i > t.event; i-- {
-		if by := u.Pieces[events[i].Piece].By; by != User && by != Restorer {
-			return by == Git && adds(i) != adds(t.event) && i < len(events)-1
+	for i := t.event + 1; i+1 < len(events); i += 2 {
+		reverser, repeater := u.Pieces[events[i].Piece].By, u.Pieces[events[i+1].Piece].By
+		if reverser == Git && (repeater == User || repeater == Restorer) {
+			return true
 		}
 	}
 	return false
