@@ -161,6 +161,7 @@ func IsNew(options Options, absolute string) bool {
 		if err != nil {
 			return false // the next scan reports it
 		}
+		defer index.close()
 		folder, name := splitPath(path)
 		listing := decodeListing(index.folders[folder])
 		return !listing.has(name)

@@ -91,7 +91,12 @@ func (d *decoder) frame() (body decoder, intact bool) {
 
 func decodeFile(path string) (decoder, error) {
 	data, err := os.ReadFile(path)
-	return decoder{unsafe.String(unsafe.SliceData(data), len(data))}, err // nothing else holds data
+	return newDecoder(data), err
+}
+
+// newDecoder is for bytes that nothing will change.
+func newDecoder(data []byte) decoder {
+	return decoder{unsafe.String(unsafe.SliceData(data), len(data))}
 }
 
 // replaceFile writes a file whole or not at all.

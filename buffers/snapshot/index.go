@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"sync"
 )
 
 const (
@@ -35,44 +36,54 @@ type index struct {
 	folders map[string]string // encoded listings, by path
 
 	path   string
-	length int64 // of the file; zero if there is none
+	length int64  // of the file; zero if there is none
+	close  func() // its texts lie in the mapped file, and must not be used afterwards
 }
 
 func newIndex(folder string) *index {
-	return &index{path: filepath.Join(folder, indexName), folders: map[string]string{}}
+	return &index{path: filepath.Join(folder, indexName), folders: map[string]string{}, close: func() {}}
 }
 
 func loadIndex(folder string) (*index, error) {
 	x := newIndex(folder)
-	in, err := decodeFile(x.path)
+	data, release, err := mapFile(x.path)
 	if errors.Is(err, fs.ErrNotExist) {
 		return x, nil
 	}
 	if err != nil {
 		return nil, err
 	}
+	x.close = sync.OnceFunc(release)
+	if err := x.decode(newDecoder(data)); err != nil {
+		x.close()
+		return nil, err
+	}
+	return x, nil
+}
+
+func (x *index) decode(in decoder) error {
 	size := int64(len(in.rest))
 	header, intact := in.frame()
 	if !intact || header.text() != indexFormat {
-		return nil, damaged(x.path, "has no valid header")
+		return damaged(x.path, "has no valid header")
 	}
 	x.length = int64(header.word())
 	if size < x.length {
-		return nil, damaged(x.path, "is cut short")
+		return damaged(x.path, "is cut short")
 	}
 	in.rest = in.rest[:x.length-headerLength]
 	x.folders = make(map[string]string, size>>10)
 	for in.more() {
 		body, intact := in.frame()
 		if !intact {
-			return nil, damaged(x.path, "does not match its checksum")
+			return damaged(x.path, "does not match its checksum")
 		}
 		x.summary = body.summary()
 		for body.more() {
 			setListing(x.folders, body.text(), body.text())
 		}
 	}
-	return x, nil
+	return nil
 }
 
 func setListing(folders map[string]string, path, encoded string) {

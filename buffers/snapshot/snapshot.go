@@ -144,9 +144,13 @@ func (s *Snapshot) load() (err error) {
 		return err
 	}
 	if s.index.hasSecrets && s.secrets.isEmpty() {
-		return damaged(filepath.Join(folder, secretsName), "is missing")
+		err = damaged(filepath.Join(folder, secretsName), "is missing")
+	} else {
+		s.pack, err = openPack(folder, s.index.packNumber, s.index.packLength)
 	}
-	s.pack, err = openPack(folder, s.index.packNumber, s.index.packLength)
+	if err != nil {
+		s.index.close()
+	}
 	return err
 }
 
@@ -168,7 +172,10 @@ func (s *Snapshot) startAnew() (err error) {
 }
 
 // Close releases the snapshot without saving it.
-func (s *Snapshot) Close() error { return s.pack.close() }
+func (s *Snapshot) Close() error {
+	s.index.close()
+	return s.pack.close()
+}
 
 // Scanned returns when the last saved scan began, or the zero time before the first.
 func (s *Snapshot) Scanned() time.Time {

@@ -104,3 +104,9 @@ func openMetadata(path string, follow bool) (*os.File, error) {
 	}
 	return os.NewFile(uintptr(handle), path), nil
 }
+
+// mapFile reads a file, since one that is mapped cannot be replaced here.
+func mapFile(path string) (data []byte, release func(), err error) {
+	data, err = os.ReadFile(path)
+	return data, func() {}, err
+}

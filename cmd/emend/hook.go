@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"runtime/debug"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -27,6 +28,7 @@ agent would take a failure for a veto. ` + "`emend doctor`" + ` shows the last e
 				fmt.Fprintln(os.Stderr, "emend: name the agent: claude, codex, gemini or opencode")
 				return
 			}
+			debug.SetGCPercent(300) // a scan of 50,000 files then ends before the first collection
 			host := hosts.Find(args[0])
 			if err := runHook(cmd.Context(), host); err != nil {
 				fmt.Fprintf(os.Stderr, "emend: %v\n", err)
