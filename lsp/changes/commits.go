@@ -94,8 +94,9 @@ func (v *View) settle(ctx context.Context, repository *git.Repository) error {
 		if err != nil {
 			return err
 		}
+		isSame := func(other git.Move) bool { return other.IsCommit && other.New == move.New }
 		switch {
-		case slices.ContainsFunc(doubtful, func(other git.Move) bool { return other.IsCommit && other.New == move.New }):
+		case slices.ContainsFunc(doubtful, isSame):
 			isFinal = false // the command's own writes may not have been recorded yet
 			v.mark(lines, committed(true))
 		case v.catalogue().Commits[move.New]:

@@ -24,7 +24,8 @@ type Save struct {
 // NoteSave keeps a save from being taken for the work of a tool, or for an edit of lines that the buffer never had.
 // Other saves are left to the next scan, and cost one look into a folder.
 func (r *Recorder) NoteSave(ctx context.Context, save Save) error {
-	entry := history.Entry{Command: history.Save, Author: history.ByUser, Overwrites: save.Overwrites && save.Before != nil}
+	entry := history.Entry{Command: history.Save, Author: history.ByUser}
+	entry.Overwrites = save.Overwrites && save.Before != nil
 	tools := r.openTools()
 	i := slices.IndexFunc(tools, func(open *Tool) bool { return open.mayWrite(save.Path) })
 	switch {
