@@ -40,7 +40,7 @@ type Unrecorded = struct {
 type Result struct {
 	Differences  []Difference
 	NewFolders   []string
-	Unrecorded   []Unrecorded      // never what git ignores
+	Unrecorded   []Unrecorded      // of what git ignores, only a file that was recorded until now
 	Unfinished   bool              // the time ran out
 	Partial      string            // if the scan is unfinished or the project over budget, a sentence for the user
 	Repositories []*git.Repository // the root's, and those nested in it

@@ -131,6 +131,7 @@ func TestNestedRepositories(t *testing.T) {
 }
 
 func TestIgnoredFiles(t *testing.T) {
+	const nowIgnored = "? any further change, since git now ignores it"
 	p := scanned(t, repoWithAB+`printf '*.log\nout/\n' >.gitignore; mkdir out; echo t >t.log; echo k >out/kept
 		git add -f t.log out/kept;`+commit+"echo u >u.log; echo o >out/o")
 	p.after("echo T >t.log; echo U >u.log; echo K >out/kept; echo n | tee n.log out/n",
@@ -140,9 +141,9 @@ func TestIgnoredFiles(t *testing.T) {
 	p.after("git add -f u.log")
 	p.after("echo V >u.log", "u.log: U > V")
 
-	p.after("git rm -q --cached a; echo a >.gitignore", ".gitignore: *.log|out/ > a")
+	p.after("git rm -q --cached a; echo a >.gitignore", ".gitignore: *.log|out/ > a", "a"+nowIgnored)
 	p.after("echo N >n.log; rm a out/o", "n.log: n > N", "out/o: O > -")
-	p.after("echo out >.git/info/exclude")
+	p.after("echo out >.git/info/exclude", "out/n"+nowIgnored)
 	p.after("rm -r out")
 }
 

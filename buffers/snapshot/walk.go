@@ -277,6 +277,9 @@ func (s *scan) visitFile(v *visit, e *entry, reshare, wanted bool) {
 		e.status = removed
 		return
 	case e.class == Hidden || e.isIgnored() && !e.hasSecretName(): // an ignored secret's copies must stay out too
+		if e.status == recorded && e.class != Hidden {
+			s.reportUnrecorded(v.path+e.name, "any further change, since git now ignores it")
+		}
 		v.dirty = v.dirty || e.status != skipped
 		e.leaveOut(skipped)
 		e.stamp = Stamp{}

@@ -60,6 +60,11 @@ func TestACommandIsListedAndRevertedToTheByte(t *testing.T) {
 		"committing the user's work and dropping that": {
 			"sed -i s/5/user/ a", "git commit -qam wip; git reset -q --hard HEAD~", []string{"a [user>5]"},
 		},
+		"committing the user's work to a branch that is deleted": {
+			"sed -i s/5/user/ a; echo u >u",
+			"git checkout -qb try; git add -A; git commit -qm wip; git checkout -q main; git branch -qD try",
+			[]string{"a [user>5]", "u deleted [u>]"},
+		},
 		"a mode that git lacks": {"chmod 600 a", "chmod 640 a; chmod 400 b", []string{"a 100640", "b 100400"}},
 		"a read-only file":      {"", "echo r >r; chmod 444 r", []string{"r created [>r]"}},
 		"links": {
@@ -149,6 +154,10 @@ func TestWhatGitBringsIsNoChange(t *testing.T) {
 		"a stash, step by step": {
 			onSide + "; sed -i s/5/user/ a", []string{"git stash -q", "git checkout -q side", "git stash pop -q"}, nil,
 		},
+		"a stash that is popped and thrown away": {
+			"sed -i s/5/user/ a; git stash -q", []string{"git stash pop -q; git checkout -q ."}, []string{"a [user>5]"},
+		},
+		"a stash that is dropped": {"sed -i s/5/user/ a; git stash -q", []string{"git stash drop -q"}, nil},
 		"a stash that is applied": {"sed -i s/5/user/ a; git stash -q", []string{"git stash apply -q"}, nil},
 		"work that was stashed": {
 			"", []string{"sed -i s/3/x/ a; echo n >n; git stash -qu", "git stash pop -q"},

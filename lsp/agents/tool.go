@@ -42,6 +42,7 @@ func (h *hook) beforeTool(ctx context.Context) error {
 	tool.Explanation = cmp.Or(tool.Explanation, headline(cmp.Or(line, h.event.Tool)))
 	tool.Roots = h.projects()
 	tool.UsesStash = strings.Contains(line, "stash")
+	tool.PopsStash = strings.Contains(line, "stash pop")
 	tool.MovedNames = movedNames(line)
 	if len(tool.Roots) == 0 {
 		return nil

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -159,4 +160,17 @@ func TestAChangeFollowsARenameInTheMiddleOfATurn(t *testing.T) {
 	f.shell("sed -i s/3/y/ d/b")
 	end()
 	f.wantChanges("d/b [1>x] [3>y]")
+}
+
+func TestTheUserIsToldOfAFileThatAnAgentHasGitIgnore(t *testing.T) {
+	f := newRepository(t, "a", five)
+	f.shell("echo mine >notes")
+	told := f.session(claude, "s").turn("echo notes >.gitignore")
+	contains(t, fmt.Sprint(told), "notes (any further change")
+}
+
+func TestARevertedMoveIsSaidToBeStaged(t *testing.T) {
+	f := newRepository(t, "a", five)
+	f.session(claude, "s").turn("git mv a c; sed -i s/3/x/ c")
+	contains(t, f.user("revert", object{"all": true}).Message, "staged")
 }

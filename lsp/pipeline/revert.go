@@ -157,7 +157,7 @@ func describePassedOver(turns []string) string {
 	if len(turns) == 0 {
 		return ""
 	}
-	return fmt.Sprintf("Passed over, since the files no longer have what they wrote: turn %.200s.",
+	return fmt.Sprintf("Passed over, since the files or their open buffers lack what they wrote: turn %.200s.",
 		strings.Join(turns, ", "))
 }
 

@@ -43,7 +43,8 @@ func (c *call) describeGitsCopies(ctx context.Context, picks []changes.Pick) str
 		switch {
 		case mayBeCommitted && (hasNewLines(inHead, pick) || inHead == pick.Change.Text()):
 			committed = append(committed, c.relative(path))
-		case isStaged && (hasNewLines(inIndex, pick) || inIndex == pick.Change.Text()):
+		case pick.Operation && indexHas != headHas,
+			isStaged && (hasNewLines(inIndex, pick) || inIndex == pick.Change.Text()):
 			staged = append(staged, c.relative(path))
 		}
 	}

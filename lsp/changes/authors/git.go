@@ -49,25 +49,32 @@ const (
 	checkedOut eventKind = iota // git brought it, and overwrote no uncommitted work
 	brought                     // git brought it
 	leftBehind                  // a commit that HEAD then left: its author had written it
-	discarded                   // a reset has dropped an agent's commits, which may hold the user's work
+	discarded                   // an agent has left its own commits, which may hold the user's work
+	popped                      // git brought it, whatever a command then did to it
 	stashed                     // its author had written it, and then took it away
 )
 
 type gitActivities []*gitActivity
+
+// stashing is what the commands' texts say. git leaves no sign of an apply, nor one that tells a pop from a drop.
+type stashing struct{ uses, pops bool }
 
 // mostStashes bounds how many stashes are tried for a command that may have applied one.
 const mostStashes = 4
 
 // readGit returns an activity for each repository that the last scan knew.
 func (s *scan) readGit(ctx context.Context, known map[string]gitState) (activities gitActivities) {
-	usesStash := s.ended != nil && s.ended.UsesStash ||
-		slices.ContainsFunc(s.open, func(open *Tool) bool { return open.UsesStash })
+	var stashing stashing
+	for _, tool := range s.tools() {
+		stashing.uses = stashing.uses || tool.UsesStash
+		stashing.pops = stashing.pops || tool.PopsStash
+	}
 	for _, root := range slices.Sorted(maps.Keys(known)) {
 		a := &gitActivity{repository: git.At(root), was: known[root]}
 		if a.repository == nil {
 			continue
 		}
-		if err := a.read(ctx, usesStash, s.duringCommand); err != nil {
+		if err := a.read(ctx, stashing, s.duringCommand); err != nil {
 			slog.Warn("git does not tell what it did", "repository", root, "cause", err)
 			a = &gitActivity{repository: a.repository, unread: true}
 		}
@@ -101,14 +108,14 @@ func (s *scan) readClones(ctx context.Context, all []*git.Repository, known map[
 		}
 		a := &gitActivity{repository: repository}
 		a.was.Stashes, _ = repository.Stashes(ctx) // a worktree shares them
-		if a.read(ctx, false, s.duringCommand) == nil {
+		if a.read(ctx, stashing{}, s.duringCommand) == nil {
 			clones = append(clones, a)
 		}
 	}
 	return clones
 }
 
-func (a *gitActivity) read(ctx context.Context, usesStash bool, duringCommand func(git.Move) bool) (err error) {
+func (a *gitActivity) read(ctx context.Context, stashing stashing, duringCommand func(git.Move) bool) (err error) {
 	if a.moves, a.is.Mark, err = a.repository.Reflog(ctx, a.was.Mark); err != nil {
 		return err
 	}
@@ -165,11 +172,15 @@ func (a *gitActivity) read(ctx context.Context, usesStash bool, duringCommand fu
 		}
 	}
 	applied := without(a.was.Stashes, a.is.Stashes)
-	if usesStash && len(applied) == 0 {
+	kind := brought
+	if stashing.pops && len(applied) == 1 {
+		kind = popped
+	}
+	if stashing.uses && len(applied) == 0 {
 		applied = a.is.Stashes
 	}
 	for _, id := range applied[:min(len(applied), mostStashes)] {
-		addStash(brought, id)
+		addStash(kind, id)
 	}
 	a.mayClash = len(applied) > 0 || a.is.Stopped && (!a.was.Stopped || len(a.moves) > 0)
 	return err
@@ -185,7 +196,7 @@ func (s *gitState) follow(move git.Move, duringCommand bool) (start string) {
 	case move.Old == move.New:
 	case move.IsCommit && duringCommand:
 		s.ByAgents = append(slices.Clip(row), move.New)
-	case move.IsReset() && duringCommand:
+	case (move.IsReset() || strings.HasPrefix(move.Message, "checkout:")) && duringCommand:
 		s.ByAgents = row[:max(0, slices.Index(row, move.New))+1]
 		return s.ByAgents[len(s.ByAgents)-1]
 	default:
@@ -215,7 +226,7 @@ func without(all, some []string) []string {
 func (activities gitActivities) putAwayPaths() (paths []string) {
 	for _, a := range activities {
 		for _, event := range a.events {
-			if event.kind == leftBehind || event.kind == stashed {
+			if event.kind == leftBehind || event.kind == stashed || event.kind == popped {
 				paths = slices.AppendSeq(paths, maps.Keys(event.changes))
 			}
 		}
@@ -318,6 +329,8 @@ func (s *scan) followEvent(event gitEvent, reader gitReader) {
 		case event.kind == stashed:
 			t.moveTo(t.like(o.after), t.author, &s.steps)
 			takenAway[path] = o.before
+		case event.kind == popped:
+			t.moveTo(t.accept(o, t.state == t.found), byGit, &s.steps)
 		case event.kind == discarded:
 			t.moveTo(t.accept(o, false), t.author, &s.steps)
 		case event.kind == leftBehind:

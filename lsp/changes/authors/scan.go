@@ -162,6 +162,14 @@ func (s *scan) explain(ctx context.Context, found snapshot.Result, recorded []hi
 	}
 }
 
+// tools returns all that may have been at work since the last scan.
+func (s *scan) tools() []*Tool {
+	if s.ended == nil {
+		return s.open
+	}
+	return append(slices.Clip(s.open), s.ended.Tool)
+}
+
 // authorOf says who wrote a file at a time. Of overlapping commands, the first to end gets it.
 func (s *scan) authorOf(path string, changed time.Time) author {
 	// Another agent's edit tool says which files it writes, and a command does not.

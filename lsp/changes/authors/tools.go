@@ -28,8 +28,9 @@ type Tool struct {
 	Agent
 	Call        string // pairs its two events
 	Explanation string
-	Roots       []string   // the projects that a command may write anywhere in; none for an edit tool
-	UsesStash   bool       // a command's text mentions git's
+	Roots       []string // the projects that a command may write anywhere in; none for an edit tool
+	UsesStash   bool     // a command's text mentions git's
+	PopsStash   bool
 	MovedNames  [][]string // for each mv in a command's text, the last parts of its paths
 
 	// The rest is the recorder's.
