@@ -17,6 +17,7 @@ type visit struct {
 	scope
 	listing
 	entry   *entry // its own, in its parent's listing
+	saved   string // its listing in the index
 	parent  *visit
 	handle  folderHandle    // open while it is visited, unless it is gone
 	gone    bool            // it no longer exists, and is visited for the deletions in it
@@ -31,7 +32,7 @@ type visit struct {
 
 // walk returns the root's visit, or nil if nothing can have changed.
 func (s *scan) walk() (*visit, error) {
-	root := &visit{scope: rootScope(s.options), entry: &entry{status: unread}}
+	root := &visit{scope: rootScope(s.options), entry: &entry{status: unread}, saved: s.index.folders[""]}
 	err := s.visit(root)
 	if s.ctx.Err() != nil {
 		err = nil
@@ -52,7 +53,7 @@ func (s *scan) visit(v *visit) error {
 		return err
 	}
 	spare := spareEntries.Get().(*[]entry)
-	v.listing = decodeListingInto(*spare, s.index.folders[v.path])
+	v.listing = decodeListingInto(*spare, v.saved)
 	if v.gone {
 		s.visitGone(v)
 	} else {
@@ -366,7 +367,8 @@ func (s *scan) visitFolders(v *visit) {
 // mayEnter reports whether to visit a folder, and if not sets its status.
 func (s *scan) mayEnter(v *visit) bool {
 	e := v.entry
-	_, known := s.index.folders[v.path]
+	v.saved = s.index.folders[v.path]
+	known := v.saved != ""
 	switch {
 	case known && e.class != Hidden: // even one that is now ignored, for the last deletions in it
 		return true

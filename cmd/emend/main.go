@@ -25,7 +25,7 @@ var errReported = errors.New("refused")
 // A usageError is a mistake in the command line that only the command itself can see.
 type usageError struct{ error }
 
-func rootCommand() *cobra.Command {
+func rootCommand(args []string) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "emend",
 		Short: "Apply coding agents' edits to the text in your editor",
@@ -38,8 +38,12 @@ Exit status: 0 success, 1 refused or failed, 2 wrong usage.`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
+	root.AddCommand(hookCommand())
+	if len(args) > 0 && args[0] == "hook" { // it runs twice for each of an agent's tools
+		return root
+	}
 	root.AddCommand(
-		setupCommand(), doctorCommand(), hookCommand(),
+		setupCommand(), doctorCommand(),
 		lspCommand(), mcpCommand(), callCommand(), applyCommand(), statusCommand(), versionCommand(), toolsCommand(),
 		changesCommand(), keepCommand(), revertCommand(), historyCommand(), showCommand(), undoCommand(),
 		turnsCommand(), rewindCommand(),
@@ -57,7 +61,7 @@ func main() {
 
 // execute runs a command line, and returns the exit status.
 func execute(ctx context.Context, args []string) int {
-	root := rootCommand()
+	root := rootCommand(args)
 	root.SetArgs(args)
 	accepted := false // cobra has found nothing wrong with the command line
 	root.PersistentPreRun = func(cmd *cobra.Command, _ []string) { accepted = cmd.ValidateFlagGroups() == nil }

@@ -13,6 +13,7 @@ import (
 	"log/slog"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
@@ -35,10 +36,39 @@ const (
 type Timeline struct {
 	disk    *disk.Store
 	history *history.Store
+
+	// An editor asks for the same summary and file after every pause in the typing.
+	lastSummary memo[summary]
+	lastFile    memo[*file]
+}
+
+// A memo decodes files of the cache, and remembers the last. Views share its value, and so only an update, which reads
+// the files anew, may change one.
+type memo[V any] struct {
+	mu    sync.Mutex
+	data  []byte
+	value V
+}
+
+// read returns the zero value if it fails. An update then reads the file again, and reports why.
+func (m *memo[V]) read(store *history.Store, key, name string) (value V) {
+	data, found, _ := store.GetCache(key, name)
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if found && bytes.Equal(data, m.data) {
+		return m.value
+	}
+	if !found || gob.NewDecoder(bytes.NewReader(data)).Decode(&value) != nil {
+		return *new(V)
+	}
+	m.data, m.value = data, value
+	return value
 }
 
 // NewTimeline touches nothing.
-func NewTimeline(store *disk.Store) *Timeline { return &Timeline{store, store.History()} }
+func NewTimeline(store *disk.Store) *Timeline {
+	return &Timeline{disk: store, history: store.History()}
+}
 
 // A View is the timeline of the projects around some roots, as of one moment. It is for one goroutine.
 type View struct {
@@ -117,7 +147,8 @@ func (t *Timeline) Open(ctx context.Context, roots []string) (*View, error) {
 		v.names = newCatalogue()
 		return v, err
 	}
-	if err := v.get(summaryName, &v.summary); err == nil && v.summary.isUsable() && v.summary.Cursor == end {
+	v.summary = t.lastSummary.read(t.history, v.key, summaryName)
+	if v.summary.isUsable() && v.summary.Cursor == end {
 		return v, nil
 	}
 	return v, v.update(ctx, nil)
@@ -283,6 +314,9 @@ func (v *View) load(name string, value any) bool {
 
 // file returns nil for a file that damage has taken.
 func (v *View) file(id string) *file {
+	if v.files[id] == nil && !v.isBroken && !v.isLocked {
+		v.files[id] = v.lastFile.read(v.history, v.key, id)
+	}
 	if f := new(file); v.files[id] == nil && !v.isBroken && v.load(id, f) {
 		v.files[id] = f
 	}

@@ -101,6 +101,7 @@ func (v *View) Changes(today map[string]Current) []Change {
 		state := v.stateOf(pending.Path, pending.Exists, current.SeenAs(pending.InBuffer))
 		from := newSource(pending.ID, state, current, undecided(now))
 		change := pending.Change
+		change.Hunks = slices.Clone(change.Hunks) // they are about to be linked
 		if !pending.isAt(state) || now.UnixMicro() > pending.Expires {
 			change = v.describe(from)
 		}
