@@ -36,7 +36,7 @@ const (
 // Review shows a review once those before it have ended. It gives ErrNoReviewer, at the start or
 // later, if the user cannot see this editor, so that another can be asked.
 func (e *editor) Review(ctx context.Context, review *command.Review) (command.Verdict, error) {
-	if !e.showsReviews() {
+	if !e.showsReviews() || e.presence.isSuspended() {
 		return command.Verdict{}, command.ErrNoReviewer
 	}
 	shown, withdraw := context.WithCancelCause(ctx)

@@ -154,6 +154,9 @@ func (t *Timeline) Open(ctx context.Context, roots []string) (*View, error) {
 	return v, v.update(ctx, nil)
 }
 
+// Unfolded returns a view that has no files, and so is good only for reading steps and turns.
+func (t *Timeline) Unfolded() *View { return &View{Timeline: t, names: newCatalogue()} }
+
 // InProjects reports whether a path lies in the view's projects.
 func (v *View) InProjects(path string) bool {
 	return len(v.projects) == 0 || IsUntitled(path) || policy.Within(path, v.projects...)

@@ -81,3 +81,14 @@ func (d *difference) lines(pick Pick) (lines []history.Lines) {
 	}
 	return lines
 }
+
+// Untouched returns the reversal of an edit of a file's text, if the file is now just as that left it.
+func Untouched(now State, before, after *disk.File) (_ Reversal, ok bool) {
+	older, newer := StateOf(before), StateOf(after)
+	if !now.Equal(newer) || !older.SameKind(newer) || older.Mode != newer.Mode || older.Text == newer.Text {
+		return Reversal{}, false
+	}
+	then := now
+	then.Text = older.Text
+	return Reversal{Now: now, Then: then}, true
+}

@@ -20,6 +20,11 @@ func (e *Engine) Paths(ctx context.Context, caller command.Caller, request *comm
 	}, name) {
 		return nil
 	}
+	if name == command.Undo {
+		if step, found := c.plainEditToUndo(); found {
+			return c.reachablePaths(changes.PathsOf(step))
+		}
+	}
 	view, err := c.openTimeline(ctx)
 	if err != nil {
 		return nil // running it gives the refusal
@@ -41,7 +46,11 @@ func (e *Engine) Paths(ctx context.Context, caller command.Caller, request *comm
 	default:
 		paths = slices.DeleteFunc(c.mayHaveChanges(view), func(path string) bool { return !c.names(path) })
 	}
-	return pathsOf(c.reachable(slices.DeleteFunc(paths, func(path string) bool { return !mayReach(caller, path) })))
+	return c.reachablePaths(paths)
+}
+
+func (c *call) reachablePaths(paths []string) []string {
+	return pathsOf(c.reachable(slices.DeleteFunc(paths, func(path string) bool { return !mayReach(c.caller, path) })))
 }
 
 // rewoundPaths returns the files that a rewind may write.

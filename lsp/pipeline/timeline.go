@@ -114,6 +114,11 @@ func withTimeline(run func(*call, context.Context, *changes.View) (*command.Resu
 				return nil, err
 			}
 		}
+		if c.Command.Name == command.Undo {
+			if result, handled, err := c.undoUntouched(ctx); handled {
+				return result, err
+			}
+		}
 		view, err := c.openTimeline(ctx)
 		if err != nil {
 			return nil, err

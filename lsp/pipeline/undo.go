@@ -151,7 +151,7 @@ func (c *call) undoStep(ctx context.Context, view *changes.View, step history.En
 	if len(all) == 0 {
 		return nil, invalid("transaction %s %w", step.ID, errGone)
 	}
-	t := takeBack{view: view, now: now, steps: []history.Entry{step}, title: "Undo: "}
+	t := c.undoOf(step, view, now)
 	for _, change := range all {
 		pick := change.PickAll()
 		if change.Covered || change.Outgrown || pick.Flags().Edited {
@@ -162,11 +162,6 @@ func (c *call) undoStep(ctx context.Context, view *changes.View, step history.En
 		}
 		t.picks = append(t.picks, pick)
 	}
-	t.entry.Undoes = step.ID
-	if c.caller.Person {
-		t.entry.Author = history.ByUser
-	}
-	c.Several = len(step.Files) > 1
 	result, err := c.restorePicks(ctx, t, t.picks)
 	switch {
 	case err != nil || !c.caller.Person || c.DryRun:
@@ -176,6 +171,16 @@ func (c *call) undoStep(ctx context.Context, view *changes.View, step history.En
 		c.noteRevertedPicks(result.TransactionID, t.picks)
 	}
 	return result, err
+}
+
+func (c *call) undoOf(step history.Entry, view *changes.View, now today) takeBack {
+	t := takeBack{view: view, now: now, steps: []history.Entry{step}, title: "Undo: "}
+	t.entry.Undoes = step.ID
+	if c.caller.Person {
+		t.entry.Author = history.ByUser
+	}
+	c.Several = len(step.Files) > 1
+	return t
 }
 
 // standing returns what is still there of a transaction. It refuses unless that is known of every file.

@@ -3,6 +3,7 @@ package plan
 // This file plans undo, revert and rewind, for which package changes has said what each file is to become.
 
 import (
+	"cmp"
 	"io/fs"
 
 	"emend/buffers/disk"
@@ -22,7 +23,7 @@ type Restoration struct {
 	Mode   fs.FileMode // unless 0
 	Exact  *disk.File  // if set, it gets these very bytes, and this mode
 
-	Count    int
+	Count    int      // of changes; 0 for as many as there are hunks
 	Cautions []string // each with a %s for the file's name
 }
 
@@ -67,7 +68,8 @@ func Restore(restorations []Restoration, files []*File) (Plan, error) {
 		default:
 			r.fill(target, hunks)
 		}
-		target.Count, target.Cautions = r.Count, append(target.Cautions, r.Cautions...)
+		target.Count = cmp.Or(r.Count, len(hunks))
+		target.Cautions = append(target.Cautions, r.Cautions...)
 	}
 	return p, nil
 }
