@@ -33,7 +33,7 @@ func (c *call) undoUntouched(ctx context.Context) (_ *command.Result, handled bo
 	step, found := c.plainEditToUndo()
 	paths := changes.PathsOf(step)
 	if !found || c.peers != nil && c.peers.Check(ctx, paths) != nil {
-		return nil, false, nil
+		return nil, false, nil //nolint:nilerr // undo reports it
 	}
 	now, err := c.today(ctx, paths)
 	if err != nil {
