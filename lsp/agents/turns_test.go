@@ -174,3 +174,12 @@ func TestARevertedMoveIsSaidToBeStaged(t *testing.T) {
 	f.session(claude, "s").turn("git mv a c; sed -i s/3/x/ c")
 	contains(t, f.user("revert", object{"all": true}).Message, "staged")
 }
+
+func TestAMovedFilesChangesOutlastAStashAndARename(t *testing.T) {
+	f := newRepository(t, "a", five)
+	f.session(claude, "s").turn("sed -i s/3/x/ a", "mv a b")
+	f.shell("git stash -qu")
+	f.wantChanges()
+	f.shell("git stash pop -q; mv b c")
+	f.wantChanges("c [3>x]")
+}

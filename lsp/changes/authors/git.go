@@ -326,6 +326,7 @@ func (s *scan) followEvent(event gitEvent, reader gitReader) {
 		o, ok := reader.offer(event.changes[path])
 		switch {
 		case !ok:
+		case !o.after.Exists && t.isRenamedByUserBeyond(event): // a move must be one step, or its changes are lost
 		case event.kind == stashed:
 			t.moveTo(t.like(o.after), t.author, &s.steps)
 			takenAway[path] = o.before
@@ -347,6 +348,15 @@ func (s *scan) followEvent(event gitEvent, reader gitReader) {
 		t := s.trails[path]
 		t.moveTo(t.like(takenAway[path]), t.author, &s.steps)
 	}
+}
+
+// isRenamedByUserBeyond reports whether the user seems to have given a file a name that git has not.
+func (t *trail) isRenamedByUserBeyond(event gitEvent) bool {
+	if t.movedTo == nil || t.author.tool != nil || event.kind == stashed {
+		return false
+	}
+	_, isGits := event.changes[t.movedTo.path]
+	return !isGits
 }
 
 // followStop gives git what a merge had written when it stopped: its conflicts, and what it has staged.
