@@ -304,7 +304,7 @@ func (s *scan) followGit(ctx context.Context, a *gitActivity) {
 		return index
 	})
 	for _, event := range a.events {
-		s.followEvent(event, reader)
+		s.followEvent(event, a, reader)
 	}
 	s.steps.next()
 	if a.mayClash {
@@ -315,7 +315,7 @@ func (s *scan) followGit(ctx context.Context, a *gitActivity) {
 	}
 }
 
-func (s *scan) followEvent(event gitEvent, reader gitReader) {
+func (s *scan) followEvent(event gitEvent, a *gitActivity, reader gitReader) {
 	s.steps.next()
 	takenAway := map[string]snapshot.State{}
 	for _, path := range slices.Sorted(maps.Keys(event.changes)) {
@@ -326,7 +326,8 @@ func (s *scan) followEvent(event gitEvent, reader gitReader) {
 		o, ok := reader.offer(event.changes[path])
 		switch {
 		case !ok:
-		case !o.after.Exists && t.isRenamedByUserBeyond(event): // a move must be one step, or its changes are lost
+		case !o.after.Exists && event.kind != stashed && a.isRenamedByUser(t):
+			// A move must be one step, or its changes are lost.
 		case event.kind == stashed:
 			t.moveTo(t.like(o.after), t.author, &s.steps)
 			takenAway[path] = o.before
@@ -350,13 +351,12 @@ func (s *scan) followEvent(event gitEvent, reader gitReader) {
 	}
 }
 
-// isRenamedByUserBeyond reports whether the user seems to have given a file a name that git has not.
-func (t *trail) isRenamedByUserBeyond(event gitEvent) bool {
-	if t.movedTo == nil || t.author.tool != nil || event.kind == stashed {
-		return false
-	}
-	_, isGits := event.changes[t.movedTo.path]
-	return !isGits
+// isRenamedByUser reports whether the user seems to have given a file a name that git has not touched.
+func (a *gitActivity) isRenamedByUser(t *trail) bool {
+	return t.movedTo != nil && t.author.tool == nil && !slices.ContainsFunc(a.events, func(event gitEvent) bool {
+		_, isGits := event.changes[t.movedTo.path]
+		return isGits
+	})
 }
 
 // followStop gives git what a merge had written when it stopped: its conflicts, and what it has staged.
